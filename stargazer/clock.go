@@ -1,0 +1,30 @@
+package stargazer
+
+import (
+	"context"
+	"time"
+)
+
+// Clock tells the time and waits. Tests and simulations replace it.
+type Clock interface {
+	Now() time.Time
+	// Sleep returns after d, or with the context's error.
+	Sleep(ctx context.Context, d time.Duration) error
+}
+
+// SystemClock is the machine's clock.
+type SystemClock struct{}
+
+// Now returns the time in UTC.
+func (SystemClock) Now() time.Time { return time.Now().UTC() }
+
+// Sleep waits for d, or until the context ends.
+func (SystemClock) Sleep(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-ctx.Done():
+	case <-timer.C:
+	}
+	return ctx.Err()
+}

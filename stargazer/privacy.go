@@ -1,0 +1,50 @@
+package stargazer
+
+// SmallBelow is the number of accounts under which a server's title or city
+// could point at a person.
+const SmallBelow = 100
+
+// Small reports whether the server gets the protection due to a person's own.
+func (s Server) Small() bool {
+	return !s.Accounts.Known || s.Accounts.N < SmallBelow || s.Suspect()
+}
+
+// NamedInPublic reports whether exchange with the server may have its own row.
+func (s Server) NamedInPublic() bool { return s.Listed() && !s.Small() }
+
+// Kept returns what may be stored of a fresh reading.
+func (s Server) Kept() Server {
+	s.Software = cleanSoftware(s.Software)
+	s.Version = cleanText(s.Version, maxVersion)
+	s.Title = cleanText(s.Title, maxTitle)
+	s.Languages = cleanLanguages(s.Languages)
+	if s.Location.CDN != "" {
+		s.Location = Location{CDN: s.Location.CDN}
+	}
+	return s.NoFinerThan(s)
+}
+
+// NoFinerThan hides from an earlier state what the present one would not keep.
+func (s Server) NoFinerThan(present Server) Server {
+	if present.Location.CDN != "" {
+		s.Location = Location{CDN: s.Location.CDN}
+	}
+	if present.Small() {
+		s.Title = ""
+		s.Location = Location{Country: s.Location.Country, CDN: s.Location.CDN}
+	}
+	return s
+}
+
+// Shown returns what anyone may see who asks for the server by name. An alias
+// is never credited with numbers.
+func (s Server) Shown() Server {
+	switch s.Status {
+	case OptedOut:
+		return Server{Host: s.Host, Status: OptedOut}
+	case Alias:
+		return Server{Host: s.Host, Status: Alias, AliasOf: s.AliasOf, LastVisit: s.LastVisit}
+	default:
+		return s
+	}
+}

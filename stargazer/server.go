@@ -1,0 +1,79 @@
+package stargazer
+
+import "time"
+
+// Status is how a server stands.
+type Status string
+
+// The statuses.
+const (
+	Up       Status = "up"
+	Down     Status = "down" // the last visit failed; the last description stays
+	Gone     Status = "gone"
+	Alias    Status = "alias"
+	OptedOut Status = "opted_out"
+)
+
+// Description is what a server says of itself. Empty text is unknown.
+type Description struct {
+	Software          string
+	Version           string
+	Title             string
+	Languages         string // lower-case tags, separated by spaces
+	Accounts          Count
+	MonthlyActive     Count
+	Posts             Count
+	OpenRegistrations Flag
+	PeerCount         Count
+}
+
+// Location is where a server is. Empty text and an ASN of 0 are unknown.
+type Location struct {
+	Country string // ISO 3166-1 alpha-2
+	City    string
+	ASN     uint32
+	Network string
+	CDN     string
+}
+
+// Server is a server as it stood at some time.
+type Server struct {
+	Host   Host
+	Status Status
+	Description
+	Location    Location
+	AliasOf     Host
+	Suspicion   Suspicion // empty unless the counts are in doubt
+	FirstSeen   time.Time // when it was first described
+	DescribedAt time.Time
+	LastVisit   time.Time
+}
+
+// Snapshot is a server from the moment when something about it changed.
+type Snapshot struct {
+	Server
+	ObservedAt time.Time
+}
+
+// Suspicion is the reason, in words for the page, to doubt a server's counts.
+type Suspicion string
+
+// Suspect reports whether the counts stay out of totals and rankings.
+func (s Server) Suspect() bool { return s.Suspicion != "" }
+
+// Listed reports whether the server belongs in lists and exports.
+func (s Server) Listed() bool {
+	return !s.FirstSeen.IsZero() && s.Status != Alias && s.Status != OptedOut
+}
+
+// Activity is the size by which servers are ranked: monthly active accounts,
+// or a tenth of all accounts for software that does not report them.
+func (s Server) Activity() int64 {
+	switch {
+	case s.Suspect():
+		return 0
+	case s.MonthlyActive.Known:
+		return s.MonthlyActive.N
+	}
+	return s.Accounts.N / 10
+}
