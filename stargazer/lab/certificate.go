@@ -1,0 +1,104 @@
+package lab
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"time"
+)
+
+// Certificate is the kind of certificate that a host presents.
+type Certificate int
+
+// The kinds of certificate.
+const (
+	Valid Certificate = iota
+	Expired
+	WrongName
+	SelfSigned
+)
+
+// SetCertificate chooses what a host presents on new connections.
+func (l *Lab) SetCertificate(name string, kind Certificate) {
+	l.change(name, func(h *host) { h.certificate = kind })
+}
+
+// RootCAs returns a pool that trusts the lab and nobody else.
+func (l *Lab) RootCAs() *x509.CertPool {
+	pool := x509.NewCertPool()
+	pool.AddCert(l.ca.root)
+	return pool
+}
+
+// CAPEM returns the lab's root certificate, as SSL_CERT_FILE wants it.
+func (l *Lab) CAPEM() []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: l.ca.root.Raw})
+}
+
+func (l *Lab) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+	h, known := l.find(hello.ServerName)
+	if !known {
+		return nil, fmt.Errorf("the lab has no host %q", hello.ServerName)
+	}
+	return l.ca.issue(fold(hello.ServerName), h.certificate)
+}
+
+type authority struct {
+	root    *x509.Certificate
+	rootKey *ecdsa.PrivateKey
+	hostKey *ecdsa.PrivateKey // shared by all hosts
+}
+
+func newAuthority() (a *authority, err error) {
+	a = new(authority)
+	if a.rootKey, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
+		return nil, err
+	}
+	if a.hostKey, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
+		return nil, err
+	}
+	root := template("Stargazer lab")
+	root.IsCA, root.BasicConstraintsValid, root.KeyUsage = true, true, x509.KeyUsageCertSign
+	der, err := x509.CreateCertificate(rand.Reader, root, root, a.rootKey.Public(), a.rootKey)
+	if err != nil {
+		return nil, err
+	}
+	a.root, err = x509.ParseCertificate(der)
+	return a, err
+}
+
+func (a *authority) issue(name string, kind Certificate) (*tls.Certificate, error) {
+	leaf := template("Stargazer lab host")
+	leaf.DNSNames = []string{name}
+	parent, signer := a.root, a.rootKey
+	switch kind {
+	case Expired:
+		leaf.NotAfter = leaf.NotBefore.Add(time.Minute)
+	case WrongName:
+		leaf.DNSNames = []string{"wrong-name.invalid"}
+	case SelfSigned:
+		parent, signer = leaf, a.hostKey
+	}
+	der, err := x509.CreateCertificate(rand.Reader, leaf, parent, a.hostKey.Public(), signer)
+	if err != nil {
+		return nil, err
+	}
+	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.hostKey}, nil
+}
+
+// template is dated by the real clock, which is the one that TLS clients read.
+func template(subject string) *x509.Certificate {
+	now := time.Now()
+	return &x509.Certificate{
+		Subject:     pkix.Name{CommonName: subject},
+		NotBefore:   now.Add(-24 * time.Hour),
+		NotAfter:    now.AddDate(1, 0, 0),
+		KeyUsage:    x509.KeyUsageDigitalSignature,
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}
+}
