@@ -1,0 +1,166 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// longestChain is how many names may stand between an alias and its server.
+const longestChain = 5
+
+// aliasOf makes the row an alias of the original, or with none, ends its being
+// one. It then waits, down, for a visit of its own.
+func (r serverRow) aliasOf(original stargazer.Host) serverRow {
+	r.AliasOf, r.Status = original, stargazer.Alias
+	if original == "" {
+		r.Status = stargazer.Down
+	}
+	return r
+}
+
+// follow returns the server that a name leads to: itself, or the end of its
+// pointers. The row is blank if there is none, or the way leads back to from.
+// A server that opted out still counts, so that its copies do not take its place.
+func (t tx) follow(from, name stargazer.Host) (serverRow, error) {
+	for hop := 0; hop <= longestChain && name != "" && name != from; hop++ {
+		h, err := t.hostRow(name)
+		if err != nil {
+			return serverRow{}, err
+		}
+		r, err := t.serverRow(name)
+		switch {
+		case err != nil:
+			return serverRow{}, err
+		case r.Status == stargazer.OptedOut:
+			return r, nil
+		case h.pointsTo != "":
+			name = h.pointsTo
+		case r.Listed():
+			return r, nil
+		default:
+			name = r.AliasOf
+		}
+	}
+	return serverRow{}, nil
+}
+
+// target returns the listed server that a host's redirect or link leads to, if any.
+func (t tx) target(h hostRow) (stargazer.Host, error) {
+	end, err := t.follow(h.host, h.pointsTo)
+	if err != nil || !end.Listed() {
+		return "", err
+	}
+	return end.Host, nil
+}
+
+// originalOf returns the server whose description a fresh reading copies, if any.
+func (t tx) originalOf(before, fresh serverRow) (stargazer.Host, error) {
+	if original, err := t.ownerOf(fresh, before.AliasOf); err != nil || original != "" {
+		return original, err
+	}
+	// Likeness alone never unlists a server: anyone can copy its numbers.
+	if before.Listed() {
+		return "", nil
+	}
+	if own := fresh.identity.OwnDomain; own != "" && own != fresh.Host {
+		if h, err := t.hostRow(own); err != nil || h.pointsTo == fresh.Host { // its domain vouches for it
+			return "", err
+		}
+	}
+	lookalikes, err := list(t.conn, whole[stargazer.Host], `SELECT host FROM (
+			SELECT host, first_seen FROM servers WHERE fingerprint = $1
+			UNION SELECT host, first_seen FROM servers WHERE own_domain = $2
+			UNION SELECT host, first_seen FROM servers WHERE host = $3
+		) AS alike ORDER BY first_seen IS NULL, first_seen LIMIT 20`,
+		fresh.identity.Fingerprint, fresh.identity.OwnDomain, before.AliasOf)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range lookalikes {
+		other, err := t.follow(fresh.Host, name)
+		if err != nil {
+			return "", err
+		}
+		if other.Host == name && stargazer.LooksCopied(fresh.reading(), other.reading(), before.AliasOf == name, t.now) {
+			return name, nil
+		}
+	}
+	return "", nil
+}
+
+// ownerOf returns the server that a reading itself says it is: the one that its
+// own domain leads to.
+func (t tx) ownerOf(r serverRow, wasAliasOf stargazer.Host) (stargazer.Host, error) {
+	owner, err := t.follow(r.Host, r.identity.OwnDomain)
+	if err != nil || owner.Host == "" {
+		return "", err
+	}
+	// A website that bars all crawlers may be the account domain of a server
+	// that welcomes them, so an opt-out alone proves nothing.
+	keptOut := owner.Status == stargazer.OptedOut && (owner.erased || owner.Host == wasAliasOf)
+	if keptOut || stargazer.SpeaksFor(r.Server, owner.Server, t.now) {
+		return owner.Host, nil
+	}
+	return "", nil
+}
+
+func (r serverRow) reading() stargazer.Reading {
+	return stargazer.Reading{Server: r.Server, Identity: r.identity}
+}
+
+// settleAliases looks again at the names that lead to a host whose standing
+// changed, and at those that lead to them.
+func (t tx) settleAliases(changed stargazer.Host) error {
+	seen := map[stargazer.Host]bool{changed: true}
+	level := []stargazer.Host{changed}
+	for range longestChain + 1 {
+		var next []stargazer.Host
+		for _, target := range level {
+			names, err := list(t.conn, whole[stargazer.Host], `SELECT host FROM hosts WHERE points_to = $1
+				UNION SELECT host FROM servers WHERE alias_of = $1 UNION SELECT host FROM servers WHERE own_domain = $1`, target)
+			if err != nil {
+				return err
+			}
+			for _, name := range slices.DeleteFunc(names, func(name stargazer.Host) bool { return seen[name] }) {
+				seen[name], next = true, append(next, name)
+				if err := t.settleAlias(name); err != nil {
+					return err
+				}
+			}
+		}
+		level = next
+	}
+	return nil
+}
+
+func (t tx) settleAlias(name stargazer.Host) error {
+	h, err := t.hostRow(name)
+	if err != nil {
+		return err
+	}
+	before, err := t.serverRow(name)
+	if err != nil || before.Status == stargazer.OptedOut {
+		return err
+	}
+	var original serverRow
+	switch {
+	case h.pointsTo != "":
+		original.Host, err = t.target(h)
+	case before.Status == stargazer.Alias:
+		original, err = t.follow(name, before.AliasOf)
+	case before.Listed():
+		original.Host, err = t.ownerOf(before, "")
+	}
+	if err != nil || original.Host == before.AliasOf {
+		return err
+	}
+	if original.Host == "" {
+		t.moveUp(&h, stargazer.LeadLane, t.now)
+		if err := t.saveHost(h); err != nil {
+			return err
+		}
+	}
+	return t.saveServer(before, before.aliasOf(original.Host), later(t.now, before.LastVisit.Add(time.Millisecond)))
+}

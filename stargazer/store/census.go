@@ -1,0 +1,185 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// Everything that this file returns may be shown in public.
+
+// pageSize bounds one query, so that a slow consumer holds no connection.
+const pageSize = 2000
+
+func hostAndServerFields(s *stargazer.Server) []any {
+	return append([]any{text(&s.Host)}, serverFields(s)...)
+}
+
+// Revision returns a number that rises whenever a server changes.
+func (s *Store) Revision(ctx context.Context) (revision int64, err error) {
+	if err := s.read(ctx).row("SELECT revision FROM state").Scan(&revision); err != nil {
+		return 0, fmt.Errorf("read the revision: %w", err)
+	}
+	return revision, nil
+}
+
+// Changes calls changed for each server that changed after a revision, be it
+// listed or not, as Server.Shown gives it. An alias among them may lead to a
+// server that is not listed, and must then not be shown.
+func (s *Store) Changes(ctx context.Context, since int64, changed func(stargazer.Server)) error {
+	var server stargazer.Server
+	err := s.read(ctx).each(hostAndServerFields(&server), func() error { changed(server.Shown()); return nil },
+		"SELECT host, "+serverColumns+" FROM servers WHERE revision > $1", since)
+	if err != nil {
+		return fmt.Errorf("read changed servers: %w", err)
+	}
+	return nil
+}
+
+// Server returns a server that is listed, an alias of one, or opted out, as it
+// stood at a time; the zero time is the present. Otherwise it returns ErrNotFound.
+func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (stargazer.Server, error) {
+	db := s.read(ctx)
+	present, err := db.serverRow(host)
+	server := present.Server
+	if err == nil && !at.IsZero() && present.Status != stargazer.OptedOut {
+		var past pastRow
+		if err = db.row(pastQuery+" AND s.host = $2", at.UnixMilli(), host).Scan(past.fields()...); missing(err) {
+			return stargazer.Server{}, ErrNotFound
+		}
+		server = past.shown()
+	}
+	original := serverRow{Server: server}
+	if err == nil && server.Status == stargazer.Alias {
+		original, err = db.serverRow(server.AliasOf)
+	}
+	switch {
+	case err != nil:
+		return stargazer.Server{}, fmt.Errorf("read %s: %w", host, err)
+	case server.Status != stargazer.OptedOut && !original.Listed():
+		return stargazer.Server{}, ErrNotFound
+	}
+	return server.Shown(), nil
+}
+
+// Servers yields the servers that were listed at a time, by name; the zero
+// time is the present. It ends after yielding an error.
+func (s *Store) Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.Server, error] {
+	return func(yield func(stargazer.Server, error) bool) {
+		for after := stargazer.Host(""); ; {
+			page, err := s.serversAfter(s.read(ctx), at, after)
+			if err != nil {
+				yield(stargazer.Server{}, fmt.Errorf("read servers: %w", err))
+				return
+			}
+			for _, server := range page {
+				if after = server.Host; server.Listed() && !yield(server, nil) {
+					return
+				}
+			}
+			if len(page) < pageSize {
+				return
+			}
+		}
+	}
+}
+
+func (s *Store) serversAfter(db conn, at time.Time, after stargazer.Host) ([]stargazer.Server, error) {
+	if at.IsZero() {
+		return list(db, hostAndServerFields, "SELECT host, "+serverColumns+" FROM servers s WHERE host > $1 AND "+isListed+
+			" ORDER BY host LIMIT $2", after, pageSize)
+	}
+	var past pastRow
+	page := make([]stargazer.Server, 0, pageSize)
+	err := db.each(past.fields(), func() error { page = append(page, past.shown()); return nil },
+		pastQuery+" AND s.host > $2 ORDER BY s.host LIMIT $3", at.UnixMilli(), after, pageSize)
+	return page, err
+}
+
+// pastRow is a snapshot beside what decides how finely it may be shown.
+type pastRow struct{ then, present stargazer.Server }
+
+// pastColumns selects a pastRow from snapshots p and servers s, but for its last visit.
+var pastColumns = "s.host, p." + strings.ReplaceAll(stateColumns, ", ", ", p.") + ", s.first_seen, s.accounts, s.suspicion, s.cdn"
+
+// pastQuery selects each server as it stood at $1. An opt-out reaches back.
+var pastQuery = "SELECT " + pastColumns + `, (SELECT max(ended_at) FROM visits v WHERE v.host = s.host AND ended_at <= $1)
+	FROM servers s CROSS JOIN snapshots p
+	WHERE p.host = s.host AND p.observed_at = (SELECT max(observed_at) FROM snapshots q WHERE q.host = s.host AND observed_at <= $1)
+	AND s.status <> 'opted_out' AND p.status <> 'opted_out'`
+
+func (r *pastRow) fields() []any {
+	return append(append([]any{text(&r.then.Host)}, stateFields(&r.then)...), stamp{&r.then.FirstSeen},
+		&r.present.Accounts, text(&r.present.Suspicion), text(&r.present.Location.CDN), stamp{&r.then.LastVisit})
+}
+
+func (r pastRow) shown() stargazer.Server {
+	if r.then.Status == stargazer.Up { // later visits that found no change left no snapshot
+		r.then.DescribedAt = later(r.then.DescribedAt, r.then.LastVisit)
+	}
+	return r.then.NoFinerThan(r.present)
+}
+
+// snapshotQuery selects snapshots that may be shown; each has its own time as its last visit.
+var snapshotQuery = "SELECT " + pastColumns + `, p.observed_at FROM snapshots p CROSS JOIN servers s
+	WHERE s.host = p.host AND s.status <> 'opted_out' AND p.status <> 'opted_out'`
+
+func (c conn) snapshots(filter string, args ...any) ([]stargazer.Snapshot, error) {
+	var past pastRow
+	var all []stargazer.Snapshot
+	err := c.each(past.fields(), func() error {
+		server := past.shown().Shown()
+		server.AliasOf = "" // the original may have opted out since
+		all = append(all, stargazer.Snapshot{Server: server, ObservedAt: server.LastVisit})
+		return nil
+	}, snapshotQuery+filter, args...)
+	if err != nil {
+		return nil, fmt.Errorf("read snapshots: %w", err)
+	}
+	return all, nil
+}
+
+// History returns a server's snapshots, oldest first.
+func (s *Store) History(ctx context.Context, host stargazer.Host) ([]stargazer.Snapshot, error) {
+	return s.read(ctx).snapshots(" AND p.host = $1 ORDER BY p.observed_at", host)
+}
+
+// Snapshots yields all snapshots up to a time, by name and then oldest first;
+// the zero time is the present. It ends after yielding an error.
+func (s *Store) Snapshots(ctx context.Context, until time.Time) iter.Seq2[stargazer.Snapshot, error] {
+	if until.IsZero() {
+		until = endOfTime
+	}
+	return func(yield func(stargazer.Snapshot, error) bool) {
+		for last := (stargazer.Snapshot{}); ; {
+			page, err := s.read(ctx).snapshots(` AND (p.host, p.observed_at) > ($1, $2) AND p.observed_at <= $3
+				ORDER BY p.host, p.observed_at LIMIT $4`, last.Host, last.ObservedAt.UnixMilli(), until.UnixMilli(), pageSize)
+			if err != nil {
+				yield(stargazer.Snapshot{}, err)
+				return
+			}
+			for _, last = range page {
+				if !yield(last, nil) {
+					return
+				}
+			}
+			if len(page) < pageSize {
+				return
+			}
+		}
+	}
+}
+
+// ConfirmedAliases returns the aliases that a server names as its own.
+func (s *Store) ConfirmedAliases(ctx context.Context, host stargazer.Host) ([]stargazer.Host, error) {
+	aliases, err := list(s.read(ctx), whole[stargazer.Host],
+		"SELECT a.host FROM servers s JOIN servers a ON a.host = s.own_domain AND a.alias_of = s.host WHERE s.host = $1", host)
+	if err != nil {
+		return nil, fmt.Errorf("read the aliases of %s: %w", host, err)
+	}
+	return aliases, nil
+}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+)
+
+// FileName is the SQLite database's name in the data folder.
+const FileName = "stargazer.db"
+
+// engine holds all that differs between SQLite and PostgreSQL. Writers have
+// connections of their own, so that no number of readers can starve them.
+type engine struct {
+	readers, writers *sql.DB
+	types            *strings.Replacer // for the words in braces in migrations
+	pairs            string            // the JSON object $1 as rows of key and value
+	clockQuery       string
+	lockQuery        string
+	file             string // empty for PostgreSQL
+}
+
+const readConnections = 4
+
+func openSQLite(ctx context.Context, config Config) (engine, error) {
+	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
+		return engine{}, err
+	}
+	return openSQLiteFile(ctx, filepath.Join(config.Dir, FileName), config.Disposable)
+}
+
+func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, error) {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return engine{}, err
+	}
+	durability := "synchronous(FULL)" // a claim lost to a power cut could break a server's week
+	if disposable {
+		durability = "synchronous(OFF)"
+	}
+	pool := func(size int, pragmas ...string) *sql.DB {
+		query := url.Values{"_pragma": append(pragmas, "busy_timeout(60000)"), "_txlock": {"immediate"}}
+		db, _ := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: file, RawQuery: query.Encode()}).String()) // fails only for an unknown driver
+		db.SetMaxOpenConns(size)
+		db.SetMaxIdleConns(size)
+		db.SetConnMaxIdleTime(5 * time.Minute)
+		return db
+	}
+	e := engine{
+		writers: pool(1, durability, "secure_delete(ON)", "journal_size_limit(16777216)"),
+		readers: pool(readConnections, "query_only(ON)"),
+		types:   strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID"),
+		pairs:   "json_each($1)",
+		file:    file,
+	}
+	if err := useWriteAheadLog(ctx, e.writers); err != nil {
+		return engine{}, errors.Join(err, e.writers.Close(), e.readers.Close())
+	}
+	return e, nil
+}
+
+// useWriteAheadLog retries because SQLite does not wait out a second process
+// that is switching the same new file.
+func useWriteAheadLog(ctx context.Context, db *sql.DB) (err error) {
+	for range 100 {
+		_, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		if busy, ok := errors.AsType[*sqlite.Error](err); !ok || busy.Code()&0xff != sqlitelib.SQLITE_BUSY {
+			break
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return err
+}
+
+func openPostgres(config Config) (engine, error) {
+	server, err := pgx.ParseConfig(config.URL)
+	if err != nil { // the parser's own message may quote the password
+		return engine{}, errors.New("the URL is not of the form postgres://USER:PASSWORD@HOST/DATABASE")
+	}
+	if server.ConnectTimeout == 0 {
+		server.ConnectTimeout = 10 * time.Second
+	}
+	// Every frequent query has an index, and a plan cached while the tables
+	// were empty must not scan them once they are not. The time-out frees the
+	// lock of a replica that froze or lost its network in mid-transaction.
+	settings := "SET enable_seqscan = off; SET jit = off; SET idle_in_transaction_session_timeout = '60s'"
+	if config.Disposable {
+		settings += "; SET synchronous_commit = off"
+	}
+	pool := func(size int) *sql.DB {
+		db := stdlib.OpenDB(*server, stdlib.OptionAfterConnect(func(ctx context.Context, c *pgx.Conn) error {
+			_, err := c.Exec(ctx, settings)
+			return err
+		}))
+		db.SetMaxOpenConns(size)
+		db.SetMaxIdleConns(size)
+		return db
+	}
+	return engine{
+		writers:    pool(4),
+		readers:    pool(readConnections),
+		types:      strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", ""),
+		pairs:      "json_each_text(CAST($1 AS json))",
+		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
+		lockQuery:  "SELECT pg_advisory_xact_lock($1)",
+	}, nil
+}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// ErrTooSoon means that the slot, or its turn at DNS, is not open.
+var ErrTooSoon = errors.New("the pace allows nothing yet")
+
+// NotYetError means that this host may not be visited now, though another may.
+type NotYetError struct {
+	Until       time.Time
+	WholeDomain bool // its registrable domain has used up its failed visits
+}
+
+func (e *NotYetError) Error() string { return "no visit before " + e.Until.Format(time.RFC3339) }
+
+// Claim is the right to make one visit.
+type Claim struct {
+	Host   stargazer.Host
+	At     time.Time
+	Memory stargazer.Memory
+	slot   int64
+}
+
+// CrawlState returns how the crawl stands.
+func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
+	now, err := s.Now(ctx)
+	if err != nil {
+		return stargazer.CrawlState{}, fmt.Errorf("read the database's clock: %w", err)
+	}
+	return s.crawlState(s.read(ctx), now)
+}
+
+func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
+	state := stargazer.CrawlState{Now: now, NextSlot: now, NextTurn: now}
+	var lastTurn time.Time
+	err := db.row("SELECT last_claim, last_turn, slots, stalled_since FROM state").
+		Scan(stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Slots, stamp{&state.StalledSince})
+	if err != nil {
+		return state, fmt.Errorf("read the pace: %w", err)
+	}
+	state.NextSlot = later(now, state.LastVisit.Add(s.schedule.Pace))
+	// Look-ups start ahead of the slot, so that their time is not added to the pace.
+	state.NextTurn = later(now, later(lastTurn.Add(s.schedule.Pace), state.LastVisit.Add(s.schedule.Pace*3/4)))
+	return state, nil
+}
+
+// TakeTurn takes the next slot's DNS look-ups for this process, or returns
+// ErrTooSoon.
+func (s *Store) TakeTurn(ctx context.Context) error {
+	return s.write(ctx, censusTopic, "take a turn", func(t tx) error {
+		state, err := s.crawlState(t.conn, t.now)
+		if err != nil {
+			return err
+		}
+		if state.NextTurn.After(t.now) {
+			return ErrTooSoon
+		}
+		return t.exec("UPDATE state SET last_turn = $1", t.now.UnixMilli())
+	})
+}
+
+// Claim takes the slot for a visit to the host. It is the one gate to every
+// visit, and returns ErrTooSoon or a *NotYetError where a promise stands
+// against it. A clock that was set back makes it wait longer, never less.
+func (s *Store) Claim(ctx context.Context, host stargazer.Host) (claim Claim, err error) {
+	err = s.write(ctx, censusTopic, "claim "+string(host), func(t tx) error {
+		state, err := s.crawlState(t.conn, t.now)
+		if err != nil {
+			return err
+		}
+		if state.NextSlot.After(t.now) {
+			return ErrTooSoon
+		}
+		h, described, err := s.admit(t.conn, host, t.now)
+		if err != nil {
+			return err
+		}
+		claim = Claim{Host: host, At: t.now, Memory: h.memory, slot: state.Slots + 1}
+		h.lastVisit, h.openSlot, h.requestedDue = t.now, claim.slot, time.Time{}
+		if !described {
+			h.missedAt = t.now
+		}
+		if h.lane == "" {
+			h.lane = stargazer.LeadLane
+		}
+		s.rest(&h, t.now, 1)
+		if err := t.saveHost(h); err != nil {
+			return err
+		}
+		return t.exec("UPDATE state SET last_claim = $1, slots = $2", t.now.UnixMilli(), claim.slot)
+	})
+	return claim, err
+}
+
+// Admits returns the *NotYetError that Claim would, so that no look-up is
+// spent on such a host.
+func (s *Store) Admits(ctx context.Context, host stargazer.Host, now time.Time) error {
+	_, _, err := s.admit(s.read(ctx), host, now)
+	return err
+}
+
+func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, described bool, err error) {
+	if h, err = db.hostRow(host); err != nil {
+		return h, false, err
+	}
+	if h.forgotten {
+		return h, false, &NotYetError{Until: now.Add(stargazer.LongestRest * s.schedule.Revisit)}
+	}
+	if earliest := s.earliest(h); earliest.After(now) {
+		return h, false, &NotYetError{Until: earliest}
+	}
+	var misses, underWay, live int
+	var oldest time.Time
+	err = db.row(`SELECT count(*), count(open_slot), min(missed_at),
+			(SELECT count(*) FROM servers WHERE domain = $1 AND activity IS NOT NULL),
+			EXISTS (SELECT 1 FROM servers WHERE host = $3 AND first_seen IS NOT NULL)
+		FROM hosts WHERE domain = $1 AND missed_at > $2`, host.Domain(), now.Add(-s.schedule.Revisit).UnixMilli(), host).
+		Scan(&misses, &underWay, stamp{&oldest}, &live, &described)
+	if err != nil || described || misses < stargazer.MissesPerDomain+stargazer.MissesPerLiveServer*live {
+		return h, described, err
+	}
+	until := oldest.Add(s.schedule.Revisit)
+	if underWay > 0 { // one of them may yet find a server
+		until = now.Add(10 * s.schedule.Pace)
+	}
+	return h, false, &NotYetError{Until: until, WholeDomain: true}
+}
+
+// Arrived counts the pace and the host's week from now, when the visit's first
+// request has gone out, so that they hold in the servers' own logs however
+// long connecting took.
+func (s *Store) Arrived(ctx context.Context, claim Claim) error {
+	return s.write(ctx, censusTopic, "note the arrival at "+string(claim.Host), func(t tx) error {
+		arrival := t.now.Add(time.Millisecond) // t.now is rounded down
+		// A slow connection must not hold up the next visit.
+		if arrival.Sub(claim.At) <= slowConnection {
+			if err := t.exec("UPDATE state SET last_claim = $1 WHERE last_claim < $1", arrival.UnixMilli()); err != nil {
+				return err
+			}
+		}
+		return t.changeHost(claim.Host, func(h *hostRow) bool {
+			if h.openSlot != claim.slot {
+				return false
+			}
+			h.lastVisit = later(h.lastVisit, arrival)
+			s.rest(h, h.lastVisit, 1)
+			return true
+		})
+	})
+}
+
+const slowConnection = 2 * time.Second
+
+// Wanted reports whether the visit should go on: a removal ends it.
+func (s *Store) Wanted(ctx context.Context, claim Claim) (bool, error) {
+	h, err := s.read(ctx).hostRow(claim.Host)
+	return h.openSlot == claim.slot, err
+}
+
+// SetStalled records whether our own DNS or network is failing.
+func (s *Store) SetStalled(ctx context.Context, stalled bool) error {
+	return s.write(ctx, censusTopic, "record a stall", func(t tx) error {
+		if !stalled {
+			return t.exec("UPDATE state SET stalled_since = NULL")
+		}
+		return t.exec("UPDATE state SET stalled_since = coalesce(stalled_since, $1)", t.now.UnixMilli())
+	})
+}

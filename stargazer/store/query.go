@@ -1,0 +1,151 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// conn runs the statements of one call, in a transaction or outside.
+type conn struct {
+	ctx context.Context
+	db  interface {
+		ExecContext(context.Context, string, ...any) (sql.Result, error)
+		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+		QueryRowContext(context.Context, string, ...any) *sql.Row
+	}
+}
+
+func (c conn) exec(query string, args ...any) error {
+	_, err := c.db.ExecContext(c.ctx, query, args...)
+	return err
+}
+
+// change is exec that returns the number of rows changed.
+func (c conn) change(query string, args ...any) (int64, error) {
+	result, err := c.db.ExecContext(c.ctx, query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// execAll runs statements that take the same arguments.
+func (c conn) execAll(queries []string, args ...any) error {
+	for _, query := range queries {
+		if err := c.exec(query, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c conn) row(query string, args ...any) *sql.Row {
+	return c.db.QueryRowContext(c.ctx, query, args...)
+}
+
+// each scans every row into fields, and calls found after each.
+func (c conn) each(fields []any, found func() error, query string, args ...any) error {
+	rows, err := c.db.QueryContext(c.ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		if err := found(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// list returns every row as a T, scanned into the fields that fields names.
+func list[T any](c conn, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	var item T
+	var all []T
+	err := c.each(fields(&item), func() error { all = append(all, item); return nil }, query, args...)
+	return all, err
+}
+
+// whole is the fields of a row with one column.
+func whole[T any](value *T) []any { return []any{value} }
+
+// placeholders returns "$1, $2, …, $n".
+func placeholders(n int) string {
+	numbers := make([]string, n)
+	for i := range numbers {
+		numbers[i] = "$" + strconv.Itoa(i+1)
+	}
+	return strings.Join(numbers, ", ")
+}
+
+// upsert returns a statement that writes one row, given in the order of key
+// and then columns.
+func upsert(table, key, columns string) string {
+	names := strings.Split(columns, ", ")
+	for i, name := range names {
+		names[i] = name + " = excluded." + name
+	}
+	return fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s) ON CONFLICT (%s) DO UPDATE SET %s", table, key, columns,
+		placeholders(strings.Count(key, ",")+1+len(names)), key, strings.Join(names, ", "))
+}
+
+// The types below bind a field both ways, with NULL for its zero value.
+
+type stamp struct{ at *time.Time }
+
+func (s stamp) Value() (driver.Value, error) {
+	if s.at.IsZero() {
+		return nil, nil
+	}
+	return s.at.UnixMilli(), nil
+}
+
+func (s stamp) Scan(src any) error {
+	*s.at = time.Time{}
+	if ms, ok := src.(int64); ok {
+		*s.at = time.UnixMilli(ms).UTC()
+	}
+	return nil
+}
+
+type textField[T ~string] struct{ text *T }
+
+func text[T ~string](field *T) textField[T] { return textField[T]{field} }
+
+func (f textField[T]) Value() (driver.Value, error) {
+	if *f.text == "" {
+		return nil, nil
+	}
+	return string(*f.text), nil
+}
+
+func (f textField[T]) Scan(src any) error {
+	value, _ := src.(string)
+	*f.text = T(value)
+	return nil
+}
+
+type numberField[T ~int64 | ~uint32] struct{ number *T }
+
+func number[T ~int64 | ~uint32](field *T) numberField[T] { return numberField[T]{field} }
+
+func (f numberField[T]) Value() (driver.Value, error) {
+	if *f.number == 0 {
+		return nil, nil
+	}
+	return int64(*f.number), nil
+}
+
+func (f numberField[T]) Scan(src any) error {
+	value, _ := src.(int64)
+	*f.number = T(value)
+	return nil
+}

@@ -1,0 +1,131 @@
+// Package store keeps Stargazer's data in SQLite or PostgreSQL, behind one
+// layer of SQL. Promises that must hold across restarts and processes, such as
+// the pace, are enforced here, inside transactions.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// ErrNotFound means that the store has nothing to show under that name.
+var ErrNotFound = errors.New("not found")
+
+// Config says where the data is.
+type Config struct {
+	Dir string // the folder of the SQLite database
+	URL string // PostgreSQL, in place of SQLite
+	// Schedule is what claims are held to. Zero is stargazer.Promised.
+	Schedule stargazer.Schedule
+	// Clock replaces the database's own, which all its processes share.
+	Clock stargazer.Clock
+	// Disposable skips waiting for the disk, for data that need not survive a crash.
+	Disposable bool
+}
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	engine
+	schedule stargazer.Schedule
+	clock    stargazer.Clock
+}
+
+// Open opens the database, and creates or upgrades its tables.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	s := &Store{schedule: config.Schedule, clock: config.Clock}
+	if s.schedule == (stargazer.Schedule{}) {
+		s.schedule = stargazer.Promised
+	}
+	var err error
+	if config.URL != "" {
+		s.engine, err = openPostgres(config)
+	} else {
+		s.engine, err = openSQLite(ctx, config)
+	}
+	if err == nil {
+		if err = s.migrate(ctx); err != nil {
+			_ = s.Close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	return s, nil
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.Close()) }
+
+// Schedule returns what claims are held to.
+func (s *Store) Schedule() stargazer.Schedule { return s.schedule }
+
+// Now returns the time by the database's clock.
+func (s *Store) Now(ctx context.Context) (time.Time, error) { return s.now(s.read(ctx)) }
+
+func (s *Store) now(db conn) (now time.Time, err error) {
+	switch {
+	case s.clock != nil:
+		now = s.clock.Now()
+	case s.clockQuery == "":
+		now = time.Now()
+	default:
+		err = db.row(s.clockQuery).Scan(stamp{&now})
+	}
+	return now.UTC().Truncate(time.Millisecond), err
+}
+
+// A topic is a set of tables whose writers take turns.
+type topic int64
+
+const (
+	censusTopic topic = 0x5374_6172_0000 + iota
+	exchangeTopic
+)
+
+// tx is a write transaction. It reads the clock once, when it has its turn.
+type tx struct {
+	conn
+	*Store
+	now time.Time
+}
+
+func (s *Store) read(ctx context.Context) conn { return conn{ctx, s.readers} }
+
+func (s *Store) write(ctx context.Context, topic topic, action string, work func(tx) error) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", action, err)
+		}
+	}()
+	begun, err := s.writers.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = begun.Rollback() }()
+	t := tx{conn: conn{ctx, begun}, Store: s}
+	if err := t.lock(topic); err != nil {
+		return err
+	}
+	if t.now, err = s.now(t.conn); err != nil {
+		return err
+	}
+	if err := work(t); err != nil {
+		return err
+	}
+	return begun.Commit()
+}
+
+func (t tx) lock(topic topic) error {
+	if t.lockQuery == "" {
+		return nil
+	}
+	return t.exec(t.lockQuery, int64(topic))
+}
+
+// missing reports whether a query for one row found none.
+func missing(err error) bool { return errors.Is(err, sql.ErrNoRows) }
