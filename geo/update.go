@@ -1,0 +1,142 @@
+package geo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// DefaultBaseURL is where DB-IP publishes its Lite files.
+const DefaultBaseURL = "https://download.db-ip.com/free"
+
+// Updater keeps a Locator on DB-IP's newest monthly files. Dir and Locator are
+// required. Run one update at a time.
+type Updater struct {
+	Dir       string // created if need be
+	BaseURL   string // DefaultBaseURL, or a mirror with the same file names
+	Locator   *Locator
+	Now       func() time.Time // time.Now by default
+	Log       *slog.Logger     // slog.Default by default
+	UserAgent string
+
+	bounds *bounds // nil outside tests
+}
+
+type bounds struct {
+	interval time.Duration // between checks
+	timeout  time.Duration // for one download
+	bytes    int64         // of one file, unpacked
+}
+
+// The largest file, of cities, unpacks to about 125 MB.
+var usualBounds = bounds{interval: 24 * time.Hour, timeout: 30 * time.Minute, bytes: 512 << 20}
+
+func (u *Updater) limit() bounds {
+	if u.bounds == nil {
+		return usualBounds
+	}
+	return *u.bounds
+}
+
+func (u *Updater) log() *slog.Logger {
+	if u.Log == nil {
+		return slog.Default()
+	}
+	return u.Log
+}
+
+// Run updates now and then daily, until the context ends. It logs failures.
+func (u *Updater) Run(ctx context.Context) {
+	for {
+		if err := u.Update(ctx); err != nil && ctx.Err() == nil {
+			u.log().Warn("geo update failed; the next try is in a day", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(u.limit().interval):
+		}
+	}
+}
+
+// Update fetches this month's city and ASN files, unless Dir has them. It falls
+// back to last month's, and to a country file if the mirror has no city file.
+// A file that fails in any way leaves the earlier one in use.
+func (u *Updater) Update(ctx context.Context) (err error) {
+	now := time.Now
+	if u.Now != nil {
+		now = u.Now
+	}
+	today := now().UTC()
+	months := []string{today.Format("2006-01"), today.AddDate(0, 0, -today.Day()).Format("2006-01")}
+	for _, s := range allSeries {
+		held, loadErr := u.load(s)
+		err = errors.Join(err, loadErr)
+		if held.month < months[0] {
+			err = errors.Join(err, u.renew(ctx, s, held, months))
+		}
+	}
+	return err
+}
+
+// renew installs the best edition on offer, unless that is the one held.
+func (u *Updater) renew(ctx context.Context, s series, held edition, months []string) (failures error) {
+	for _, kind := range s {
+		for _, month := range months {
+			e := edition{kind, month}
+			if e == held {
+				return failures
+			}
+			err := u.install(ctx, s, e)
+			if err == nil {
+				return failures
+			}
+			if !errors.Is(err, errNotPublished) {
+				failures = errors.Join(failures, fmt.Errorf("fetch %s: %w", e.remoteName(), err))
+			}
+		}
+		if failures != nil { // a passing fault must not cost a month of cities
+			return failures
+		}
+	}
+	return fmt.Errorf("the mirror has no %s file for %s", strings.Join(s, " or "), strings.Join(months, " or "))
+}
+
+func (u *Updater) install(ctx context.Context, s series, e edition) error {
+	if err := u.download(ctx, e); err != nil {
+		return err
+	}
+	f, err := openFile(e.path(u.Dir))
+	if err != nil {
+		return err
+	}
+	u.log().Info("geo file updated", "file", e.remoteName())
+	err = u.use(s, f)
+	for _, old := range s.editions(u.Dir) {
+		if old != e {
+			err = errors.Join(err, os.Remove(old.path(u.Dir)))
+		}
+	}
+	return err
+}
+
+// load puts the newest file on disk to use: a replica may have fetched it.
+func (u *Updater) load(s series) (edition, error) {
+	e, f := s.open(u.Dir)
+	if f == nil {
+		return e, nil
+	}
+	return e, u.use(s, f)
+}
+
+func (u *Updater) use(s series, f *file) error {
+	return u.Locator.swap(f, func(path string) bool {
+		_, ours := s.parse(filepath.Base(path))
+		return ours && filepath.Dir(path) == filepath.Clean(u.Dir)
+	})
+}
