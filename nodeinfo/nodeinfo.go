@@ -1,0 +1,68 @@
+// Package nodeinfo reads what fediverse servers say of themselves: the
+// well-known document, NodeInfo 1.0 to 2.2, the Mastodon instance API and its
+// peer list. Documents are read field by field, so an odd field costs only
+// itself. Contacts and descriptions are never extracted.
+//
+// The package does no networking, and its errors never quote a document.
+// Text is returned as the server wrote it: untrusted, and of any length.
+package nodeinfo
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+)
+
+// Errors of the parsers.
+var (
+	ErrNotJSON       = errors.New("not valid JSON")
+	ErrWrongDocument = errors.New("JSON, but not the expected document")
+)
+
+// Server is what a document says of a server. Empty text is unknown.
+type Server struct {
+	Software          string // lower case
+	Version           string
+	Title             string
+	Languages         []string
+	Accounts          Count
+	MonthlyActive     Count
+	Posts             Count // without comments
+	OpenRegistrations Flag
+	Private           bool   // the server says that it is not public
+	Domain            string // instance API only: the domain of its accounts, as a name or a URL
+}
+
+// Parse reads a NodeInfo document of any schema from 1.0 to 2.2.
+func Parse(data []byte) (Server, error) {
+	var doc struct {
+		Software          struct{ Name, Version text }
+		Instance          struct{ Name text }
+		OpenRegistrations flag
+		Usage             struct {
+			Users      struct{ Total, ActiveMonth count }
+			LocalPosts count
+		}
+		Metadata struct {
+			NodeName text
+			Private  flag
+		}
+	}
+	if err := decode(data, &doc); err != nil {
+		return Server{}, err
+	}
+	server := Server{
+		Software:          strings.ToLower(string(doc.Software.Name)),
+		Version:           string(doc.Software.Version),
+		Title:             string(cmp.Or(doc.Instance.Name, doc.Metadata.NodeName)),
+		Accounts:          Count(doc.Usage.Users.Total),
+		MonthlyActive:     Count(doc.Usage.Users.ActiveMonth),
+		Posts:             Count(doc.Usage.LocalPosts),
+		OpenRegistrations: Flag(doc.OpenRegistrations),
+		Private:           doc.Metadata.Private.Yes,
+	}
+	if server.Software == "" && !server.Accounts.Known && !server.OpenRegistrations.Known && !server.Private {
+		return Server{}, ErrWrongDocument
+	}
+	return server, nil
+}

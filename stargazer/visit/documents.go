@@ -1,0 +1,93 @@
+package visit
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"example.org/stargazer/stargazer"
+)
+
+// document is a kind of thing that a visit reads.
+type document struct {
+	accept string
+	limit  int64
+	// shape matches the paths and queries at which servers keep it. Links and
+	// redirects are followed to nothing else, so no server can lead us to its
+	// accounts or posts, or put a person's name into a report.
+	shape *regexp.Regexp
+}
+
+const (
+	maxPathBytes = 200
+	jsonTypes    = "application/json, application/jrd+json;q=0.9, */*;q=0.1"
+
+	version = `v?\d{1,2}(?:[._-]\d){0,2}`
+	// folders hold software, never people.
+	folders = `(?:/(?:\.well-known|\.ghost|_?api|ap|apub|activitypub|activity-pub|federation|fediverse|fedi|instance|server|` +
+		`wp-json|wp|wordpress|blog|forum|git|snac|social|main|apps?|ocs|rest|static|assets|public|meta|system|` +
+		`index\.php|` + version + `(?:\.php)?))*`
+	extension     = `(?:\.json|\.php)?/?`
+	harmlessQuery = `(?:\?(?:_?format=json|(?:v|version|schema)=` + version + `))?`
+	nodeInfoPath  = folders + `/(?:x-)?node[-_]?info(?:[-_.]?` + version + `)?(?:/(?:schema/)?` + version + `|/index)?` + extension
+	// WordPress without pretty links puts the path in a query.
+	restRoute = folders + `/?\?rest_route=` + nodeInfoPath
+)
+
+var (
+	robotsFile = document{"text/plain, */*;q=0.1", stargazer.MaxRobotsBytes + 1,
+		shape(folders + `(?:/robots(?:[-_.]?\w{1,12})?\.(?:txt|php)/?|/?\?robots=1)`)}
+	nodeInfoDocument = document{jsonTypes, stargazer.MaxDocumentBytes, shape(nodeInfoPath + harmlessQuery + `|` + restRoute)}
+	instanceDocument = document{jsonTypes, stargazer.MaxDocumentBytes, shape(folders + `/api/v[12]/instance` + extension + harmlessQuery)}
+	peerList         = document{jsonTypes, stargazer.MaxPeersBytes, shape(folders + `/api/v1/instance/peers` + extension + harmlessQuery)}
+
+	homePage = shape(`/(?:index\.(?:html?|php))?`)
+	slashes  = regexp.MustCompile(`//+`)
+)
+
+func shape(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) }
+
+func (v *visit) urlOf(path string) *url.URL {
+	return &url.URL{Scheme: "https", Host: string(v.plan.Host), Path: path}
+}
+
+// follow resolves a link or a redirect to a URL that may be asked for.
+func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, trouble) {
+	to, err := from.Parse(href)
+	if err != nil || to.Scheme != "https" && to.Scheme != "http" || to.Hostname() == "" {
+		return nil, errOffList
+	}
+	if host, _ := v.names.Parse(to.Hostname()); host != v.plan.Host {
+		v.report.PointsTo, _ = v.names.Parse(strings.TrimSuffix(to.Host, defaultPort(to)))
+		return nil, errElsewhere
+	}
+	if to.Port() != "" && to.Port() != "443" && ":"+to.Port() != defaultPort(to) {
+		return nil, errOtherPort
+	}
+	// What is checked is what is sent: no shape holds an escape, a dot segment
+	// or a doubled slash, by which a path could also slip past robots.txt.
+	next := v.urlOf(slashes.ReplaceAllString(to.EscapedPath(), "/"))
+	next.RawQuery = strings.NewReplacer("%2F", "/", "%2f", "/").Replace(to.RawQuery)
+	switch path := next.RequestURI(); {
+	case homePage.MatchString(path):
+		return nil, errHomePage
+	case to.User != nil, len(path) > maxPathBytes, !doc.shape.MatchString(path):
+		return nil, errOffList
+	}
+	return next, ""
+}
+
+func defaultPort(u *url.URL) string {
+	if u.Scheme == "http" {
+		return ":80"
+	}
+	return ":443"
+}
+
+// withScheme mends a link that begins with a bare host name.
+func (v *visit) withScheme(href string) string {
+	if _, err := v.names.Parse(href); err == nil && !strings.Contains(href, "://") {
+		return "https://" + href
+	}
+	return href
+}

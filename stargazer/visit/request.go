@@ -1,0 +1,148 @@
+package visit
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+)
+
+const maxHeaderBytes = 64 << 10
+
+// answer is how a request ended, or the last of a chain of redirects.
+type answer struct {
+	url     *url.URL
+	status  int // 0 for no answer
+	header  http.Header
+	trouble trouble // empty if the document was read
+}
+
+// request makes one GET on a connection of its own, and gives the body of a
+// 2xx to read. It does without http.Transport, which repeats a request unasked
+// when a reused connection breaks.
+func (v *visit) request(ctx context.Context, target *url.URL, doc document, read func(io.Reader) error) answer {
+	ctx, cancel := context.WithTimeout(ctx, v.config.RequestTimeout)
+	defer cancel()
+	got := answer{url: target}
+	conn, address, err := v.guard.dial(ctx, v.plan.Addresses, v.config.RequestTimeout)
+	if err != nil {
+		got.trouble = troubleOf(err)
+		return got
+	}
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer conn.Close() //nolint:errcheck // the answer has been read by then
+	// The whole visit stays with the machine whose robots.txt it obeys.
+	v.reached, v.plan.Addresses = address, []netip.Addr{address}
+
+	response, err := v.exchange(conn, target, doc.accept)
+	if err == nil {
+		got.status, got.header = response.StatusCode, response.Header
+		if got.status/100 == 2 {
+			err = readBody(response, doc.limit, read)
+		}
+	}
+	if got.trouble = troubleOf(err); got.trouble.passing() && ctx.Err() != nil {
+		got.trouble = errTimeout
+	}
+	return got
+}
+
+func (v *visit) exchange(conn net.Conn, target *url.URL, accept string) (*http.Response, error) {
+	secure := tls.Client(conn, &tls.Config{ServerName: target.Host, RootCAs: v.config.RootCAs, NextProtos: []string{"http/1.1"}})
+	if err := secure.Handshake(); err != nil {
+		if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
+			return nil, errCertificate
+		}
+		return nil, errHandshake
+	}
+	request := &http.Request{Method: http.MethodGet, URL: target, Close: true, Header: http.Header{
+		"User-Agent":      {v.config.UserAgent},
+		"Accept":          {accept},
+		"Accept-Encoding": {"gzip"},
+	}}
+	if request.Write(secure) != nil {
+		return nil, errNotHTTP
+	}
+	if !v.arrived && v.plan.Arrived != nil {
+		v.plan.Arrived()
+	}
+	v.arrived = true
+
+	wire := &io.LimitedReader{R: secure, N: maxHeaderBytes}
+	buffered := bufio.NewReader(wire)
+	for {
+		response, err := http.ReadResponse(buffered, request)
+		if err != nil {
+			return nil, errNotHTTP
+		}
+		if response.StatusCode >= http.StatusOK { // after any 103 Early Hints
+			wire.N = math.MaxInt64
+			return response, nil
+		}
+	}
+}
+
+// readBody leaves the body open: closing it would read it to its end.
+func readBody(response *http.Response, limit int64, read func(io.Reader) error) error {
+	var body io.Reader = response.Body
+	switch strings.ToLower(response.Header.Get("Content-Encoding")) {
+	case "", "identity", "none", "utf-8": // the last two are common slips
+	case "gzip", "x-gzip":
+		// Packed bytes are bounded too, since they may unpack to nothing.
+		unpacked, err := gzip.NewReader(io.LimitReader(body, 2*limit))
+		if err != nil {
+			return errCutOff
+		}
+		body = unpacked
+	default:
+		return errEncoding
+	}
+	limited := &limitedBody{r: body, left: limit}
+	if err := read(limited); err != nil {
+		if limited.trouble != "" {
+			return limited.trouble
+		}
+		return err
+	}
+	return nil
+}
+
+// limitedBody fails past its limit, and remembers why a body ended early.
+type limitedBody struct {
+	r       io.Reader
+	left    int64
+	trouble trouble
+}
+
+func (b *limitedBody) Read(p []byte) (int, error) {
+	if b.trouble != "" {
+		return 0, b.trouble
+	}
+	n, err := b.r.Read(p)
+	switch {
+	case int64(n) > b.left:
+		n, b.trouble = int(b.left), errTooLarge
+	case err != nil && !errors.Is(err, io.EOF):
+		b.trouble = errCutOff
+	default:
+		b.left -= int64(n)
+		return n, err
+	}
+	return n, b.trouble
+}
+
+// troubleOf takes any error but a trouble for a parser's.
+func troubleOf(err error) trouble {
+	if known, ok := errors.AsType[trouble](err); ok || err == nil {
+		return known
+	}
+	return errWrongDocument
+}

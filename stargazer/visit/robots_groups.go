@@ -1,0 +1,123 @@
+package visit
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// audience is a set of the User-agent names that concern us.
+type audience uint8
+
+const (
+	us audience = 1 << iota
+	everyone
+	indexers
+	archivers
+)
+
+// group merges all the groups of a file that address one audience.
+type group struct {
+	present bool
+	rules   rules
+	delay   time.Duration
+}
+
+// longestDelay keeps an absurd Crawl-delay from overflowing.
+const longestDelay = 365 * 24 * time.Hour
+
+var leadingNumber = regexp.MustCompile(`^\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`)
+
+// readGroups is the pass in front of temoto/robotstxt, which on its own picks
+// groups by prefix and drops a whole file, opt-out included, for one odd line.
+func readGroups(text []byte) map[audience]*group {
+	groups := map[audience]*group{us: {}, everyone: {}, indexers: {}, archivers: {}}
+	// Only a rule ends a run of User-agent lines. A Crawl-delay, which RFC 9309
+	// does not know, belongs to the lines right above it.
+	var ruled, delayed audience
+	var sawRule, sawDelay bool
+	each := func(addressed audience, change func(*group)) {
+		for audience := us; audience <= archivers; audience <<= 1 {
+			if addressed&audience != 0 {
+				change(groups[audience])
+			}
+		}
+	}
+	for line := range strings.FieldsFuncSeq(wholeLines(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		switch key, value := directive(line); key {
+		case "user-agent", "useragent", "user agent":
+			if sawRule {
+				ruled = 0
+			}
+			if sawRule || sawDelay {
+				delayed = 0
+			}
+			named := audienceOf(value)
+			ruled, delayed, sawRule, sawDelay = ruled|named, delayed|named, false, false
+			each(named, func(g *group) { g.present = true })
+		case "allow", "disallow", "dissallow", "disalow":
+			if sawRule = true; value != "" && ruled != 0 {
+				rule := newRule(value, key == "allow")
+				each(ruled, func(g *group) { g.rules = append(g.rules, rule) })
+			}
+		case "crawl-delay", "crawldelay":
+			sawDelay = true
+			delay := delayOf(value)
+			each(delayed, func(g *group) { g.delay = max(g.delay, delay) })
+		}
+	}
+	for _, group := range groups {
+		group.rules = group.rules.ranked()
+	}
+	return groups
+}
+
+// wholeLines cuts the text at the size limit, and drops byte order marks. With
+// its zero bytes gone, a file saved as UTF-16 can be read too.
+func wholeLines(text []byte) string {
+	if len(text) > stargazer.MaxRobotsBytes {
+		text = text[:bytes.LastIndexAny(text[:stargazer.MaxRobotsBytes+1], "\r\n")+1]
+	}
+	return strings.NewReplacer("\x00", "", "\ufeff", "", "\xff\xfe", "", "\xfe\xff", "").Replace(string(text))
+}
+
+// directive splits a line at its colon, or between its two words if it has none.
+func directive(line string) (key, value string) {
+	line, _, _ = strings.Cut(line, "#")
+	key, value, found := strings.Cut(line, ":")
+	if !found {
+		words := strings.Fields(line)
+		if len(words) != 2 {
+			return "", ""
+		}
+		key, value = words[0], words[1]
+	}
+	return strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
+}
+
+// audienceOf reads the product token that a User-agent value begins with.
+func audienceOf(agent string) audience {
+	if agent == "*" || strings.HasPrefix(agent, "* ") || strings.HasPrefix(agent, "*\t") {
+		return everyone
+	}
+	agent = strings.ToLower(agent)
+	rest := strings.TrimLeft(agent, "abcdefghijklmnopqrstuvwxyz-_")
+	switch token := strings.TrimSuffix(agent, rest); {
+	case strings.EqualFold(token, stargazer.Token):
+		return us
+	case token == "indexer":
+		return indexers
+	case token == "archiver":
+		return archivers
+	}
+	return 0
+}
+
+func delayOf(value string) time.Duration {
+	seconds, _ := strconv.ParseFloat(leadingNumber.FindString(value), 64) // 0 for no number, infinite for a huge one
+	return time.Duration(min(seconds, longestDelay.Seconds()) * float64(time.Second))
+}

@@ -1,0 +1,129 @@
+package visit
+
+import (
+	"cmp"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/temoto/robotstxt"
+)
+
+const (
+	// anchor goes before both pattern and path, because the library lets a
+	// wildcard pattern match anywhere. No canonical path holds it.
+	anchor = "/\x01"
+	// maxNearMisses bounds the patterns compiled for one path. No honest file
+	// comes near it; past it, the path counts as barred.
+	maxNearMisses = 64
+)
+
+type rule struct {
+	pattern string // canonical
+	length  int    // ranks the rule
+	allow   bool
+}
+
+type rules []rule
+
+func newRule(written string, allow bool) rule {
+	body, toEnd := strings.CutSuffix(written, "$")
+	pattern := canonical(body, "$")
+	if toEnd {
+		pattern += "$"
+	}
+	length := len(pattern)
+	if pattern[0] != '/' && pattern[0] != '*' {
+		pattern = "/" + pattern
+	}
+	for strings.Contains(pattern, "**") {
+		pattern = strings.ReplaceAll(pattern, "**", "*")
+	}
+	return rule{pattern, length, allow}
+}
+
+// ranked orders the rules as RFC 9309 does: longest first, and Allow first on a
+// tie. The library would rank them by the length of its regular expressions.
+func (r rules) ranked() rules {
+	rank := func(r rule) int {
+		if r.allow {
+			return 2*r.length + 1
+		}
+		return 2 * r.length
+	}
+	slices.SortFunc(r, func(a, b rule) int {
+		if rank(a) != rank(b) {
+			return cmp.Compare(rank(b), rank(a))
+		}
+		return strings.Compare(a.pattern, b.pattern)
+	})
+	return slices.Compact(r)
+}
+
+// allow lets the first of the ranked rules that matches decide.
+func (r rules) allow(path string) bool {
+	path = canonical(path, "*$")
+	misses := 0
+	for _, rule := range r {
+		if !rule.nearly(path) {
+			continue
+		}
+		if rule.matches(path) {
+			return rule.allow
+		}
+		if misses++; misses > maxNearMisses {
+			return false
+		}
+	}
+	return true
+}
+
+// nearly is a cheap test that every matching rule passes: the path has room
+// for the pattern and holds each of its literal parts.
+func (r rule) nearly(path string) bool {
+	if len(r.pattern) > 2*len(path)+2 {
+		return false
+	}
+	for part := range strings.SplitSeq(strings.TrimSuffix(r.pattern, "$"), "*") {
+		if !strings.Contains(path, part) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r rule) matches(path string) bool {
+	file, err := robotstxt.FromString("User-agent: *\nDisallow: " + anchor + r.pattern + "\n")
+	if err != nil {
+		return !r.allow // when in doubt, stay out
+	}
+	return !file.TestAgent(anchor+path, "*")
+}
+
+// canonical spells a path as RFC 9309 compares it: unreserved characters bare,
+// other escapes in upper case, and all but printable ASCII escaped, as are the
+// characters in literal.
+func canonical(path, literal string) string {
+	const digits = "0123456789ABCDEF"
+	spelled := make([]byte, 0, len(path))
+	for i := 0; i < len(path); i++ {
+		c := path[i]
+		escape := c <= ' ' || c > '~' || c == '#' || strings.IndexByte(literal, c) >= 0
+		if c == '%' && i+2 < len(path) {
+			if decoded, err := hex.DecodeString(path[i+1 : i+3]); err == nil {
+				c, escape = decoded[0], !unreserved(decoded[0])
+				i += 2
+			}
+		}
+		if escape {
+			spelled = append(spelled, '%', digits[c>>4], digits[c&15])
+		} else {
+			spelled = append(spelled, c)
+		}
+	}
+	return string(spelled)
+}
+
+func unreserved(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.IndexByte("-._~", c) >= 0
+}
