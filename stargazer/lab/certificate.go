@@ -41,7 +41,9 @@ func (l *Lab) CAPEM() []byte {
 }
 
 func (l *Lab) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+	l.mu.Lock()
 	h, known := l.find(hello.ServerName)
+	l.mu.Unlock()
 	if !known {
 		return nil, fmt.Errorf("the lab has no host %q", hello.ServerName)
 	}

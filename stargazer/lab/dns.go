@@ -83,7 +83,7 @@ func (l *Lab) answer(query *dns.Msg) *dns.Msg {
 	if !l.quiet {
 		l.queries = append(l.queries, Query{l.clock.Now(), name, dns.TypeToString[question.Qtype]})
 	}
-	h, known := l.hosts[name]
+	h, known := l.find(name)
 	switch {
 	case l.outage == Silence:
 		return nil

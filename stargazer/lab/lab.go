@@ -47,6 +47,7 @@ type host struct {
 	handler     http.Handler
 	addresses   []netip.Addr
 	certificate Certificate
+	exists      func(time.Time) bool // nil for always
 }
 
 // Request is an HTTP request as a host saw it.
@@ -111,7 +112,7 @@ func (l *Lab) Network() netip.Prefix { return netip.PrefixFrom(home, 8).Masked()
 // Handle serves a host, in place of any earlier handler. A new host is at
 // 127.0.0.1 and has a valid certificate. Names are given in ASCII.
 func (l *Lab) Handle(name string, handler http.Handler) {
-	l.change(name, func(h *host) { h.handler = handler })
+	l.change(name, func(h *host) { h.handler, h.exists = handler, nil })
 }
 
 // Remove takes a host out of DNS and off the HTTPS port.
@@ -157,10 +158,12 @@ func (l *Lab) change(name string, edit func(*host)) {
 	l.hosts[fold(name)] = h
 }
 
+// find returns a host that exists now. The caller holds the lock.
 func (l *Lab) find(name string) (host, bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	h, known := l.hosts[fold(name)]
+	if h.exists != nil && !h.exists(l.clock.Now()) {
+		return host{}, false
+	}
 	return h, known
 }
 
@@ -185,7 +188,7 @@ func (l *Lab) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	if !l.quiet {
 		l.requests = append(l.requests, Request{l.clock.Now(), name, r.Method, r.URL.RequestURI(), r.Header.Clone()})
 	}
-	h, known := l.hosts[name]
+	h, known := l.find(name)
 	l.mu.Unlock()
 	if !known {
 		w.WriteHeader(http.StatusMisdirectedRequest)
