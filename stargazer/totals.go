@@ -1,0 +1,120 @@
+package stargazer
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"time"
+)
+
+// Basis is what stands behind a figure: how many servers, and when they were read.
+type Basis struct {
+	Servers        int64
+	Oldest, Newest time.Time // zero with no server
+}
+
+func (b *Basis) add(describedAt time.Time) {
+	if b.Servers == 0 || describedAt.Before(b.Oldest) {
+		b.Oldest = describedAt
+	}
+	if describedAt.After(b.Newest) {
+		b.Newest = describedAt
+	}
+	b.Servers++
+}
+
+// Total is a sum over the servers that report a count. With none it is unknown.
+type Total struct {
+	Sum Count
+	Basis
+}
+
+func (t *Total) add(count Count, describedAt time.Time) {
+	if count.Known {
+		t.Sum = CountOf(t.Sum.N + count.N)
+		t.Basis.add(describedAt)
+	}
+}
+
+// Totals are the sums over a set of servers.
+type Totals struct {
+	Basis
+	Accounts, MonthlyActive, Posts Total
+}
+
+func (t *Totals) add(s *Server) {
+	t.Basis.add(s.DescribedAt)
+	t.Accounts.add(s.Accounts, s.DescribedAt)
+	t.MonthlyActive.add(s.MonthlyActive, s.DescribedAt)
+	t.Posts.add(s.Posts, s.DescribedAt)
+}
+
+// Group is the servers that have something in common.
+type Group struct {
+	Name string // empty for those of which it is unknown
+	Totals
+}
+
+type groups map[string]*Group
+
+func (g groups) add(name string, s *Server) {
+	group := g[name]
+	if group == nil {
+		group = &Group{Name: name}
+		g[name] = group
+	}
+	group.add(s)
+}
+
+func (g groups) ranked() []Group {
+	ranked := make([]Group, 0, len(g))
+	for _, group := range g {
+		ranked = append(ranked, *group)
+	}
+	slices.SortFunc(ranked, func(a, b Group) int {
+		return cmp.Or(cmp.Compare(b.Servers, a.Servers), cmp.Compare(a.Name, b.Name))
+	})
+	return ranked
+}
+
+// Uncounted is the listed servers that stay out of the totals, each under the
+// first reason that applies.
+type Uncounted struct{ Down, Gone, Suspect, Stale int64 }
+
+// Summary is the figures of a census. Its groups come largest first.
+type Summary struct {
+	At time.Time
+	Totals
+	Uncounted Uncounted
+	Software  []Group
+	// Each counted server is either in Countries or in CDNs.
+	Countries, CDNs []Group
+}
+
+// Summarize adds up the listed servers that count at the given time.
+func Summarize(listed iter.Seq[Server], at time.Time) Summary {
+	summary := Summary{At: at}
+	software, countries, cdns := groups{}, groups{}, groups{}
+	for s := range listed {
+		switch {
+		case s.Counted(at):
+			summary.add(&s)
+			software.add(s.Software, &s)
+			if s.Location.CDN != "" {
+				cdns.add(s.Location.CDN, &s)
+			} else {
+				countries.add(s.Location.Country, &s)
+			}
+		case s.Status == Down:
+			summary.Uncounted.Down++
+		case s.Status == Gone:
+			summary.Uncounted.Gone++
+		case s.Suspect():
+			summary.Uncounted.Suspect++
+		default:
+			summary.Uncounted.Stale++
+		}
+	}
+	summary.Software, summary.Countries, summary.CDNs = software.ranked(), countries.ranked(), cdns.ranked()
+	return summary
+}

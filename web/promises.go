@@ -1,0 +1,39 @@
+package web
+
+import (
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// promises holds the values that the crawler works by, for the text that states them.
+type promises struct {
+	stargazer.Schedule
+	Visiting, Crawl    bool
+	UserAgent, Contact string
+	Token, OptOutRules string
+
+	RobotsPath, WellKnownPath, InstanceV2Path, InstanceV1Path, PeersPath string
+
+	MaxRobotsBytes, MaxDocumentBytes, MaxPeersBytes uint64
+	RequestTimeout, MaxCrawlDelay                   time.Duration
+
+	MaxRedirects, MissesPerDomain, MissesPerLiveServer, SmallBelow int64
+}
+
+func (s *Site) promises() promises {
+	return promises{
+		Schedule: s.config.Store.Schedule(), Visiting: s.config.PublicURL != "", Crawl: s.config.Crawl,
+		UserAgent: stargazer.UserAgent(s.config.Version, s.config.PublicURL), Contact: s.config.Contact,
+		Token: stargazer.Token, OptOutRules: stargazer.OptOutRules,
+
+		RobotsPath: stargazer.RobotsPath, WellKnownPath: stargazer.WellKnownPath,
+		InstanceV2Path: stargazer.InstanceV2Path, InstanceV1Path: stargazer.InstanceV1Path, PeersPath: stargazer.PeersPath,
+
+		MaxRobotsBytes: stargazer.MaxRobotsBytes, MaxDocumentBytes: stargazer.MaxDocumentBytes, MaxPeersBytes: stargazer.MaxPeersBytes,
+		RequestTimeout: stargazer.RequestTimeout, MaxCrawlDelay: stargazer.MaxCrawlDelay,
+
+		MaxRedirects: stargazer.MaxRedirects, MissesPerDomain: stargazer.MissesPerDomain,
+		MissesPerLiveServer: stargazer.MissesPerLiveServer, SmallBelow: stargazer.SmallBelow,
+	}
+}

@@ -1,0 +1,98 @@
+// Package web serves the observatory: its pages, its JSON API and its exports.
+package web
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+// Config is what a Site shows. Only Store is required.
+type Config struct {
+	Store       *store.Store
+	Names       stargazer.Names
+	Version     string
+	PublicURL   string // while it is empty, no visits happen
+	Contact     string // how to ask for removal
+	DataLicense string
+	Crawl       bool
+	Simulated   bool        // every page says so
+	Located     func() bool // whether a geolocation file is loaded; nil is no
+	Log         *slog.Logger
+}
+
+// Site is the observatory's HTTP side. It is safe for concurrent use, and
+// starts nothing that needs stopping.
+type Site struct {
+	config   Config
+	views    views
+	censuses *censuses
+}
+
+// New parses the templates. The census is loaded by the first request.
+func New(config Config) (*Site, error) {
+	if config.Store == nil {
+		return nil, errors.New("the site needs a store")
+	}
+	if config.Log == nil {
+		config.Log = slog.Default()
+	}
+	if config.Located == nil {
+		config.Located = func() bool { return false }
+	}
+	views, err := parseViews()
+	if err != nil {
+		return nil, err
+	}
+	return &Site{config: config, views: views, censuses: newCensuses(config.Store)}, nil
+}
+
+// Public returns the handler for anyone.
+func (s *Site) Public() http.Handler { return s.routes() }
+
+// Private returns the handler for the admin.
+func (s *Site) Private() http.Handler { return s.routes() }
+
+func (s *Site) routes() chi.Router {
+	r := chi.NewRouter()
+	r.Use(commonHeaders, middleware.GetHead,
+		middleware.Compress(5, "text/html", "text/css", "text/csv", "application/json", "image/svg+xml"))
+	r.NotFound(s.page(noSuchRoute))
+	r.Get("/", toStargazing)
+	r.Get("/stargazing", s.page(s.stargazing))
+	r.Get("/static/{name}", s.page(s.static))
+	r.Get("/export/servers.csv", s.api(s.exportServers))
+	r.Route("/api", func(r chi.Router) {
+		r.NotFound(s.api(noSuchRoute))
+		r.Get("/v1/servers", s.api(s.listServers))
+		r.Get("/v1/servers/{host}", s.api(s.oneServer))
+		r.Get("/v1/stats", s.api(s.stats))
+	})
+	return r
+}
+
+const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+func commonHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", contentPolicy)
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "no-referrer")
+		h.Set("Cache-Control", "no-cache") // an opt-out shows at once
+		next.ServeHTTP(w, r)
+	})
+}
+
+// toStargazing leaves the address relative, like every link, so that the site
+// works under any path of a reverse proxy.
+func toStargazing(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Location", "stargazing")
+	w.WriteHeader(http.StatusFound)
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"example.org/stargazer/templates"
+)
+
+// views holds a template set for each page, and the static files.
+type views struct {
+	pages  map[string]*template.Template
+	static map[string][]byte // by a name that changes with the content
+}
+
+func parseViews() (views, error) {
+	v := views{pages: map[string]*template.Template{}, static: map[string][]byte{}}
+	addresses := map[string]string{}
+	err := eachFile("static", func(name string, content []byte) error {
+		stamped := fmt.Sprintf("%.6x-%s", sha256.Sum256(content), name)
+		v.static[stamped], addresses[name] = content, "static/"+stamped
+		return nil
+	})
+	if err != nil {
+		return v, err
+	}
+	return v, eachFile("pages", func(name string, _ []byte) (err error) {
+		v.pages[strings.TrimSuffix(name, ".html")], err = template.New("layout.html").Funcs(wording).
+			Funcs(template.FuncMap{"static": func(name string) string { return addresses[name] }}).
+			ParseFS(templates.Files, "layout.html", "parts/*.html", "pages/"+name)
+		return err
+	})
+}
+
+func eachFile(dir string, use func(name string, content []byte) error) error {
+	return fs.WalkDir(templates.Files, dir, func(name string, file fs.DirEntry, err error) error {
+		if err != nil || file.IsDir() {
+			return err
+		}
+		content, err := templates.Files.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		return use(file.Name(), content)
+	})
+}
+
+// render writes a whole page or nothing. The page's struct embeds a frame.
+func (v views) render(w http.ResponseWriter, status int, name string, page any) error {
+	var body bytes.Buffer
+	if err := v.pages[name].Execute(&body, page); err != nil {
+		return fmt.Errorf("render the page %s: %w", name, err)
+	}
+	send(w, status, "text/html; charset=utf-8", body.Bytes())
+	return nil
+}
+
+func (s *Site) static(w http.ResponseWriter, r *http.Request) error {
+	name := chi.URLParam(r, "name")
+	content, ok := s.views.static[name]
+	if !ok {
+		return noSuchRoute(w, r)
+	}
+	w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	send(w, http.StatusOK, mime.TypeByExtension(path.Ext(name)), content)
+	return nil
+}
+
+// frame is what the layout needs on every page.
+type frame struct {
+	provenance
+	Title   string
+	Root    string // the way from this page to the site's root; every link starts with it
+	Version string
+}
+
+func (s *Site) frame(r *http.Request, title string) frame {
+	depth := max(strings.Count(r.URL.EscapedPath(), "/")-1, 0)
+	return frame{provenance: s.provenance(), Title: title, Root: "./" + strings.Repeat("../", min(depth, maxDepth)), Version: s.config.Version}
+}
+
+// maxDepth keeps the answer to a long, wrong path small.
+const maxDepth = 16

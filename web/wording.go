@@ -1,0 +1,88 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/text/language"
+	"golang.org/x/text/language/display"
+
+	"example.org/stargazer/stargazer"
+)
+
+// wording is the functions with which templates put values into words.
+var wording = template.FuncMap{
+	"number":  humanize.Comma,
+	"plural":  plural,
+	"exactly": exactly,
+	"roughly": roughly,
+	"percent": percent,
+	"bytes":   func(n uint64) string { return humanize.IBytes(n) },
+	"outcome": func(o stargazer.Outcome) string { return outcomeWords[o] },
+	"rfc3339": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
+}
+
+var outcomeWords = map[stargazer.Outcome]string{
+	stargazer.Described:       "described",
+	stargazer.KeptOut:         "kept us out",
+	stargazer.KeptOutByName:   "kept us out",
+	stargazer.PointsElsewhere: "points to another name",
+	stargazer.Ended:           "gone",
+	stargazer.RobotsUnread:    "robots.txt unreadable",
+	stargazer.NotAServer:      "no description offered",
+	stargazer.Failed:          "no usable answer",
+	stargazer.Unreachable:     "unreachable",
+	stargazer.NoSuchName:      "no address in DNS",
+	stargazer.Interrupted:     "cut short by us",
+}
+
+func plural(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(n) + " " + noun
+}
+
+var units = []struct {
+	length time.Duration
+	name   string
+}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}, {time.Second, "second"}, {time.Millisecond, "millisecond"}}
+
+// exactly never rounds, since it states promises.
+func exactly(d time.Duration) string {
+	for _, unit := range units {
+		if d%unit.length == 0 {
+			return plural(int64(d/unit.length), unit.name)
+		}
+	}
+	return d.String()
+}
+
+// roughly rounds to one unit, and to a second at least.
+func roughly(d time.Duration) string {
+	for _, unit := range units {
+		if d >= 2*unit.length && unit.length >= time.Second {
+			return plural(int64(d.Round(unit.length)/unit.length), unit.name)
+		}
+	}
+	return plural(1, "second")
+}
+
+func percent(part, whole int64) string {
+	if part > 0 && part*1000 < whole {
+		return "<0.1%"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))
+}
+
+func countryName(code string) string {
+	if region, err := language.ParseRegion(code); err == nil {
+		if name := display.English.Regions().Name(region); name != "" {
+			return name
+		}
+	}
+	return code
+}
