@@ -51,6 +51,7 @@ type CrawlState struct {
 	LastVisit    time.Time // when the latest visit was claimed
 	NextSlot     time.Time // the earliest start of the next
 	NextTurn     time.Time // the earliest start of the next round of DNS look-ups
+	Turns        int64     // rounds of look-ups so far
 	Slots        int64     // visits claimed so far
 	StalledSince time.Time // zero unless our own DNS or network is failing
 }

@@ -26,6 +26,10 @@ var (
 // cleanText makes one short line of a server's words, with no way to reach a
 // person in it.
 func cleanText(text string, limit int) string {
+	// Long text is cut early, at a space, since half an address would not be recognised.
+	if head := clip(text, 20*limit); head != text {
+		text = head[:max(strings.LastIndexFunc(head, unicode.IsSpace), 0)]
+	}
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
@@ -34,7 +38,7 @@ func cleanText(text string, limit int) string {
 			return -1
 		}
 		return r
-	}, clip(text, 20*limit))
+	}, text)
 	text = contact.ReplaceAllString(text, " ")
 	text = clip(strings.Join(strings.Fields(text), " "), limit)
 	return strings.TrimRight(text, " -–—|·:,(")

@@ -156,6 +156,30 @@ func (s *Store) Names(ctx context.Context, after stargazer.Host, now time.Time, 
 	return due, next, nil
 }
 
+// Waiting reports whether a name is still among those never visited.
+func (s *Store) Waiting(ctx context.Context, host stargazer.Host, now time.Time) (waiting bool, err error) {
+	err = s.read(ctx).row("SELECT EXISTS (SELECT 1 FROM names WHERE host = $1 AND due <= $2)", host, now.UnixMilli()).Scan(&waiting)
+	if err != nil {
+		return false, fmt.Errorf("look for %s among waiting names: %w", host, err)
+	}
+	return waiting, nil
+}
+
+// Hints returns what SaveHints stored last, if anything.
+func (s *Store) Hints(ctx context.Context) (weights []byte, err error) {
+	if err := s.read(ctx).row("SELECT weights FROM hints").Scan(&weights); err != nil && !missing(err) {
+		return nil, fmt.Errorf("read hints: %w", err)
+	}
+	return weights, nil
+}
+
+// SaveHints stores what the crawler has learnt about names.
+func (s *Store) SaveHints(ctx context.Context, weights []byte) error {
+	return s.write(ctx, censusTopic, "save hints", func(t tx) error {
+		return t.exec(upsert("hints", "id", "weights"), 1, weights)
+	})
+}
+
 func unpackMention(packed int64) stargazer.Mention {
 	return stargazer.Mention{Source: stargazer.Source(packed >> 16), Place: int(packed & 0xffff)}
 }

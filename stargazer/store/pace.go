@@ -40,8 +40,8 @@ func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
 func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
 	state := stargazer.CrawlState{Now: now, NextSlot: now, NextTurn: now}
 	var lastTurn time.Time
-	err := db.row("SELECT last_claim, last_turn, slots, stalled_since FROM state").
-		Scan(stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Slots, stamp{&state.StalledSince})
+	err := db.row("SELECT last_claim, last_turn, turns, slots, stalled_since FROM state").
+		Scan(stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Turns, &state.Slots, stamp{&state.StalledSince})
 	if err != nil {
 		return state, fmt.Errorf("read the pace: %w", err)
 	}
@@ -62,7 +62,7 @@ func (s *Store) TakeTurn(ctx context.Context) error {
 		if state.NextTurn.After(t.now) {
 			return ErrTooSoon
 		}
-		return t.exec("UPDATE state SET last_turn = $1", t.now.UnixMilli())
+		return t.exec("UPDATE state SET last_turn = $1, turns = turns + 1", t.now.UnixMilli())
 	})
 }
 

@@ -79,22 +79,50 @@ func (s *Store) Due(ctx context.Context, lane stargazer.Lane, now time.Time, lis
 	return hosts, nil
 }
 
-// Postpone keeps a host from every lane until the given time. It is no back-off.
+// Postpone keeps a host from its lanes until the given time. It is no back-off.
 func (s *Store) Postpone(ctx context.Context, host stargazer.Host, until time.Time) error {
-	return s.write(ctx, censusTopic, "postpone "+string(host), func(t tx) error {
-		if err := t.exec("UPDATE names SET due = $2 WHERE host = $1", host, until.UnixMilli()); err != nil {
-			return err
+	return s.moveDue(ctx, host, func(due, _ time.Time) time.Time { return later(due, until) })
+}
+
+// StepBack lets a quarter of those who wait behind a host pass it. It stays due.
+func (s *Store) StepBack(ctx context.Context, host stargazer.Host) error {
+	return s.moveDue(ctx, host, func(due, now time.Time) time.Time {
+		if due.Equal(atOnce) {
+			return now
 		}
+		return later(due, due.Add(now.Sub(due)/4))
+	})
+}
+
+func (s *Store) moveDue(ctx context.Context, host stargazer.Host, move func(due, now time.Time) time.Time) error {
+	return s.write(ctx, censusTopic, "postpone "+string(host), func(t tx) error {
 		return t.changeHost(host, func(h *hostRow) bool {
-			if h.lane == stargazer.TailLane { // the spare lane reads the tail ahead of its due times
-				h.due = later(h.due, h.due.Add(until.Sub(t.now)))
-			}
 			for _, due := range []*time.Time{&h.due, &h.partnerDue, &h.requestedDue} {
 				if !due.IsZero() {
-					*due = later(*due, until)
+					*due = move(*due, t.now)
 				}
 			}
 			return h.stored
+		})
+	})
+}
+
+// Outgrown moves a host from the large lane to the tail if larger servers were
+// found since its last visit, and reports whether it did.
+func (s *Store) Outgrown(ctx context.Context, host stargazer.Host) (bool, error) {
+	db := s.read(ctx)
+	r, err := db.serverRow(host)
+	if err != nil {
+		return false, fmt.Errorf("read %s: %w", host, err)
+	}
+	if large, err := db.large(r); err != nil || large {
+		return false, err
+	}
+	return true, s.write(ctx, censusTopic, "move "+string(host)+" to the tail", func(t tx) error {
+		return t.changeHost(host, func(h *hostRow) bool {
+			h.lane = stargazer.TailLane
+			s.rest(h, h.lastVisit, stargazer.TailRest)
+			return true
 		})
 	})
 }
@@ -135,4 +163,14 @@ func (s *Store) AdoptSchedule(ctx context.Context) error {
 		}
 		return t.exec("UPDATE state SET revisit = $1", revisit)
 	})
+}
+
+func (s *Store) recallSchedule(ctx context.Context) error {
+	s.schedule = stargazer.Promised
+	var revisit int64
+	if err := s.read(ctx).row("SELECT revisit FROM state").Scan(number(&revisit)); err != nil || revisit == 0 {
+		return err
+	}
+	s.schedule.Revisit = time.Duration(revisit) * time.Millisecond
+	return nil
 }

@@ -20,7 +20,8 @@ var ErrNotFound = errors.New("not found")
 type Config struct {
 	Dir string // the folder of the SQLite database
 	URL string // PostgreSQL, in place of SQLite
-	// Schedule is what claims are held to. Zero is stargazer.Promised.
+	// Schedule is what claims are held to. Zero is stargazer.Promised,
+	// with the Revisit of the last crawler that ran.
 	Schedule stargazer.Schedule
 	// Clock replaces the database's own, which all its processes share.
 	Clock stargazer.Clock
@@ -38,9 +39,6 @@ type Store struct {
 // Open opens the database, and creates or upgrades its tables.
 func Open(ctx context.Context, config Config) (*Store, error) {
 	s := &Store{schedule: config.Schedule, clock: config.Clock}
-	if s.schedule == (stargazer.Schedule{}) {
-		s.schedule = stargazer.Promised
-	}
 	var err error
 	if config.URL != "" {
 		s.engine, err = openPostgres(config)
@@ -48,7 +46,10 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		s.engine, err = openSQLite(ctx, config)
 	}
 	if err == nil {
-		if err = s.migrate(ctx); err != nil {
+		if err = s.migrate(ctx); err == nil && s.schedule == (stargazer.Schedule{}) {
+			err = s.recallSchedule(ctx)
+		}
+		if err != nil {
 			_ = s.Close()
 		}
 	}

@@ -5,6 +5,7 @@ CREATE TABLE state (
 	id            INTEGER PRIMARY KEY CHECK (id = 1),
 	last_claim    BIGINT,
 	last_turn     BIGINT,
+	turns         BIGINT NOT NULL DEFAULT 0,
 	slots         BIGINT NOT NULL DEFAULT 0,
 	revisit       BIGINT,                       -- the Revisit by which due times were set
 	revision      BIGINT NOT NULL DEFAULT 0,    -- rises with every change to a server
@@ -33,6 +34,12 @@ CREATE TABLE sources (
 	source  BIGINT PRIMARY KEY,
 	waiting BIGINT NOT NULL
 ) {clustered};
+
+-- What the crawler has learnt about which names are servers.
+CREATE TABLE hints (
+	id      INTEGER PRIMARY KEY CHECK (id = 1),
+	weights {bytes} NOT NULL
+);
 
 -- The queue: every host that was visited, or has a reason of its own to be.
 CREATE TABLE hosts (

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"os"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/crawl"
+)
+
+func (p program) readSeeds(s settings) ([]stargazer.Host, error) {
+	var seeds []stargazer.Host
+	for _, name := range s.seeds {
+		host, err := s.names().ParseTyped(name)
+		if err != nil {
+			return nil, usagef("--seed %q is %w", name, err)
+		}
+		seeds = append(seeds, host)
+	}
+	if s.seedsFile == "" {
+		return seeds, nil
+	}
+	file, err := os.Open(s.seedsFile)
+	if err != nil {
+		return nil, usagef("--seeds: %w", err)
+	}
+	defer file.Close()
+	list, err := crawl.ReadSeeds(file, s.names())
+	if err != nil {
+		return nil, usagef("--seeds %s: %w", s.seedsFile, err)
+	}
+	p.log.Info("read the seeds", "file", s.seedsFile, "hosts", len(list.Hosts))
+	if list.LeftOut > 0 {
+		p.log.Warn("some seeds are left out", "count", list.LeftOut, "first", list.FirstLeftOut)
+	}
+	return append(seeds, list.Hosts...), nil
+}

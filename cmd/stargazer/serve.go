@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"net/http"
+	"net/netip"
+	"path/filepath"
+
+	"example.org/stargazer/geo"
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/stargazer/visit"
+)
+
+func serveCommand(p program, flags *flag.FlagSet) func(context.Context, []string) error {
+	var s settings
+	s.declare(flags)
+	return func(ctx context.Context, _ []string) error {
+		if err := s.check(); err != nil {
+			return err
+		}
+		return p.serve(ctx, s)
+	}
+}
+
+func (p program) serve(ctx context.Context, s settings) error {
+	seeds, err := p.readSeeds(s)
+	if err != nil {
+		return err
+	}
+	geoDir := filepath.Join(s.dir, "geo")
+	locator, err := geo.Open(append(s.geoFiles, geo.Downloaded(geoDir)...)...)
+	if err != nil {
+		return usagef("--geo: %w", err)
+	}
+	defer locator.Close()
+	userAgent := stargazer.UserAgent(version, s.publicURL)
+	visitor, err := visit.New(visit.Config{
+		UserAgent: userAgent, Lab: s.lab, LabPort: s.labPort, Resolver: s.resolver,
+		Locate: func(address netip.Addr, header http.Header) stargazer.Location {
+			return stargazer.Location(locator.Locate(address, header))
+		},
+	})
+	if err != nil {
+		return usagef("--lab: %w", err)
+	}
+	config := s.config()
+	config.Schedule = s.schedule
+	db, err := store.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	service := service{program: p, settings: s, store: db, visitor: visitor, seeds: seeds, located: locator.Loaded}
+	if s.geoUpdate {
+		updater := &geo.Updater{Dir: geoDir, BaseURL: s.geoURL, Locator: locator, Log: p.log, UserAgent: userAgent}
+		service.jobs = append(service.jobs, updater.Run)
+	} else if !locator.Loaded() {
+		p.log.Info("locations are unknown: give --geo-update or --geo FILE to place servers")
+	}
+	return service.run(ctx)
+}

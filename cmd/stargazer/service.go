@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/crawl"
+	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/web"
+)
+
+// service is what serve and demo both run.
+type service struct {
+	program
+	settings  settings
+	store     *store.Store
+	visitor   crawl.Visitor
+	seeds     []stargazer.Host
+	located   func() bool
+	simulated bool
+	public    net.Listener            // in place of settings.listen
+	jobs      []func(context.Context) // each runs until the context ends
+}
+
+// A side is one of the service's listeners.
+type side struct {
+	name, flag, address string
+	handler             http.Handler
+	listener            net.Listener
+}
+
+const (
+	// shutdownGrace is how long requests under way get to finish at a stop.
+	shutdownGrace = 5 * time.Second
+	upkeepEvery   = time.Minute
+)
+
+func (s service) run(ctx context.Context) error {
+	site, err := web.New(web.Config{
+		Store: s.store, Names: s.settings.names(), Version: version, PublicURL: s.settings.publicURL,
+		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl,
+		Simulated: s.simulated, Located: s.located, Log: s.log,
+	})
+	if err != nil {
+		return err
+	}
+	sides := []side{
+		{name: "public", flag: "--listen", address: s.settings.listen, handler: site.Public(), listener: s.public},
+		{name: "private", flag: "--admin-listen", address: s.settings.adminListen, handler: site.Private()},
+	}
+	// The page is up before the first visit, whose User-Agent points to it.
+	for i := range sides {
+		if side := &sides[i]; side.address != "" {
+			if side.listener, err = net.Listen("tcp", side.address); err != nil {
+				return fmt.Errorf("%w; choose another %s", err, side.flag)
+			}
+			defer side.listener.Close()
+		}
+	}
+	if err := s.addCrawler(ctx); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, side := range sides {
+		if side.listener != nil {
+			s.log.Info("listening", "side", side.name, "url", "http://"+side.listener.Addr().String()+"/")
+			group.Go(func() error { return side.serve(ctx) })
+		}
+	}
+	for _, job := range append(s.jobs, s.upkeep) {
+		group.Go(func() error { job(ctx); return nil })
+	}
+	defer s.log.Info("stopped")
+	return group.Wait()
+}
+
+func (s *service) addCrawler(ctx context.Context) error {
+	if s.settings.publicURL == "" {
+		s.log.Info("no server will be visited, since there is no --public-url")
+		return nil
+	}
+	crawler, err := crawl.New(ctx, crawl.Config{
+		Store: s.store, Visitor: s.visitor, Clock: stargazer.SystemClock{}, Log: s.log, Discover: s.settings.crawl,
+	})
+	if err != nil {
+		return err
+	}
+	s.jobs = append(s.jobs, crawler.Run)
+	if !s.settings.crawl {
+		if len(s.seeds) > 0 {
+			s.log.Warn("seeds are visited only with --crawl")
+		}
+		return nil
+	}
+	if err := s.store.Seed(ctx, s.seeds); err != nil {
+		return err
+	}
+	reach, err := s.store.Reach(ctx)
+	if err == nil && reach.Known == 0 {
+		s.log.Warn("the crawl has nowhere to start: give --seed HOST")
+	}
+	return err
+}
+
+func (s service) upkeep(ctx context.Context) {
+	for {
+		if err := s.store.Scrub(ctx); err != nil && ctx.Err() == nil {
+			s.log.Error("upkeep failed", "error", err)
+		}
+		if (stargazer.SystemClock{}).Sleep(ctx, upkeepEvery) != nil {
+			return
+		}
+	}
+}
+
+func (s side) serve(ctx context.Context) error {
+	server := &http.Server{
+		Handler: s.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError), // its lines hold clients' addresses
+	}
+	stopped := make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		defer close(stopped)
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer cancel()
+		if server.Shutdown(grace) != nil {
+			_ = server.Close()
+		}
+	})
+	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serve the %s side: %w", s.name, err)
+	}
+	<-stopped
+	return nil
+}

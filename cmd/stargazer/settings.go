@@ -1,0 +1,93 @@
+package main
+
+import (
+	"flag"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"example.org/stargazer/geo"
+	"example.org/stargazer/stargazer"
+)
+
+const defaultListen = "127.0.0.1:8080"
+
+// settings are the flags of serve.
+type settings struct {
+	database
+	listen, adminListen             string
+	publicURL, contact, dataLicense string
+
+	crawl     bool
+	seeds     repeated
+	seedsFile string
+	schedule  stargazer.Schedule
+
+	geoFiles  repeated
+	geoUpdate bool
+	geoURL    string
+
+	lab      netip.Prefix
+	labPort  int
+	resolver netip.AddrPort
+}
+
+func (s *settings) declare(flags *flag.FlagSet) {
+	s.database.declare(flags)
+	flags.StringVar(&s.listen, "listen", defaultListen, "the `ADDR` of the public side")
+	flags.StringVar(&s.adminListen, "admin-listen", "", "the `ADDR` of the private side; off unless set")
+	flags.StringVar(&s.publicURL, "public-url", "", "the `URL` at which the public side is reached; no visit is made without it")
+	flags.StringVar(&s.contact, "contact", "", "`TEXT` for the page that says how to ask for removal")
+	flags.StringVar(&s.dataLicense, "data-license", "", "the `ID` of the licence that you give the exports, such as CC-BY-4.0")
+
+	flags.BoolVar(&s.crawl, "crawl", false, "find servers through peer lists; without it, only partners are described")
+	flags.Var(&s.seeds, "seed", "a `HOST` to start from; repeats")
+	flags.StringVar(&s.seedsFile, "seeds", "", "a `FILE` of hosts to start from")
+	flags.DurationVar(&s.schedule.Pace, "pace", stargazer.Promised.Pace, "the `TIME` between visits; shorter only with --lab")
+	flags.DurationVar(&s.schedule.Revisit, "revisit", stargazer.Promised.Revisit, "the `TIME` between visits to one server, in hours; shorter only with --lab")
+
+	flags.Var(&s.geoFiles, "geo", "a DB-IP city, country or ASN `FILE`; repeats")
+	flags.BoolVar(&s.geoUpdate, "geo-update", false, "fetch DB-IP Lite now and monthly")
+	flags.StringVar(&s.geoURL, "geo-url", geo.DefaultBaseURL, "the `URL` that --geo-update fetches from")
+
+	flags.TextVar(&s.lab, "lab", netip.Prefix{}, "for tests: dial only this loopback or private `CIDR`, and take .test names")
+	flags.IntVar(&s.labPort, "lab-port", 0, "with --lab, the `PORT` dialled in place of 443")
+	flags.TextVar(&s.resolver, "resolver", netip.AddrPort{}, "the DNS server to ask, as `IP:PORT`")
+}
+
+func (s *settings) names() stargazer.Names { return stargazer.Names{Lab: s.lab.IsValid()} }
+
+// longestSchedule keeps the longest back-off within what a duration can hold.
+const longestSchedule = 365 * 24 * time.Hour
+
+func (s *settings) check() error {
+	lab := s.lab.IsValid()
+	switch pace, revisit := s.schedule.Pace, s.schedule.Revisit; {
+	case min(pace, revisit) < time.Millisecond || max(pace, revisit) > longestSchedule:
+		return usagef("--pace and --revisit must each be between 1ms and 8760h")
+	case !lab && pace < stargazer.Promised.Pace:
+		return usagef("--pace %s is faster than the promised one visit a minute: use 1m or more, or --lab on a test network", pace)
+	case !lab && revisit < stargazer.Promised.Revisit:
+		return usagef("--revisit %s is sooner than the promised week: use 168h or more, or --lab on a test network", revisit)
+	case !lab && s.labPort != 0:
+		return usagef("--lab-port needs --lab: real servers are visited on port 443 only")
+	case s.labPort < 0 || s.labPort > 65535:
+		return usagef("--lab-port must be between 1 and 65535")
+	case s.crawl && s.publicURL == "":
+		return usagef("--crawl needs --public-url, the address of your page: the User-Agent sends operators there")
+	case s.publicURL != "" && (!isWebURL(s.publicURL) || strings.ContainsAny(s.publicURL, "()")):
+		return usagef("--public-url must look like https://stargazer.example, with no query or password")
+	case strings.HasSuffix(strings.TrimRight(s.publicURL, "/"), "/stargazing") && strings.Count(s.publicURL, "/") > 2:
+		return usagef("--public-url must not end in /stargazing, which is added to it")
+	case !isWebURL(s.geoURL):
+		return usagef("--geo-url must look like https://mirror.example/free")
+	}
+	return nil
+}
+
+func isWebURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Hostname() != "" &&
+		u.User == nil && !strings.ContainsAny(text, "?# ")
+}

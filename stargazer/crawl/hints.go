@@ -1,0 +1,94 @@
+package crawl
+
+import (
+	"math/bits"
+	"strings"
+
+	"example.org/stargazer/stargazer"
+)
+
+// hints are what is known of a name before its first visit, each as the number
+// of a weight in the model. What a hint is worth is learnt, never set.
+type hints struct {
+	slots [20]uint16
+	count int
+}
+
+// The kinds of hint.
+const (
+	anyName = iota
+	votes
+	meanPlace
+	votesAndPlace
+	inList
+	partOfList
+	stretchOfList
+	siblings
+	underDomain
+	topLevel
+	firstLabel
+	shape
+	absences
+	listPair
+)
+
+func hintsOf(e stargazer.Evidence, domain string) hints {
+	var h hints
+	name := string(e.Host)
+	voteClass := min(e.Votes(), 2+bits.Len(uint(e.Votes())))
+	place := e.PlaceSum / max(e.Votes(), 1)
+	h.add(anyName)
+	h.add(votes, voteClass)
+	h.add(meanPlace, place*8/stargazer.Places)
+	h.add(votesAndPlace, voteClass, place*4/stargazer.Places)
+	h.addMention(e.First)
+	if e.Latest.Source != e.First.Source {
+		h.addMention(e.Latest)
+		h.add(listPair, e.First.Place*6/stargazer.Places, e.Latest.Place*6/stargazer.Places)
+	}
+	h.add(siblings, bits.Len(uint(e.Siblings)))
+	if e.Siblings > 1 {
+		h.add(underDomain, hashText(domain))
+	}
+	h.add(topLevel, hashText(name[strings.LastIndexByte(name, '.'):]))
+	depth := strings.Count(name[:len(name)-len(domain)], ".")
+	if depth > 0 {
+		h.add(firstLabel, hashText(name[:strings.IndexByte(name, '.')]))
+	}
+	digits := 0
+	for _, c := range []byte(name) {
+		if c >= '0' && c <= '9' {
+			digits++
+		}
+	}
+	h.add(shape, min(depth, 2), min(bits.Len(uint(digits)), 3))
+	if e.Absences > 0 {
+		h.add(absences, e.Absences)
+	}
+	return h
+}
+
+func (h *hints) addMention(m stargazer.Mention) {
+	h.add(inList, int(m.Source))
+	h.add(partOfList, int(m.Source), m.Place*10/stargazer.Places)
+	h.add(stretchOfList, int(m.Source), m.Place*80/stargazer.Places)
+}
+
+func (h *hints) add(kind int, values ...int) {
+	sum := uint64(kind + 1)
+	for _, value := range values {
+		sum = (sum*0x9e3779b97f4a7c15 ^ sum>>29) + uint64(value)
+	}
+	sum *= 0x9e3779b97f4a7c15
+	h.slots[h.count] = uint16((sum ^ sum>>32) * 0x9e3779b97f4a7c15 >> 48)
+	h.count++
+}
+
+// hashText is FNV-1a. Stored weights rest on it, so it must not be seeded.
+func hashText(text string) int {
+	sum := uint32(2166136261)
+	for _, c := range []byte(text) {
+		sum = (sum ^ uint32(c)) * 16777619
+	}
+	return int(sum)
+}

@@ -1,0 +1,104 @@
+package crawl
+
+import (
+	"encoding/binary"
+	"math"
+
+	"example.org/stargazer/stargazer"
+)
+
+// A question is something that the model predicts of a name.
+type question int
+
+const (
+	isServer  question = iota
+	isLarge            // if it is a server
+	isCrowded          // its address is one that was just visited
+	questions
+)
+
+var (
+	// largeActivity is the size from which a server counts as a large find.
+	largeActivity int64 = 100
+	// largeWorth is how many ordinary finds a large one is worth.
+	largeWorth float32 = 10
+	// optimism is how many standard deviations of doubt count in a name's favour.
+	optimism float32 = 0.5
+	// firstDoubt is the variance of a weight that was never tested.
+	firstDoubt float32 = 0.3
+	// drift is the doubt that returns with each lesson, so that a hint which
+	// stops working is unlearnt.
+	drift float32 = 0.00002
+)
+
+// model is Bayesian logistic regression, learnt one visit at a time: each hint
+// has a weight in log-odds and a doubt about it, which shrinks as it is tested.
+type model [1 << 16][questions]weight
+
+// A weight's zero value is the untested one.
+type weight struct{ Mean, Certainty float32 }
+
+func (w weight) doubt() float32 { return firstDoubt - w.Certainty }
+
+// loadModel starts afresh if the bytes are not a model: it can all be learnt again.
+func loadModel(stored []byte) *model {
+	m := new(model)
+	if len(stored) == binary.Size(m) {
+		_, _ = binary.Decode(stored, binary.LittleEndian, m) // the size fits
+	}
+	return m
+}
+
+func (m *model) bytes() []byte {
+	stored, _ := binary.Append(nil, binary.LittleEndian, m) // fails only for a type of no fixed size
+	return stored
+}
+
+func (m *model) belief(h hints, q question) (mean, doubt float32) {
+	for _, slot := range h.slots[:h.count] {
+		w := m[slot][q]
+		mean, doubt = mean+w.Mean, doubt+w.doubt()
+	}
+	return mean, doubt
+}
+
+// promise is what a visit to the name is expected to bring.
+func (m *model) promise(h hints) float32 {
+	hopeful := func(q question) float32 {
+		mean, doubt := m.belief(h, q)
+		return sigmoid(mean + optimism*sqrt(doubt))
+	}
+	crowded, _ := m.belief(h, isCrowded)
+	return hopeful(isServer) * (1 + largeWorth*hopeful(isLarge)) * sigmoid(-crowded)
+}
+
+func (m *model) learn(h hints, report stargazer.Report) {
+	found := report.Outcome == stargazer.Described
+	m.train(h, isServer, found)
+	if found {
+		server := stargazer.Server{Description: report.Description}
+		server.Suspicion, _ = stargazer.Trust{}.Weigh(stargazer.Server{}, server)
+		m.train(h, isLarge, server.Activity() >= largeActivity)
+	}
+}
+
+// train shares the surprise at an answer among the hints, by their doubt.
+func (m *model) train(h hints, q question, answer bool) {
+	mean, doubt := m.belief(h, q)
+	damping := 1 / sqrt(1+doubt*math.Pi/8) // the usual stand-in for averaging over the doubt
+	expected := sigmoid(mean * damping)
+	surprise, information := -expected, expected*(1-expected)*damping*damping
+	if answer {
+		surprise++
+	}
+	for _, slot := range h.slots[:h.count] {
+		w := &m[slot][q]
+		own := w.doubt()
+		w.Mean += own * damping * surprise
+		w.Certainty = max(w.Certainty+own*own*information-drift, 0)
+	}
+}
+
+func sigmoid(x float32) float32 { return float32(1 / (1 + math.Exp(float64(-x)))) }
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

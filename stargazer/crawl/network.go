@@ -1,0 +1,132 @@
+package crawl
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.org/stargazer/stargazer"
+)
+
+const (
+	// witnesses is how many names that resolved must all be denied before the
+	// resolver is blamed.
+	witnesses = 3
+	// Silence from this many servers in a row, or this many hosts of any kind,
+	// is taken for a fault in our own network.
+	silentServers = 3
+	silentHosts   = 20
+)
+
+// A stall is a cause, on our side, that holds up the crawl.
+type stall int
+
+const (
+	dnsStall stall = 1 << iota
+	routeStall
+)
+
+// network tells our own faults from other people's.
+type network struct {
+	mu       sync.Mutex
+	latest   []stargazer.Host // names that resolved, newest first
+	silences int              // visits in a row to which no packet came back
+	held     []finished       // those of them that went to servers
+	stalls   stall
+	reported bool // the store agrees with stalls
+}
+
+func (n *network) resolved(host stargazer.Host) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !slices.Contains(n.latest, host) {
+		n.latest = append([]stargazer.Host{host}, n.latest[:min(len(n.latest), witnesses)]...)
+	}
+}
+
+func (n *network) witnessesBesides(host stargazer.Host) []stargazer.Host {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	others := slices.DeleteFunc(slices.Clone(n.latest), func(h stargazer.Host) bool { return h == host })
+	return others[:min(len(others), witnesses)]
+}
+
+// probeName is a random name under a top-level domain that worked last.
+func (n *network) probeName(fallback stargazer.Host) stargazer.Host {
+	name := string(append(n.witnessesBesides(""), fallback)[0])
+	return stargazer.Host(strings.ToLower(rand.Text()) + name[strings.LastIndexByte(name, '.'):])
+}
+
+func (c *Crawler) setStall(ctx context.Context, cause stall, on bool) error {
+	n := &c.network
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	was := n.stalls != 0
+	if n.stalls &^= cause; on {
+		n.stalls |= cause
+	}
+	stalled := n.stalls != 0
+	if stalled != was {
+		n.reported = false
+		if stalled {
+			c.Log.Warn("the crawl is stalled: our own DNS or network is failing")
+		} else {
+			c.Log.Info("the crawl goes on")
+		}
+	}
+	if n.reported && !stalled {
+		return nil
+	}
+	err := c.Store.SetStalled(ctx, stalled)
+	n.reported = err == nil
+	return err
+}
+
+// weighSilence returns the visits that can be recorded now. A server from which
+// no packet came back is marked down only once a later visit shows that our own
+// network works.
+func (c *Crawler) weighSilence(ctx context.Context, f finished) []finished {
+	if f.report.Outcome == stargazer.Interrupted {
+		return []finished{f}
+	}
+	silent, offline := f.report.Outcome == stargazer.Unreachable, false
+	if silent {
+		_, err := c.Visitor.LookUp(ctx, c.network.probeName(f.host))
+		offline = err != nil && !errors.Is(err, stargazer.ErrNoSuchName)
+	}
+	ready, stalled := c.network.settle(f, silent, offline)
+	if err := c.setStall(ctx, routeStall, stalled); err != nil && ctx.Err() == nil {
+		c.Log.Error("the page may be wrong about a stall", "error", err)
+	}
+	return ready
+}
+
+func (n *network) settle(f finished, silent, offline bool) (ready []finished, stalled bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !silent {
+		ready, n.held, n.silences = append(n.held, f), nil, 0
+		return ready, false
+	}
+	n.silences++
+	if !f.stranger() {
+		n.held = append(n.held, f)
+	}
+	stalled = offline || n.stalls&routeStall != 0 || len(n.held) >= silentServers || n.silences >= silentHosts
+	if stalled {
+		ready, n.held = n.held, nil
+		for i := range ready {
+			ready[i].report.Outcome = stargazer.Interrupted
+		}
+	}
+	if f.stranger() { // it has no status to spoil, and a flood of silent names must lose its weight
+		if offline {
+			f.report.Outcome = stargazer.Interrupted
+		}
+		ready = append(ready, f)
+	}
+	return ready, stalled
+}

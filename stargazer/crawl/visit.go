@@ -1,0 +1,97 @@
+package crawl
+
+import (
+	"context"
+	"net/netip"
+	"sync"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+// job is a host on its way from being chosen to being recorded.
+type job struct {
+	host      stargazer.Host
+	lane      stargazer.Lane
+	hints     hints // of a name from a peer list
+	addresses []netip.Addr
+	claim     store.Claim
+}
+
+// stranger reports whether nothing says that the host is a server.
+func (j *job) stranger() bool {
+	switch j.lane {
+	case stargazer.DiscoveryLane, stargazer.DeadLane, stargazer.LeadLane, stargazer.NewPartnerLane:
+		return true
+	default:
+		return false
+	}
+}
+
+func (c *Crawler) visit(ctx context.Context, j *job) {
+	defer c.underWay.Delete(j.host)
+	var noting sync.WaitGroup
+	report := c.Visitor.Visit(ctx, stargazer.Plan{
+		Host: j.host, Addresses: j.addresses, ReadPeers: c.Discover, Memory: j.claim.Memory,
+		Arrived: func() {
+			// If this fails, the claim's own time stands.
+			noting.Go(func() { _ = c.Store.Arrived(ctx, j.claim) })
+		},
+		Wanted: func(ctx context.Context) bool {
+			wanted, err := c.Store.Wanted(ctx, j.claim)
+			return wanted || err != nil
+		},
+	})
+	noting.Wait()
+	c.Log.Info("visit", "host", j.host, "outcome", report.Outcome, "reason", report.Reason, "lane", j.lane, "peers", len(report.Peers))
+	if c.Observe != nil {
+		c.Observe(j.lane, report)
+	}
+	for _, done := range c.weighSilence(ctx, finished{j, report}) {
+		c.record(ctx, done)
+	}
+}
+
+// finished is a visit that waits to be recorded.
+type finished struct {
+	*job
+	report stargazer.Report
+}
+
+// record tries until the database takes the visit, which cannot be made again
+// for a week.
+func (c *Crawler) record(ctx context.Context, f finished) {
+	if f.lane == stargazer.DiscoveryLane && f.report.Outcome != stargazer.Interrupted {
+		c.names.learn(f.hints, f.report)
+	}
+	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
+	for {
+		err := c.store(writing, f)
+		if err == nil {
+			return
+		}
+		c.Log.Error("a visit is not recorded yet", "host", f.host, "error", err)
+		if c.nap(ctx); ctx.Err() != nil {
+			return
+		}
+	}
+}
+
+func (c *Crawler) store(ctx context.Context, f finished) error {
+	// Peers go first: a crash between the two must not leave a seed described
+	// and the queue empty for a week.
+	if err := c.Store.TakeIn(ctx, f.host, f.report.Peers); err != nil {
+		return err
+	}
+	if err := c.Store.Record(ctx, f.claim, f.report); err != nil {
+		return err
+	}
+	// What is left over stays marked, for the next visit or the upkeep.
+	if err := c.Store.Scrub(ctx); err != nil {
+		c.Log.Error("erased text is still in the files", "error", err)
+	}
+	return nil
+}

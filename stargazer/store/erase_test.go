@@ -1,0 +1,139 @@
+package store_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+func TestAnOptOutHidesEverythingAndOnlyANamedOneErases(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		for host, c := range map[stargazer.Host]struct {
+			how       stargazer.Outcome
+			snapshots int // once it is back
+		}{"all.test": {stargazer.KeptOut, 3}, "named.test": {stargazer.KeptOutByName, 1}} {
+			db.Visit(storetest.Described(host, 500))
+			then := db.Clock.Now()
+			db.Visit(storetest.Described(host, 600))
+			// Neither an unreadable robots.txt nor a redirect ends an opt-out.
+			for _, o := range []stargazer.Outcome{c.how, stargazer.RobotsUnread, stargazer.PointsElsewhere, stargazer.Ended} {
+				db.Visit(outcome(host, o))
+				_, visitErr := db.LastVisit(t.Context(), host)
+				for _, at := range []time.Time{present, then} {
+					if got := shown(t, db, host, at); got != (stargazer.Server{Host: host, Status: stargazer.OptedOut}) {
+						t.Errorf("%s after %s: %+v", host, o, got)
+					}
+					if strings.Contains(fmt.Sprint(listed(t, db, at)), string(host)) || history(t, db, host) != nil || !errors.Is(visitErr, store.ErrNotFound) {
+						t.Errorf("%s after %s: it is listed, or has a history or a visit", host, o)
+					}
+				}
+			}
+			db.Visit(storetest.Described(host, 700))
+			if got := len(history(t, db, host)); got != c.snapshots {
+				t.Errorf("%s is back with %d snapshots, want %d", host, got, c.snapshots)
+			}
+		}
+	})
+}
+
+func TestAnArchiverRuleKeepsThePresentOnly(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		db.Visit(storetest.Described("a.test", 500))
+		for _, accounts := range []int64{500, 600} {
+			then := db.Clock.Now()
+			report := storetest.Described("a.test", accounts)
+			report.NoHistory = true
+			db.Visit(report)
+			if got := history(t, db, "a.test"); len(got) != 1 || got[0].Accounts.N != accounts || listed(t, db, then) != nil {
+				t.Errorf("history is %+v; last week lists %v", got, listed(t, db, then))
+			}
+		}
+	})
+}
+
+func TestForgettingEndsAVisitUnderWayAndAllLaterOnes(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		ctx := t.Context()
+		claim, err := db.Claim(ctx, "a.test")
+		db.Must(err)
+		db.Must(db.Forget(ctx, "a.test", "unknown.test"))
+		db.Must(db.Record(ctx, claim, storetest.Described("a.test", 500)))
+		if wanted, _ := db.Wanted(ctx, claim); wanted || shown(t, db, "a.test", present).Status != stargazer.OptedOut {
+			t.Error("the visit under way went on")
+		}
+		db.Must(db.Seed(ctx, []stargazer.Host{"unknown.test"}))
+		db.Must(db.UndoForget(ctx, "a.test"))
+		db.Clock.Advance(time.Hour)
+		if _, err := db.Claim(ctx, "a.test"); !refused(err) {
+			t.Errorf("an undo broke the week: %v", err)
+		}
+		db.Clock.Advance(100 * week)
+		if _, err := db.Claim(ctx, "unknown.test"); !refused(err) {
+			t.Errorf("a forgotten host was claimed: %v", err)
+		}
+		db.Visit(storetest.Described("a.test", 500))
+		if err := db.UndoForget(ctx, "a.test"); !errors.Is(err, store.ErrNotFound) || len(listed(t, db, present)) != 1 {
+			t.Errorf("after the undo: %v, %v", err, listed(t, db, present))
+		}
+	})
+}
+
+func filesHold(t *testing.T, dir, secret string) bool {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(dir, "*"))
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if bytes.Contains(content, []byte(secret)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Rows of many sizes in a random order make SQLite move them between pages.
+func TestErasedTextLeavesTheSQLiteFiles(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	var secretive []stargazer.Host
+	for range 2 {
+		for _, i := range random.Perm(150) {
+			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), 500+int64(i))
+			if i%2 == 0 {
+				report.Description.Title = strings.Repeat("Secret", 1+random.IntN(15))
+				secretive = append(secretive, report.Host)
+			}
+			db.Visit(report)
+		}
+	}
+	if !filesHold(t, db.Config.Dir, "Secret") {
+		t.Fatal("the titles were never stored")
+	}
+	db.Must(db.Forget(t.Context(), secretive...))
+	db.Must(db.Scrub(t.Context()))
+	if filesHold(t, db.Config.Dir, "Secret") || len(listed(t, db, present)) != 75 {
+		t.Error("erased titles are still in the files, or others are lost")
+	}
+}
+
+func TestASmallServersTitleAndCityAreNeverWritten(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("a.test", 99))
+	for text, want := range map[string]bool{"mastodon": true, "Title of": false, "Falkenstein": false, "Plain Hosting": false} {
+		if filesHold(t, db.Config.Dir, text) != want {
+			t.Errorf("%q is in the files: %t", text, !want)
+		}
+	}
+}
