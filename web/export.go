@@ -1,6 +1,7 @@
 package web
 
 import (
+	"io"
 	"net/http"
 	"time"
 
@@ -35,8 +36,14 @@ func (s *Site) exportServers(w http.ResponseWriter, r *http.Request) error {
 	if err := p.check(); err != nil {
 		return err
 	}
-	file := &download{w: w, name: export.Servers.Name + ".csv", contentType: "text/csv; charset=utf-8"}
-	err := export.Servers.WriteCSV(file, s.config.Store.Servers(r.Context(), at))
+	return s.stream(w, r, export.Servers.Name+".csv", "text/csv; charset=utf-8", func(file io.Writer) error {
+		return export.Servers.WriteCSV(file, s.config.Store.Servers(r.Context(), at))
+	})
+}
+
+func (s *Site) stream(w http.ResponseWriter, r *http.Request, name, contentType string, write func(io.Writer) error) error {
+	file := &download{w: w, name: name, contentType: contentType}
+	err := write(file)
 	if err != nil && file.begun {
 		s.logFailure(r, err)
 		_ = http.NewResponseController(w).Flush()

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"html/template"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -19,7 +20,7 @@ var wording = template.FuncMap{
 	"exactly": exactly,
 	"roughly": roughly,
 	"percent": percent,
-	"bytes":   func(n uint64) string { return humanize.IBytes(n) },
+	"bytes":   func(n uint64) string { return strings.Replace(humanize.IBytes(n), ".0 ", " ", 1) },
 	"outcome": func(o stargazer.Outcome) string { return outcomeWords[o] },
 	"rfc3339": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
