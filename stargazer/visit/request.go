@@ -38,11 +38,11 @@ func (v *visit) request(ctx context.Context, target *url.URL, doc document, read
 		return got
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
-	defer conn.Close() //nolint:errcheck // the answer has been read by then
+	defer conn.Close()
 	// The whole visit stays with the machine whose robots.txt it obeys.
 	v.reached, v.plan.Addresses = address, []netip.Addr{address}
 
-	response, err := v.exchange(conn, target, doc.accept)
+	response, err := v.exchange(conn, target, doc.accept) //nolint:bodyclose // the connection is closed instead
 	if err == nil {
 		got.status, got.header = response.StatusCode, response.Header
 		if got.status/100 == 2 {
