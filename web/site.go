@@ -22,8 +22,11 @@ type Config struct {
 	Contact     string // how to ask for removal
 	DataLicense string
 	Crawl       bool
-	Simulated   bool        // every page says so
-	Located     func() bool // whether a geolocation file is loaded; nil is no
+	Simulated   bool         // every page says so
+	Located     func() bool  // whether a geolocation file is loaded; nil is no
+	Tap         bool         // the inbox tap is on
+	Events      http.Handler // answers POST /events on the private side
+	EventsOn    bool
 	Log         *slog.Logger
 }
 
@@ -57,7 +60,13 @@ func New(config Config) (*Site, error) {
 func (s *Site) Public() http.Handler { return s.routes() }
 
 // Private returns the handler for the admin.
-func (s *Site) Private() http.Handler { return s.routes() }
+func (s *Site) Private() http.Handler {
+	r := s.routes()
+	if s.config.Events != nil {
+		r.Method(http.MethodPost, "/events", s.config.Events)
+	}
+	return r
+}
 
 func (s *Site) routes() chi.Router {
 	r := chi.NewRouter()

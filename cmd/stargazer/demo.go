@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/demo"
@@ -33,7 +34,7 @@ func demoCommand(p program, flags *flag.FlagSet) func(context.Context, []string)
 		defer world.Close()
 		return service{
 			program: p, store: world.Store, visitor: world, seeds: world.Seeds(), public: listener,
-			settings: settings{publicURL: publicURL, crawl: true, lab: world.Network()},
+			settings: settings{publicURL: publicURL, crawl: true, lab: world.Network(), keyDir: filepath.Join(dir, "keys")},
 			located:  func() bool { return true }, simulated: true,
 		}.run(ctx)
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"path/filepath"
+	"strings"
 
 	"example.org/stargazer/geo"
 	"example.org/stargazer/stargazer"
@@ -17,6 +18,7 @@ func serveCommand(p program, flags *flag.FlagSet) func(context.Context, []string
 	var s settings
 	s.declare(flags)
 	return func(ctx context.Context, _ []string) error {
+		s.eventsToken = strings.TrimSpace(p.getenv("STARGAZER_EVENTS_TOKEN"))
 		if err := s.check(); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -39,15 +40,21 @@ type side struct {
 
 const (
 	// shutdownGrace is how long requests under way get to finish at a stop.
-	shutdownGrace = 5 * time.Second
-	upkeepEvery   = time.Minute
+	shutdownGrace   = 5 * time.Second
+	upkeepEvery     = time.Minute
+	tidyEveryRounds = 6 * 60
 )
 
 func (s service) run(ctx context.Context) error {
+	counter, tap, err := s.exchange()
+	if err != nil {
+		return err
+	}
 	site, err := web.New(web.Config{
 		Store: s.store, Names: s.settings.names(), Version: version, PublicURL: s.settings.publicURL,
 		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl,
 		Simulated: s.simulated, Located: s.located, Log: s.log,
+		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.eventsToken != "",
 	})
 	if err != nil {
 		return err
@@ -55,6 +62,7 @@ func (s service) run(ctx context.Context) error {
 	sides := []side{
 		{name: "public", flag: "--listen", address: s.settings.listen, handler: site.Public(), listener: s.public},
 		{name: "private", flag: "--admin-listen", address: s.settings.adminListen, handler: site.Private()},
+		{name: "tap", flag: "--tap-listen", address: s.settings.tapListen, handler: tap},
 	}
 	// The page is up before the first visit, whose User-Agent points to it.
 	for i := range sides {
@@ -79,6 +87,12 @@ func (s service) run(ctx context.Context) error {
 		group.Go(func() error { job(ctx); return nil })
 	}
 	defer s.log.Info("stopped")
+	// The counter outlives the listeners, to store their last deliveries.
+	var counting sync.WaitGroup
+	defer counting.Wait()
+	lastCount, stopCounting := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopCounting()
+	counting.Go(func() { counter.Run(lastCount) })
 	return group.Wait()
 }
 
@@ -111,8 +125,12 @@ func (s *service) addCrawler(ctx context.Context) error {
 }
 
 func (s service) upkeep(ctx context.Context) {
-	for {
-		if err := s.store.Scrub(ctx); err != nil && ctx.Err() == nil {
+	for round := 0; ; round++ {
+		err := s.store.Scrub(ctx)
+		if round%tidyEveryRounds == 0 {
+			err = errors.Join(err, s.store.Tidy(ctx))
+		}
+		if err != nil && ctx.Err() == nil {
 			s.log.Error("upkeep failed", "error", err)
 		}
 		if (stargazer.SystemClock{}).Sleep(ctx, upkeepEvery) != nil {

@@ -28,6 +28,10 @@ type settings struct {
 	geoUpdate bool
 	geoURL    string
 
+	tapListen, tapUpstream string
+	keyDir                 string
+	eventsToken            string // from the environment only, since others can read a command line
+
 	lab      netip.Prefix
 	labPort  int
 	resolver netip.AddrPort
@@ -50,6 +54,10 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.Var(&s.geoFiles, "geo", "a DB-IP city, country or ASN `FILE`; repeats")
 	flags.BoolVar(&s.geoUpdate, "geo-update", false, "fetch DB-IP Lite now and monthly")
 	flags.StringVar(&s.geoURL, "geo-url", geo.DefaultBaseURL, "the `URL` that --geo-update fetches from")
+
+	flags.StringVar(&s.tapListen, "tap-listen", "", "the `ADDR` of the inbox tap; off unless set")
+	flags.StringVar(&s.tapUpstream, "tap-upstream", "", "the `URL` of the fediverse server behind the tap")
+	flags.StringVar(&s.keyDir, "key-dir", defaultKeyDir(), "the `DIR` of the day key, outside --data")
 
 	flags.TextVar(&s.lab, "lab", netip.Prefix{}, "for tests: dial only this loopback or private `CIDR`, and take .test names")
 	flags.IntVar(&s.labPort, "lab-port", 0, "with --lab, the `PORT` dialled in place of 443")
@@ -83,7 +91,7 @@ func (s *settings) check() error {
 	case !isWebURL(s.geoURL):
 		return usagef("--geo-url must look like https://mirror.example/free")
 	}
-	return nil
+	return s.checkExchange()
 }
 
 func isWebURL(text string) bool {

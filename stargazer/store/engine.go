@@ -112,6 +112,6 @@ func openPostgres(config Config) (engine, error) {
 		types:      strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", ""),
 		pairs:      "json_each_text(CAST($1 AS json))",
 		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
-		lockQuery:  "SELECT pg_advisory_xact_lock($1)",
+		lockQuery:  "SELECT pg_advisory_xact_lock(hashtext('stargazer'), hashtext(current_schema()))",
 	}, nil
 }

@@ -12,7 +12,7 @@ import (
 // Forget erases hosts on request and keeps the crawler from them for good.
 // Call Scrub afterwards.
 func (s *Store) Forget(ctx context.Context, hosts ...stargazer.Host) error {
-	return s.write(ctx, censusTopic, "forget", func(t tx) error {
+	return s.write(ctx, "forget", func(t tx) error {
 		for _, host := range hosts {
 			if err := t.forget(host); err != nil {
 				return err
@@ -42,7 +42,7 @@ func (t tx) forget(host stargazer.Host) error {
 // UndoForget lets the crawler visit a forgotten host again. It returns
 // ErrNotFound for any other.
 func (s *Store) UndoForget(ctx context.Context, host stargazer.Host) error {
-	return s.write(ctx, censusTopic, "undo forgetting "+string(host), func(t tx) error {
+	return s.write(ctx, "undo forgetting "+string(host), func(t tx) error {
 		h, err := t.hostRow(host)
 		if err != nil {
 			return err
@@ -68,6 +68,9 @@ func (t tx) erase(before serverRow) error {
 		return nil
 	}
 	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
+		return err
+	}
+	if err := t.foldHost(before.Host); err != nil {
 		return err
 	}
 	blank := serverRow{Server: stargazer.Server{Host: before.Host, Status: stargazer.OptedOut}, erased: true}

@@ -18,7 +18,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, censusTopic, "prepare its tables", func(t tx) error {
+	return s.write(ctx, "prepare its tables", func(t tx) error {
 		if err := t.exec("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)"); err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargaz
 		if err != nil {
 			return err
 		}
-		err = s.write(ctx, censusTopic, "take in the peers of "+string(from), func(t tx) error {
+		err = s.write(ctx, "take in the peers of "+string(from), func(t tx) error {
 			return t.takeIn(source, string(object))
 		})
 		if err != nil {
@@ -175,7 +175,7 @@ func (s *Store) Hints(ctx context.Context) (weights []byte, err error) {
 
 // SaveHints stores what the crawler has learnt about names.
 func (s *Store) SaveHints(ctx context.Context, weights []byte) error {
-	return s.write(ctx, censusTopic, "save hints", func(t tx) error {
+	return s.write(ctx, "save hints", func(t tx) error {
 		return t.exec(upsert("hints", "id", "weights"), 1, weights)
 	})
 }

@@ -54,7 +54,7 @@ func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error)
 // TakeTurn takes the next slot's DNS look-ups for this process, or returns
 // ErrTooSoon.
 func (s *Store) TakeTurn(ctx context.Context) error {
-	return s.write(ctx, censusTopic, "take a turn", func(t tx) error {
+	return s.write(ctx, "take a turn", func(t tx) error {
 		state, err := s.crawlState(t.conn, t.now)
 		if err != nil {
 			return err
@@ -70,7 +70,7 @@ func (s *Store) TakeTurn(ctx context.Context) error {
 // visit, and returns ErrTooSoon or a *NotYetError where a promise stands
 // against it. A clock that was set back makes it wait longer, never less.
 func (s *Store) Claim(ctx context.Context, host stargazer.Host) (claim Claim, err error) {
-	err = s.write(ctx, censusTopic, "claim "+string(host), func(t tx) error {
+	err = s.write(ctx, "claim "+string(host), func(t tx) error {
 		state, err := s.crawlState(t.conn, t.now)
 		if err != nil {
 			return err
@@ -137,7 +137,7 @@ func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, d
 // request has gone out, so that they hold in the servers' own logs however
 // long connecting took.
 func (s *Store) Arrived(ctx context.Context, claim Claim) error {
-	return s.write(ctx, censusTopic, "note the arrival at "+string(claim.Host), func(t tx) error {
+	return s.write(ctx, "note the arrival at "+string(claim.Host), func(t tx) error {
 		arrival := t.now.Add(time.Millisecond) // t.now is rounded down
 		// A slow connection must not hold up the next visit.
 		if arrival.Sub(claim.At) <= slowConnection {
@@ -166,7 +166,7 @@ func (s *Store) Wanted(ctx context.Context, claim Claim) (bool, error) {
 
 // SetStalled records whether our own DNS or network is failing.
 func (s *Store) SetStalled(ctx context.Context, stalled bool) error {
-	return s.write(ctx, censusTopic, "record a stall", func(t tx) error {
+	return s.write(ctx, "record a stall", func(t tx) error {
 		if !stalled {
 			return t.exec("UPDATE state SET stalled_since = NULL")
 		}

@@ -4,7 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"fmt"
+	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -77,24 +78,49 @@ func list[T any](c conn, fields func(*T) []any, query string, args ...any) ([]T,
 // whole is the fields of a row with one column.
 func whole[T any](value *T) []any { return []any{value} }
 
-// placeholders returns "$1, $2, …, $n".
-func placeholders(n int) string {
-	numbers := make([]string, n)
-	for i := range numbers {
-		numbers[i] = "$" + strconv.Itoa(i+1)
+// placeholders returns "($1, $2), ($3, $4)" for two rows of two.
+func placeholders(rows, columns int) string {
+	var b strings.Builder
+	for i := range rows * columns {
+		switch {
+		case i == 0:
+			b.WriteString("($")
+		case i%columns == 0:
+			b.WriteString("), ($")
+		default:
+			b.WriteString(", $")
+		}
+		b.WriteString(strconv.Itoa(i + 1))
 	}
-	return strings.Join(numbers, ", ")
+	return b.String() + ")"
 }
 
 // upsert returns a statement that writes one row, given in the order of key
 // and then columns.
 func upsert(table, key, columns string) string {
+	all := key + ", " + columns
+	return "INSERT INTO " + table + " (" + all + ") VALUES " + placeholders(1, strings.Count(all, ",")+1) + replacing(key, columns)
+}
+
+func replacing(key, columns string) string {
 	names := strings.Split(columns, ", ")
 	for i, name := range names {
 		names[i] = name + " = excluded." + name
 	}
-	return fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s) ON CONFLICT (%s) DO UPDATE SET %s", table, key, columns,
-		placeholders(strings.Count(key, ",")+1+len(names)), key, strings.Join(names, ", "))
+	return " ON CONFLICT (" + key + ") DO UPDATE SET " + strings.Join(names, ", ")
+}
+
+// insertAll writes rows, given as one run of values, a few statements in all.
+func (c conn) insertAll(table, columns string, values []any, onConflict string) error {
+	const valuesPerStatement = 240 // SQLite's driver binds in quadratic time
+	width := strings.Count(columns, ",") + 1
+	for chunk := range slices.Chunk(values, valuesPerStatement/width*width) {
+		query := "INSERT INTO " + table + " (" + columns + ") VALUES " + placeholders(len(chunk)/width, width) + onConflict
+		if err := c.exec(query, chunk...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // The types below bind a field both ways, with NULL for its zero value.
@@ -147,5 +173,22 @@ func (f numberField[T]) Value() (driver.Value, error) {
 func (f numberField[T]) Scan(src any) error {
 	value, _ := src.(int64)
 	*f.number = T(value)
+	return nil
+}
+
+type jsonField[T any] struct{ value *T }
+
+func asJSON[T any](field *T) jsonField[T] { return jsonField[T]{field} }
+
+func (f jsonField[T]) Value() (driver.Value, error) {
+	encoded, err := json.Marshal(f.value)
+	return string(encoded), err
+}
+
+func (f jsonField[T]) Scan(src any) error {
+	*f.value = *new(T)
+	if encoded, ok := src.(string); ok {
+		return json.Unmarshal([]byte(encoded), f.value)
+	}
 	return nil
 }

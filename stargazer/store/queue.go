@@ -13,7 +13,7 @@ import (
 func (s *Store) Seed(ctx context.Context, hosts []stargazer.Host) error {
 	const batch = 500
 	for start := 0; start < len(hosts); start += batch {
-		err := s.write(ctx, censusTopic, "queue the seeds", func(t tx) error {
+		err := s.write(ctx, "queue the seeds", func(t tx) error {
 			for i, host := range hosts[start:min(start+batch, len(hosts))] {
 				err := t.changeHost(host, func(h *hostRow) bool {
 					switch h.lane {
@@ -95,7 +95,7 @@ func (s *Store) StepBack(ctx context.Context, host stargazer.Host) error {
 }
 
 func (s *Store) moveDue(ctx context.Context, host stargazer.Host, move func(due, now time.Time) time.Time) error {
-	return s.write(ctx, censusTopic, "postpone "+string(host), func(t tx) error {
+	return s.write(ctx, "postpone "+string(host), func(t tx) error {
 		return t.changeHost(host, func(h *hostRow) bool {
 			for _, due := range []*time.Time{&h.due, &h.partnerDue, &h.requestedDue} {
 				if !due.IsZero() {
@@ -118,7 +118,7 @@ func (s *Store) Outgrown(ctx context.Context, host stargazer.Host) (bool, error)
 	if large, err := db.large(r); err != nil || large {
 		return false, err
 	}
-	return true, s.write(ctx, censusTopic, "move "+string(host)+" to the tail", func(t tx) error {
+	return true, s.write(ctx, "move "+string(host)+" to the tail", func(t tx) error {
 		return t.changeHost(host, func(h *hostRow) bool {
 			h.lane = stargazer.TailLane
 			s.rest(h, h.lastVisit, stargazer.TailRest)
@@ -144,7 +144,7 @@ func (s *Store) Queued(ctx context.Context, host stargazer.Host) (stargazer.Queu
 // AdoptSchedule moves due times to the store's Revisit, if they were set by
 // another.
 func (s *Store) AdoptSchedule(ctx context.Context) error {
-	return s.write(ctx, censusTopic, "adopt the schedule", func(t tx) error {
+	return s.write(ctx, "adopt the schedule", func(t tx) error {
 		var before int64
 		if err := t.row("SELECT revisit FROM state").Scan(number(&before)); err != nil {
 			return err

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -11,7 +10,7 @@ import (
 // Record stores what a claimed visit found, but for its peers. It does nothing
 // if the outcome is recorded already, or the host was forgotten meanwhile.
 func (s *Store) Record(ctx context.Context, claim Claim, report stargazer.Report) error {
-	return s.write(ctx, censusTopic, "record the visit to "+string(claim.Host), func(t tx) error {
+	return s.write(ctx, "record the visit to "+string(claim.Host), func(t tx) error {
 		h, err := t.hostRow(claim.Host)
 		if err != nil || h.openSlot != claim.slot {
 			return err
@@ -28,7 +27,7 @@ func (s *Store) Record(ctx context.Context, claim Claim, report stargazer.Report
 // RecordAbsent stores that DNS has no address for the host. Nobody was
 // contacted, so it needs no claim.
 func (s *Store) RecordAbsent(ctx context.Context, host stargazer.Host, reason string) error {
-	return s.write(ctx, censusTopic, "record the absence of "+string(host), func(t tx) error {
+	return s.write(ctx, "record the absence of "+string(host), func(t tx) error {
 		h, err := t.hostRow(host)
 		switch {
 		case err != nil || h.forgotten:
@@ -153,13 +152,9 @@ func (c conn) large(r serverRow) (bool, error) {
 }
 
 func (t tx) saveVisit(report stargazer.Report, started, ended time.Time) error {
-	steps, err := json.Marshal(report.Steps)
-	if err != nil {
-		return err
-	}
 	if err := t.exec("UPDATE visits SET steps = NULL WHERE host = $1 AND steps IS NOT NULL", report.Host); err != nil {
 		return err
 	}
 	return t.exec(upsert("visits", "host, ended_at", "started_at, outcome, reason, steps"),
-		report.Host, ended.UnixMilli(), started.UnixMilli(), report.Outcome, text(&report.Reason), string(steps))
+		report.Host, ended.UnixMilli(), started.UnixMilli(), report.Outcome, text(&report.Reason), asJSON(&report.Steps))
 }

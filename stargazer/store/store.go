@@ -80,14 +80,6 @@ func (s *Store) now(db conn) (now time.Time, err error) {
 	return now.UTC().Truncate(time.Millisecond), err
 }
 
-// A topic is a set of tables whose writers take turns.
-type topic int64
-
-const (
-	censusTopic topic = 0x5374_6172_0000 + iota
-	exchangeTopic
-)
-
 // tx is a write transaction. It reads the clock once, when it has its turn.
 type tx struct {
 	conn
@@ -97,7 +89,9 @@ type tx struct {
 
 func (s *Store) read(ctx context.Context) conn { return conn{ctx, s.readers} }
 
-func (s *Store) write(ctx context.Context, topic topic, action string, work func(tx) error) (err error) {
+// write runs a transaction. Writers take turns, on PostgreSQL as on SQLite, so
+// what one reads stays true until it commits.
+func (s *Store) write(ctx context.Context, action string, work func(tx) error) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("%s: %w", action, err)
@@ -109,8 +103,10 @@ func (s *Store) write(ctx context.Context, topic topic, action string, work func
 	}
 	defer func() { _ = begun.Rollback() }()
 	t := tx{conn: conn{ctx, begun}, Store: s}
-	if err := t.lock(topic); err != nil {
-		return err
+	if s.lockQuery != "" {
+		if err := t.exec(s.lockQuery); err != nil {
+			return err
+		}
 	}
 	if t.now, err = s.now(t.conn); err != nil {
 		return err
@@ -119,13 +115,6 @@ func (s *Store) write(ctx context.Context, topic topic, action string, work func
 		return err
 	}
 	return begun.Commit()
-}
-
-func (t tx) lock(topic topic) error {
-	if t.lockQuery == "" {
-		return nil
-	}
-	return t.exec(t.lockQuery, int64(topic))
 }
 
 // missing reports whether a query for one row found none.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"example.org/stargazer/stargazer"
@@ -12,15 +11,11 @@ import (
 // if there was none or the host opted out.
 func (s *Store) LastVisit(ctx context.Context, host stargazer.Host) (stargazer.Visit, error) {
 	v := stargazer.Visit{Host: host}
-	var steps string
-	err := s.read(ctx).row(`SELECT started_at, ended_at, outcome, reason, coalesce(steps, 'null') FROM visits
+	err := s.read(ctx).row(`SELECT started_at, ended_at, outcome, reason, steps FROM visits
 		WHERE host = $1 AND NOT EXISTS (SELECT 1 FROM servers WHERE host = $1 AND status = 'opted_out')
-		ORDER BY ended_at DESC LIMIT 1`, host).Scan(stamp{&v.StartedAt}, stamp{&v.EndedAt}, &v.Outcome, text(&v.Reason), &steps)
+		ORDER BY ended_at DESC LIMIT 1`, host).Scan(stamp{&v.StartedAt}, stamp{&v.EndedAt}, &v.Outcome, text(&v.Reason), asJSON(&v.Steps))
 	if missing(err) {
 		return v, ErrNotFound
-	}
-	if err == nil {
-		err = json.Unmarshal([]byte(steps), &v.Steps)
 	}
 	if err != nil {
 		return v, fmt.Errorf("read the last visit to %s: %w", host, err)

@@ -1,0 +1,194 @@
+// Package exchange counts what a fediverse server trades with others. Traffic
+// comes in through the inbox tap or as events; accounts are only ever digests
+// under a key that is destroyed at the end of its day.
+package exchange
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+// Config is what a Counter needs.
+type Config struct {
+	Store  *store.Store
+	Clock  stargazer.Clock
+	Log    *slog.Logger
+	Names  stargazer.Names
+	KeyDir string
+	// Idle is set when there is no way in. The counter then only destroys what
+	// an earlier run left.
+	Idle bool
+}
+
+// Event is one delivery.
+type Event struct {
+	Outbound   bool
+	Host       stargazer.Host // or stargazer.Others
+	Actor      string         // empty if unknown
+	Type       stargazer.ActivityType
+	Status     int // 0 for no answer
+	DurationMS stargazer.Count
+}
+
+// Counter is the one counter behind the tap and the events.
+type Counter struct {
+	Config
+
+	mu      sync.Mutex // never held while the database is used
+	key     *dayKey
+	pending []*batch // the tap's; only the last may still grow
+
+	storing  sync.RWMutex // held for writing only to wait for stores under way
+	flushing sync.Mutex
+	settled  stargazer.Day // the days before it are closed
+	stored   storedDigests
+	tapping  sync.RWMutex // read-held for each delivery that the tap has yet to count
+}
+
+const (
+	flushEvery = 500 * time.Millisecond
+	// closeDelay lets other processes store their last counts of the day.
+	closeDelay   = 3 * time.Second
+	storeTimeout = time.Minute
+	stopTimeout  = 5 * time.Second
+)
+
+// NewCounter destroys the keys of earlier days, and checks that today's can be kept.
+func NewCounter(config Config) (*Counter, error) {
+	c := &Counter{Config: config}
+	c.key = &dayKey{day: stargazer.DayOf(c.Clock.Now())}
+	if err := destroyOldKeys(c.KeyDir, c.key.day); err != nil || c.Idle {
+		return c, err
+	}
+	return c, c.key.load(c.KeyDir)
+}
+
+// today returns the day's key, first destroying the last one if midnight has
+// passed. A clock that is set back does not bring a day back. c.mu is held.
+func (c *Counter) today() *dayKey {
+	day := stargazer.DayOf(c.Clock.Now())
+	if day <= c.key.day && c.key.day <= day.Plus(1) {
+		return c.key
+	}
+	c.key.wipe()
+	c.key = &dayKey{day: day}
+	if err := destroyOldKeys(c.KeyDir, day); err != nil {
+		c.Log.Error("an old day key could not be destroyed", "error", err)
+	}
+	if !c.Idle {
+		if err := c.key.load(c.KeyDir); err != nil {
+			c.Log.Error("today's key is in memory only", "error", err)
+		}
+	}
+	return c.key
+}
+
+// Count stores events, all or none, before it returns. If id is not 0, events
+// under an id that was stored before are not counted again.
+func (c *Counter) Count(ctx context.Context, id int64, events []Event) error {
+	c.storing.RLock()
+	defer c.storing.RUnlock()
+	c.mu.Lock()
+	key := c.today()
+	b := newBatch(key, id)
+	for _, event := range events {
+		b.add(key, event)
+	}
+	c.mu.Unlock()
+	return c.store(ctx, b)
+}
+
+// note counts an event in memory, for the next Flush.
+func (c *Counter) note(event Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := c.today()
+	if n := len(c.pending); n == 0 || c.pending[n-1].sealed || c.pending[n-1].Day != key.day {
+		c.pending = append(c.pending, newBatch(key, randomID()))
+	}
+	c.pending[len(c.pending)-1].add(key, event)
+}
+
+func (c *Counter) store(ctx context.Context, b *batch) error {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	tally, err := c.stored.without(ctx, c.Store, b)
+	if err != nil {
+		return err
+	}
+	added, err := c.Store.AddExchange(ctx, tally)
+	if added {
+		c.stored.add(tally)
+	}
+	return err
+}
+
+// Flush stores what the tap has counted, and closes the days that are over.
+func (c *Counter) Flush(ctx context.Context) error {
+	c.flushing.Lock()
+	defer c.flushing.Unlock()
+	closable := stargazer.DayOf(c.Clock.Now().Add(-closeDelay))
+	c.mu.Lock()
+	today, waiting := c.today().day, len(c.pending)
+	c.mu.Unlock()
+	for range waiting {
+		c.mu.Lock()
+		b := c.pending[0]
+		b.sealed = true // a store that seemed to fail may have worked, so it is repeated unchanged
+		c.mu.Unlock()
+		if err := c.store(ctx, b); err != nil {
+			return err
+		}
+		c.mu.Lock()
+		c.pending[0], c.pending = nil, c.pending[1:]
+		c.mu.Unlock()
+	}
+	if closable == c.settled {
+		return nil
+	}
+	c.storing.Lock()
+	c.stored.keepOnly(today)
+	c.storing.Unlock()
+	if !c.Idle { // so that a day without traffic reads as none, not as unknown
+		if _, err := c.Store.AddExchange(ctx, stargazer.Tally{Day: today}); err != nil {
+			return err
+		}
+	}
+	if err := c.Store.CloseDays(ctx, closable); err != nil {
+		return err
+	}
+	c.settled = closable
+	return nil
+}
+
+// Run flushes and turns the days until the context ends, and then flushes once more.
+func (c *Counter) Run(ctx context.Context) {
+	var keys sync.WaitGroup
+	defer keys.Wait()
+	keys.Go(func() { // apart from the flushing, which a database can hold up past midnight
+		for c.Clock.Sleep(ctx, flushEvery) == nil {
+			c.mu.Lock()
+			c.today()
+			c.mu.Unlock()
+		}
+	})
+	for failing := false; ctx.Err() == nil; _ = c.Clock.Sleep(ctx, flushEvery) {
+		err := c.Flush(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			c.Log.Error("counts wait in memory for the database", "error", err)
+		}
+		failing = err != nil
+	}
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	c.tapping.Lock()
+	defer c.tapping.Unlock()
+	if err := c.Flush(last); err != nil {
+		c.Log.Error("the tap's last counts are lost", "error", err)
+	}
+}

@@ -1,0 +1,139 @@
+package exchange
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"strings"
+
+	"example.org/stargazer/stargazer"
+)
+
+// MaxEventsBytes is the largest request of events.
+const MaxEventsBytes = 16 << 20
+
+// longestDeliveryMS is a day.
+const longestDeliveryMS = 24 * 60 * 60 * 1000
+
+// Events answers POST /events. With no token it is off.
+func (c *Counter) Events(token string) http.Handler {
+	want := sha256.Sum256([]byte(token))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		got := sha256.Sum256([]byte(strings.TrimSpace(given)))
+		switch {
+		case token == "":
+			answer(w, http.StatusNotFound, reply{Error: "events are off: set STARGAZER_EVENTS_TOKEN"})
+		case !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			answer(w, http.StatusUnauthorized, reply{Error: "send the header Authorization: Bearer TOKEN"})
+		default:
+			status, result := c.takeEvents(w, r)
+			answer(w, status, result)
+		}
+	})
+}
+
+type reply struct {
+	Events int    `json:"events"`
+	Error  string `json:"error,omitempty"`
+}
+
+func answer(w http.ResponseWriter, status int, r reply) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(r) // the sender may have gone
+}
+
+func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request) (int, reply) {
+	tooLarge := reply{Error: fmt.Sprintf("send at most %d MiB a request", MaxEventsBytes>>20)}
+	if r.ContentLength > MaxEventsBytes {
+		return http.StatusRequestEntityTooLarge, tooLarge
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxEventsBytes))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return http.StatusRequestEntityTooLarge, tooLarge
+	}
+	if err != nil {
+		return http.StatusBadRequest, reply{Error: "the request broke off"}
+	}
+	events, err := parseEvents(body, c.Names)
+	if err != nil {
+		return http.StatusBadRequest, reply{Error: err.Error()}
+	}
+	var id int64
+	if key := r.Header.Get("Idempotency-Key"); key != "" {
+		sum := sha256.Sum256([]byte(key))
+		id = int64(binary.BigEndian.Uint64(sum[:]) | 1)
+	}
+	if err := c.Count(r.Context(), id, events); err != nil {
+		c.Log.Error("events were not stored", "error", err)
+		return http.StatusServiceUnavailable, reply{Error: "the database failed: send the request again, with the same Idempotency-Key"}
+	}
+	return http.StatusOK, reply{Events: len(events)}
+}
+
+type eventLine struct {
+	Direction  string    `json:"direction"`
+	Host       string    `json:"host"`
+	Actor      reference `json:"actor"`
+	Type       reference `json:"type"`
+	Status     *int      `json:"status"`
+	DurationMS *float64  `json:"duration_ms"`
+}
+
+// parseEvents reads JSON Lines. Its errors quote nothing of them.
+func parseEvents(body []byte, names stargazer.Names) ([]Event, error) {
+	var events []Event
+	number := 0
+	for line := range bytes.Lines(bytes.TrimPrefix(body, []byte("\ufeff"))) {
+		number++
+		if line = bytes.TrimSpace(line); len(line) == 0 {
+			continue
+		}
+		event, err := parseEvent(line, names)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+		events = append(events, event)
+	}
+	return events, nil
+}
+
+func parseEvent(text []byte, names stargazer.Names) (Event, error) {
+	var line eventLine
+	err := json.Unmarshal(text, &line)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		want := map[string]string{"status": "a whole number", "duration_ms": "a number", "direction": "a string", "host": "a string"}
+		return Event{}, fmt.Errorf("%s must be %s", wrong.Field, want[wrong.Field])
+	}
+	// Servers on other ports, addresses and .onion names are real traffic, without a row.
+	host, hostErr := names.Parse(line.Host)
+	switch {
+	case err != nil || text[0] != '{':
+		return Event{}, errors.New("not a JSON object; send one a line")
+	case line.Direction != "in" && line.Direction != "out":
+		return Event{}, errors.New(`direction must be "in" or "out"`)
+	case errors.Is(hostErr, stargazer.ErrNotAName):
+		return Event{}, errors.New("host must be a host name")
+	case line.Status == nil || *line.Status != 0 && (*line.Status < 100 || *line.Status > 999):
+		return Event{}, errors.New("status must be an HTTP status, or 0 for no answer")
+	case line.DurationMS != nil && (*line.DurationMS < 0 || *line.DurationMS > longestDeliveryMS):
+		return Event{}, fmt.Errorf("duration_ms must be from 0 to %d", longestDeliveryMS)
+	}
+	event := Event{
+		Outbound: line.Direction == "out", Host: host, Actor: string(line.Actor),
+		Type: stargazer.ActivityTypeOf(string(line.Type)), Status: *line.Status,
+	}
+	if line.DurationMS != nil {
+		event.DurationMS = stargazer.CountOf(int64(math.Round(*line.DurationMS)))
+	}
+	return event, nil
+}

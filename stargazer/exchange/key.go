@@ -1,0 +1,111 @@
+package exchange
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"example.org/stargazer/stargazer"
+)
+
+const keyBytes = 32
+
+// dayKey is one day's secret. It is not safe for concurrent use.
+type dayKey struct {
+	day    stargazer.Day
+	secret []byte
+	mac    hash.Hash
+	tag    int64
+}
+
+// load takes the day's key from dir, or makes it. On an error the key works all
+// the same, but is not kept.
+func (k *dayKey) load(dir string) error {
+	k.secret = make([]byte, keyBytes)
+	_, _ = rand.Read(k.secret) // it never fails
+	err := k.share(filepath.Join(dir, string(k.day)+".key"))
+	k.mac = hmac.New(sha256.New, k.secret)
+	k.tag = int64(k.digest("")) // no actor is empty
+	if err != nil {
+		return fmt.Errorf("keep the day key: %w", err)
+	}
+	return nil
+}
+
+// share offers k's secret as the file, and takes whatever the file then holds:
+// of processes that start together, the first to link wins.
+func (k *dayKey) share(file string) error {
+	stored, err := os.ReadFile(file)
+	if err == nil && len(stored) != keyBytes { // damaged: the day goes on under a second key
+		if err = os.Remove(file); err == nil {
+			err = fs.ErrNotExist
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := createWhole(file, k.secret); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		stored, err = os.ReadFile(file)
+	}
+	if err == nil {
+		copy(k.secret, stored)
+		clear(stored)
+	}
+	return err
+}
+
+func createWhole(file string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+".*") // mode 0600
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Link(draft.Name(), file)
+}
+
+func (k *dayKey) digest(actor string) stargazer.Digest {
+	var sum [sha256.Size]byte
+	k.mac.Reset()
+	_, _ = io.WriteString(k.mac, actor) // a hash never fails
+	return stargazer.Digest(binary.BigEndian.Uint64(k.mac.Sum(sum[:0])))
+}
+
+func (k *dayKey) wipe() {
+	clear(k.secret)
+	k.mac = nil
+}
+
+var keyFile = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)\.key(\.\d+)?$`)
+
+// destroyOldKeys spares tomorrow's key, which a process with an earlier
+// midnight may be using.
+func destroyOldKeys(dir string, today stargazer.Day) error {
+	files, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, file := range files {
+		if name := keyFile.FindStringSubmatch(file.Name()); name != nil && name[1] != string(today) && name[1] != string(today.Plus(1)) {
+			if failed := os.Remove(filepath.Join(dir, file.Name())); !errors.Is(failed, fs.ErrNotExist) {
+				err = errors.Join(err, failed)
+			}
+		}
+	}
+	return err
+}

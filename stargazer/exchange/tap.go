@@ -1,0 +1,167 @@
+package exchange
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// MaxActivityBytes is the largest body that the tap reads for a type and an
+// account. A larger one is passed on and counted without them.
+const MaxActivityBytes = 1 << 20
+
+// Tap is a reverse proxy that counts the inbox deliveries which its upstream
+// accepts. It changes neither requests nor answers, and never waits for the count.
+type Tap struct {
+	counter   *Counter
+	proxy     *httputil.ReverseProxy
+	lastAlarm atomic.Int64
+}
+
+// NewTap returns a tap in front of upstream, of which only the scheme and the
+// host are used.
+func NewTap(counter *Counter, upstream *url.URL) *Tap {
+	t := &Tap{counter: counter}
+	t.proxy = &httputil.ReverseProxy{
+		Rewrite:      func(r *httputil.ProxyRequest) { redirect(r, upstream) },
+		Transport:    newTransport(),
+		BufferPool:   &copyBuffers{},
+		ErrorHandler: t.fail,
+		ErrorLog:     log.New(io.Discard, "", 0), // its lines may quote a path
+	}
+	return t
+}
+
+func newTransport() *http.Transport {
+	return &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		DisableCompression:  true, // or it would add Accept-Encoding
+		MaxIdleConnsPerHost: 256,
+		// Shorter than any server's keep-alive: a POST cannot be repeated on a
+		// connection that the server is just closing.
+		IdleConnTimeout: time.Second,
+	}
+}
+
+// redirect undoes all that ReverseProxy would tidy, since any of it may be signed.
+func redirect(r *httputil.ProxyRequest, upstream *url.URL) {
+	r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = upstream.Scheme, upstream.Host, r.In.URL.RawQuery
+	if path, _, _ := strings.Cut(r.In.RequestURI, "?"); strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") {
+		r.Out.URL.Opaque = path
+	}
+	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		if values, ok := r.In.Header[name]; ok {
+			r.Out.Header[name] = values
+		}
+	}
+}
+
+func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer := &watchedAnswer{ResponseWriter: w}
+	if r.Method != http.MethodPost || !isInbox(r.URL.Path) {
+		t.proxy.ServeHTTP(answer, r)
+		return
+	}
+	body, err := readAhead(r)
+	if err != nil {
+		panic(http.ErrAbortHandler) // the sender broke off
+	}
+	signature := signatureOf(r.Header)
+	// Deferred, since ReverseProxy panics if the answer's body breaks off.
+	defer func() {
+		if stargazer.Accepted(answer.status) && t.counter.tapping.TryRLock() { // which fails only at a stop
+			go t.count(answer.status, signature, body)
+		}
+	}()
+	t.proxy.ServeHTTP(answer, r)
+}
+
+func (t *Tap) count(status int, signature string, body []byte) {
+	defer t.counter.tapping.RUnlock()
+	event := Event{Status: status, Host: signer(signature, t.counter.Names)}
+	event.Type, event.Actor = readActivity(body)
+	t.counter.note(event)
+}
+
+// isInbox goes by segment: paths end in /inbox, /inbox/, /inbox/ID and /shared-inbox.
+func isInbox(path string) bool {
+	return strings.Contains(strings.ToLower(path)+"/", "inbox/")
+}
+
+// readAhead returns the body, or nil if it is too large, and leaves it to be
+// read again. Copying it on the way would miss it whenever the upstream answers
+// before it reads.
+func readAhead(r *http.Request) ([]byte, error) {
+	if r.ContentLength > MaxActivityBytes {
+		return nil, nil
+	}
+	head := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
+	if _, err := head.ReadFrom(io.LimitReader(r.Body, MaxActivityBytes+1)); err != nil {
+		return nil, err
+	}
+	body := head.Bytes()
+	if len(body) > MaxActivityBytes {
+		r.Body = io.NopCloser(io.MultiReader(head, r.Body))
+		return nil, nil
+	}
+	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	r.Body, _ = r.GetBody()
+	return body, nil
+}
+
+func (t *Tap) fail(w http.ResponseWriter, _ *http.Request, err error) {
+	w.WriteHeader(http.StatusBadGateway)
+	minute := t.counter.Clock.Now().Unix() / 60
+	if errors.Is(err, context.Canceled) || t.lastAlarm.Swap(minute) == minute {
+		return
+	}
+	cause := "it gave no proper answer" // other errors may quote the request or the answer
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
+		cause = dial.Err.Error()
+	}
+	t.counter.Log.Error("the tap cannot deliver to --tap-upstream", "cause", cause)
+}
+
+// watchedAnswer notes the final status.
+type watchedAnswer struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *watchedAnswer) WriteHeader(status int) {
+	w.status = status
+	for _, name := range []string{"Content-Type", "Date"} { // net/http adds these unless they are nil
+		if _, sent := w.Header()[name]; !sent {
+			w.Header()[name] = nil
+		}
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *watchedAnswer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+// copyBuffers saves the 32 KiB that ReverseProxy would allocate for each answer.
+type copyBuffers struct{ pool sync.Pool }
+
+const copyBufferBytes = 32 << 10
+
+func (b *copyBuffers) Get() []byte {
+	if buffer, ok := b.pool.Get().(*[copyBufferBytes]byte); ok {
+		return buffer[:]
+	}
+	return make([]byte, copyBufferBytes)
+}
+
+func (b *copyBuffers) Put(buffer []byte) { b.pool.Put((*[copyBufferBytes]byte)(buffer)) }

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// AddExchange stores all of a tally or none. It returns false if a tally with
+// that ID was stored before. Its hosts become partners.
+func (s *Store) AddExchange(ctx context.Context, tally stargazer.Tally) (added bool, err error) {
+	err = s.write(ctx, "store exchange", func(t tx) error {
+		if tally.ID != 0 {
+			n, err := t.change("INSERT INTO tallies (id, day) VALUES ($1, $2) ON CONFLICT DO NOTHING", tally.ID, tally.Day)
+			if err != nil || n == 0 {
+				return err
+			}
+		}
+		added = true
+		return t.addExchange(tally)
+	})
+	return added && err == nil, err
+}
+
+func (t tx) addExchange(tally stargazer.Tally) error {
+	days, err := t.dayRows("day = $1", tally.Day)
+	if err != nil {
+		return err
+	}
+	day := append(days, dayRow{ExchangeDay: stargazer.ExchangeDay{Day: tally.Day}})[0]
+	day.Capped = day.Capped || tally.Capped
+	rows, err := t.rowsFor(&day, tally)
+	if err != nil {
+		return err
+	}
+	digests := keyDigests{}
+	for host, traffic := range tally.Traffic {
+		row := rows[host]
+		if row == nil {
+			row = rows[stargazer.Others]
+		}
+		row.Merge(*traffic)
+		day.Merge(*traffic)
+		fresh := tally.Digests[host]
+		if room := stargazer.DigestsPerDay - day.digests; len(fresh) > room {
+			fresh, day.Capped = fresh[:room], true
+		}
+		if day.digests += len(fresh); len(fresh) > 0 {
+			digests[row.Host] = append(digests[row.Host], fresh...)
+		}
+	}
+	changed := make([]trafficRow, 0, len(rows))
+	for _, row := range rows {
+		changed = append(changed, *row)
+	}
+	if !day.closed {
+		err = t.saveDigests(day.Day, tally.KeyTag, digests)
+	} else if len(digests) > 0 { // too late to be set beside the day's other digests
+		day.LowerBound = true
+		digests.count(&day, changed, func(r trafficRow) bool { return !r.named })
+	}
+	if err != nil {
+		return err
+	}
+	day.LowerBound, day.folded = day.LowerBound || day.Capped, false
+	if err := t.saveTraffic(changed); err != nil {
+		return err
+	}
+	return t.saveDay(day)
+}
+
+// rowsFor returns the day's rows for Others and for those of the tally's hosts
+// that may have one, new rows included.
+func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*trafficRow, error) {
+	hosts := map[stargazer.Host]int{stargazer.Others: 0}
+	for host := range tally.Traffic {
+		hosts[host] = 0
+	}
+	object, err := json.Marshal(hosts)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := t.trafficRows("e.day = $2 AND e.host IN (SELECT key FROM "+t.pairs+")", string(object), day.Day)
+	if err != nil {
+		return nil, err
+	}
+	rows := map[stargazer.Host]*trafficRow{stargazer.Others: {day: day.Day}}
+	for i := range stored {
+		rows[stored[i].Host] = &stored[i]
+	}
+	for _, host := range slices.Sorted(maps.Keys(hosts)) {
+		if rows[host] != nil {
+			continue
+		}
+		if day.hosts >= stargazer.HostsPerDay {
+			day.Capped = true
+			break
+		}
+		var erased bool
+		if err := t.row("SELECT EXISTS (SELECT 1 FROM servers WHERE host = $1 AND erased)", host).Scan(&erased); err != nil {
+			return nil, err
+		}
+		if !erased {
+			day.hosts++
+			rows[host] = &trafficRow{day: day.Day, HostTraffic: stargazer.HostTraffic{Host: host}}
+		}
+		if err := t.makePartner(host, day.Day.Plus(1).Start().Add(stargazer.PartnerFor)); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+func (t tx) makePartner(host stargazer.Host, until time.Time) error {
+	return t.changeHost(host, func(h *hostRow) bool {
+		if !until.After(h.partnerUntil) {
+			return false
+		}
+		if h.partnerUntil = until; h.partnerDue.IsZero() {
+			h.partnerDue = t.partnerTurn(*h)
+		}
+		return true
+	})
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"example.org/stargazer/stargazer"
+)
+
+// tallyIDDays is for how many days after its own an idempotency key is known.
+const tallyIDDays = 2
+
+// CloseDays turns the digests of all days before today into counts and destroys
+// them. It also folds for good what only the private side still showed.
+func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
+	return s.write(ctx, "close the days before "+string(today), func(t tx) error {
+		open, err := t.dayRows("day < $1 AND NOT closed", today)
+		if err != nil {
+			return err
+		}
+		for _, day := range open {
+			rows, err := t.countAccounts(&day, foldedInPublic)
+			if err != nil {
+				return err
+			}
+			if err := t.saveTraffic(rows); err != nil {
+				return err
+			}
+			day.closed = true
+			if err := t.saveDay(day); err != nil {
+				return err
+			}
+		}
+		if err := t.exec("DELETE FROM digests WHERE day < $1", today); err != nil {
+			return err
+		}
+		if err := t.exec("DELETE FROM tallies WHERE day < $1", today.Plus(-tallyIDDays)); err != nil {
+			return err
+		}
+		return t.foldOldDays(today.Plus(-stargazer.PrivateDays))
+	})
+}
+
+func (t tx) foldOldDays(before stargazer.Day) error {
+	old, err := t.dayRows("day < $1 AND NOT folded", before)
+	if err != nil {
+		return err
+	}
+	for _, day := range old {
+		if err := t.fold(day.Day, "NOT named"); err != nil {
+			return err
+		}
+		day.folded = true
+		if err := t.saveDay(day); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fold moves a day's rows that match a filter into Others.
+func (t tx) fold(day stargazer.Day, filter string, args ...any) error {
+	args = slices.Insert(args, 0, any(day))
+	filter = "e.day = $1 AND (e.host = '' OR " + filter + ")"
+	rows, err := t.trafficRows(filter, args...)
+	if err != nil {
+		return err
+	}
+	others := trafficRow{day: day}
+	for _, row := range rows {
+		others.Fold(row.HostTraffic)
+	}
+	if err := t.exec("DELETE FROM exchange AS e WHERE "+filter, args...); err != nil {
+		return err
+	}
+	return t.saveTraffic([]trafficRow{others})
+}
+
+// foldHost takes a host's name off all exchange. The totals stay.
+func (t tx) foldHost(host stargazer.Host) error {
+	days, err := list(t.conn, whole[stargazer.Day],
+		"SELECT day FROM exchange_days d WHERE EXISTS (SELECT 1 FROM exchange WHERE day = d.day AND host = $1)", host)
+	if err != nil {
+		return err
+	}
+	for _, day := range days {
+		if err := t.fold(day, "e.host = $2", host); err != nil {
+			return err
+		}
+	}
+	return t.exec("UPDATE digests SET host = '' WHERE host = $1", host)
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"example.org/stargazer/stargazer"
+)
+
+// A row is public if it could be when its day was closed, and still can. So a
+// finished day changes only by removals.
+func foldedInPublic(r trafficRow) bool { return !r.named || !r.server.NamedInPublic() }
+
+func foldedInPrivate(r trafficRow) bool {
+	return r.Host == stargazer.Others || r.server.Status == stargazer.OptedOut
+}
+
+// PublicExchange returns a finished day as anyone may see it. It returns
+// ErrNotFound for a day that is not finished, or on which nothing was counting.
+func (s *Store) PublicExchange(ctx context.Context, day stargazer.Day) (stargazer.ExchangeDay, error) {
+	now, err := s.Now(ctx)
+	if err == nil && day >= stargazer.DayOf(now) {
+		err = ErrNotFound
+	}
+	if err != nil {
+		return stargazer.ExchangeDay{}, err
+	}
+	return s.exchange(s.read(ctx), day, false)
+}
+
+// PrivateExchange is PublicExchange for the admin: it also has today, and rows
+// for small and undescribed servers until they are folded.
+func (s *Store) PrivateExchange(ctx context.Context, day stargazer.Day) (stargazer.ExchangeDay, error) {
+	return s.exchange(s.read(ctx), day, true)
+}
+
+func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.ExchangeDay, error) {
+	days, err := db.dayRows("day = $1", date)
+	if err != nil {
+		return stargazer.ExchangeDay{}, fmt.Errorf("read the exchange of %s: %w", date, err)
+	}
+	if len(days) == 0 {
+		return stargazer.ExchangeDay{}, ErrNotFound
+	}
+	day, folded := days[0], foldedInPublic
+	if private && !day.folded {
+		day.foldedAccounts, folded = 0, foldedInPrivate
+	}
+	var rows []trafficRow
+	if day.closed {
+		rows, err = db.trafficRows("e.day = $1", date)
+	} else {
+		rows, err = db.countAccounts(&day, folded)
+	}
+	if err != nil {
+		return stargazer.ExchangeDay{}, fmt.Errorf("read the exchange of %s: %w", date, err)
+	}
+	// Summed from the rows, the total agrees with them even while today grows.
+	day.Traffic, day.Others.Accounts = stargazer.Traffic{}, day.foldedAccounts
+	for _, row := range rows {
+		if day.Merge(row.Traffic); folded(row) {
+			day.Others.Fold(row.HostTraffic)
+		} else {
+			day.Servers = append(day.Servers, row.HostTraffic)
+		}
+	}
+	return day.ExchangeDay, nil
+}
+
+// ExchangeDays returns the totals of the closed days from first to last, oldest
+// first, without their rows. They are public.
+func (s *Store) ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error) {
+	rows, err := s.read(ctx).dayRows("day >= $1 AND day <= $2 AND closed", first, last)
+	if err != nil {
+		return nil, fmt.Errorf("read the days of exchange: %w", err)
+	}
+	days := make([]stargazer.ExchangeDay, len(rows))
+	for i, row := range rows {
+		days[i] = row.ExchangeDay
+	}
+	return days, nil
+}
+
+// FailingPartners returns the hosts to which most deliveries failed since a
+// day, with their traffic in that time. It is for the private side.
+func (s *Store) FailingPartners(ctx context.Context, since stargazer.Day, limit int) ([]stargazer.HostTraffic, error) {
+	rows, err := s.read(ctx).trafficRows(`e.day IN (SELECT day FROM exchange_days WHERE day >= $1) AND e.host IN (
+		SELECT host FROM exchange x WHERE day >= $1 AND failed > 0 AND host <> ''
+			AND NOT EXISTS (SELECT 1 FROM servers WHERE host = x.host AND status = 'opted_out')
+		GROUP BY host ORDER BY sum(failed) DESC, host LIMIT $2)`, since, limit)
+	if err != nil {
+		return nil, fmt.Errorf("read failing partners: %w", err)
+	}
+	var partners []stargazer.HostTraffic
+	for _, row := range rows {
+		at := slices.IndexFunc(partners, func(p stargazer.HostTraffic) bool { return p.Host == row.Host })
+		if at < 0 {
+			at, partners = len(partners), append(partners, stargazer.HostTraffic{Host: row.Host})
+		}
+		partners[at].Fold(row.HostTraffic)
+	}
+	slices.SortFunc(partners, func(a, b stargazer.HostTraffic) int {
+		return cmp.Or(cmp.Compare(b.Failed.Sum(), a.Failed.Sum()), cmp.Compare(a.Host, b.Host))
+	})
+	return partners, nil
+}

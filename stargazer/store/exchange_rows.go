@@ -1,0 +1,56 @@
+package store
+
+import "example.org/stargazer/stargazer"
+
+// dayRow is a day of exchange, without its hosts.
+type dayRow struct {
+	stargazer.ExchangeDay
+	foldedAccounts int64
+	hosts, digests int
+	closed, folded bool
+}
+
+const dayColumns = "traffic, accounts, folded_accounts, lower_bound, capped, hosts, digests, closed, folded"
+
+func (d *dayRow) fields() []any {
+	return []any{
+		&d.Day, asJSON(&d.Traffic), &d.Accounts, &d.foldedAccounts, &d.LowerBound, &d.Capped, &d.hosts, &d.digests, &d.closed, &d.folded,
+	}
+}
+
+func (c conn) dayRows(filter string, args ...any) ([]dayRow, error) {
+	return list(c, (*dayRow).fields, "SELECT day, "+dayColumns+" FROM exchange_days WHERE "+filter+" ORDER BY day", args...)
+}
+
+func (c conn) saveDay(d dayRow) error {
+	return c.exec(upsert("exchange_days", "day", dayColumns), d.fields()...)
+}
+
+// trafficRow is a host's exchange on one day, and how the host stands now.
+type trafficRow struct {
+	stargazer.HostTraffic
+	day    stargazer.Day
+	named  bool
+	server stargazer.Server // only what NamedInPublic needs
+}
+
+// trafficRows reads from exchange, as e.
+func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
+	return list(c, func(r *trafficRow) []any {
+		return []any{
+			text(&r.day), text(&r.Host), asJSON(&r.Traffic), &r.Accounts, &r.named,
+			text(&r.server.Status), stamp{&r.server.FirstSeen}, &r.server.Accounts, text(&r.server.Suspicion),
+		}
+	}, `SELECT e.day, e.host, e.traffic, e.accounts, e.named, s.status, s.first_seen, s.accounts, s.suspicion
+		FROM exchange e LEFT JOIN servers s ON s.host = e.host WHERE `+filter+" ORDER BY e.day, e.host", args...)
+}
+
+func (c conn) saveTraffic(rows []trafficRow) error {
+	const columns = "traffic, failed, accounts, named"
+	var values []any
+	for i := range rows {
+		r := &rows[i]
+		values = append(values, r.day, r.Host, asJSON(&r.Traffic), r.Failed.Sum(), r.Accounts, r.named)
+	}
+	return c.insertAll("exchange", "day, host, "+columns, values, replacing("day, host", columns))
+}

@@ -1,0 +1,191 @@
+package stargazer
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Day is a day in UTC, as YYYY-MM-DD.
+type Day string
+
+// DayOf returns the day that holds t.
+func DayOf(t time.Time) Day { return Day(t.UTC().Format(time.DateOnly)) }
+
+// Start is the day's first moment.
+func (d Day) Start() time.Time {
+	start, _ := time.Parse(time.DateOnly, string(d)) // a Day comes from DayOf
+	return start
+}
+
+// Plus returns the day that many days later.
+func (d Day) Plus(days int) Day { return DayOf(d.Start().AddDate(0, 0, days)) }
+
+// Inbound names are claims, so a day has room for only so many. The whole
+// fediverse has about 30,000 servers and a million monthly active accounts.
+const (
+	HostsPerDay   = 50_000
+	DigestsPerDay = 3_000_000
+)
+
+const (
+	// PrivateDays is how long the private side keeps rows that the public side folds.
+	PrivateDays = 30
+	// PartnerFor is how long after its last exchange a server is a partner.
+	PartnerFor = 30 * 24 * time.Hour
+)
+
+// Others stands for the hosts that have no row of their own.
+const Others Host = ""
+
+// ActivityType is one of ActivityTypes, or OtherActivity.
+type ActivityType string
+
+// OtherActivity is every other type, and an activity that could not be read.
+const OtherActivity ActivityType = "other"
+
+// ActivityTypes are those of ActivityStreams, and a few common extensions.
+var ActivityTypes = []ActivityType{
+	"Create", "Announce", "Like", "Delete", "Update", "Follow", "Undo", "Accept", "Add", "Arrive", "Block", "Dislike", "Flag",
+	"Ignore", "Invite", "Join", "Leave", "Listen", "Move", "Offer", "Question", "Read", "Reject", "Remove",
+	"TentativeAccept", "TentativeReject", "Travel", "View",
+	"EmojiReact", "Lock", "QuoteRequest",
+}
+
+// ActivityTypeOf folds a type as it was sent. Free text is never kept.
+func ActivityTypeOf(name string) ActivityType {
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "https://www.w3.org/ns/activitystreams#"), "as:")
+	if at := slices.IndexFunc(ActivityTypes, func(t ActivityType) bool { return strings.EqualFold(string(t), name) }); at >= 0 {
+		return ActivityTypes[at]
+	}
+	return OtherActivity
+}
+
+// Failure is a kind of failed delivery.
+type Failure string
+
+// The kinds of failure.
+const (
+	NoAnswer    Failure = "no_answer"
+	Refused     Failure = "refused"      // 401, 403
+	InboxGone   Failure = "gone"         // 404, 410
+	RateLimited Failure = "rate_limited" // 429
+	Rejected    Failure = "rejected"     // any other status below 500
+	ServerError Failure = "server_error" // 5xx
+)
+
+// Accepted reports whether a delivery's HTTP status is a success.
+func Accepted(status int) bool { return status/100 == 2 }
+
+// FailureOf sorts a status that is not Accepted. 0 is no answer.
+func FailureOf(status int) Failure {
+	switch {
+	case status == 0:
+		return NoAnswer
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return Refused
+	case status == http.StatusNotFound, status == http.StatusGone:
+		return InboxGone
+	case status == http.StatusTooManyRequests:
+		return RateLimited
+	case status >= http.StatusInternalServerError:
+		return ServerError
+	}
+	return Rejected
+}
+
+// Counts are numbers by kind.
+type Counts[Kind ~string] map[Kind]int64
+
+// Add raises one count.
+func (c *Counts[Kind]) Add(kind Kind, n int64) {
+	if *c == nil {
+		*c = Counts[Kind]{}
+	}
+	(*c)[kind] += n
+}
+
+// Merge adds all of other.
+func (c *Counts[Kind]) Merge(other Counts[Kind]) {
+	for kind, n := range other {
+		c.Add(kind, n)
+	}
+}
+
+// Sum is the count of all kinds.
+func (c Counts[Kind]) Sum() (sum int64) {
+	for _, n := range c {
+		sum += n
+	}
+	return sum
+}
+
+// Traffic is what was exchanged. Its JSON form is stored.
+type Traffic struct {
+	Received   Counts[ActivityType] `json:"received,omitempty"`
+	Sent       Counts[ActivityType] `json:"sent,omitempty"`
+	Failed     Counts[Failure]      `json:"failed,omitempty"`
+	Timed      int64                `json:"timed,omitempty"`       // sent deliveries that came with a duration
+	DurationMS int64                `json:"duration_ms,omitempty"` // of those, in all
+}
+
+// Merge adds other.
+func (t *Traffic) Merge(other Traffic) {
+	t.Received.Merge(other.Received)
+	t.Sent.Merge(other.Sent)
+	t.Failed.Merge(other.Failed)
+	t.Timed += other.Timed
+	t.DurationMS += other.DurationMS
+}
+
+// MeanDurationMS is how long a sent delivery took.
+func (t Traffic) MeanDurationMS() Count {
+	if t.Timed == 0 {
+		return Count{}
+	}
+	return CountOf((t.DurationMS + t.Timed/2) / t.Timed)
+}
+
+// Digest is the first 64 bits of an account's HMAC-SHA-256 under the day's key.
+// Two of a million accounts share one on about one day in 37 million.
+type Digest uint64
+
+// Tally is traffic on its way to the store.
+type Tally struct {
+	Day     Day
+	ID      int64 // if not 0, a tally with an ID that was stored already is dropped
+	KeyTag  int64 // tells one key's digests from another's
+	Traffic map[Host]*Traffic
+	Digests map[Host][]Digest
+	Capped  bool // a bound was hit
+}
+
+// HostTraffic is one row of exchange.
+type HostTraffic struct {
+	Host Host
+	Traffic
+	Accounts int64
+}
+
+// Fold takes in another row. Accounts can be in both, and their digests are
+// gone, so only the larger count is certain.
+func (h *HostTraffic) Fold(other HostTraffic) {
+	h.Merge(other.Traffic)
+	h.Accounts = max(h.Accounts, other.Accounts)
+}
+
+// ExchangeDay is a day's exchange.
+type ExchangeDay struct {
+	Day Day
+	Traffic
+	Accounts   int64
+	LowerBound bool // there were more accounts, perhaps: the day saw two keys, or hit a bound
+	Capped     bool
+
+	Servers []HostTraffic // by name
+	Others  HostTraffic
+}
+
+// SawOutbound reports whether sent and failed are known. The tap cannot see them.
+func (d ExchangeDay) SawOutbound() bool { return len(d.Sent) > 0 }
