@@ -1,0 +1,115 @@
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/maxmind/mmdbwriter"
+	"github.com/maxmind/mmdbwriter/mmdbtype"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+const unlocated = "locations are unknown"
+
+var placed = location{Country: "NZ", City: "Tekapo", ASN: 64500, Network: "Plain Hosting"}
+
+// geoFile builds a file that has the record for all of loopback.
+func geoFile(t *testing.T, record mmdbtype.Map) []byte {
+	tree, err := mmdbwriter.New(mmdbwriter.Options{
+		DatabaseType: "Fixture", Description: map[string]string{"en": "A fixture"}, IncludeReservedNetworks: true,
+	})
+	must(t, err)
+	must(t, tree.Insert(&net.IPNet{IP: net.IP{127, 0, 0, 0}, Mask: net.CIDRMask(8, 32)}, record))
+	var content bytes.Buffer
+	_, err = tree.WriteTo(&content)
+	must(t, err)
+	return content.Bytes()
+}
+
+func cityFile(t *testing.T) []byte {
+	return geoFile(t, mmdbtype.Map{
+		"country": mmdbtype.Map{"iso_code": mmdbtype.String(placed.Country)},
+		"city":    mmdbtype.Map{"names": mmdbtype.Map{"en": mmdbtype.String(placed.City)}},
+	})
+}
+
+func asnFile(t *testing.T) []byte {
+	return geoFile(t, mmdbtype.Map{
+		"autonomous_system_number":       mmdbtype.Uint32(placed.ASN),
+		"autonomous_system_organization": mmdbtype.String(placed.Network),
+	})
+}
+
+func TestGeoFilesPlaceAServerNoFinerThanItsSizeAllows(t *testing.T) {
+	w := newWorld(t, storetest.SQLite)
+	small, fronted := largeSite("Small"), largeSite("Fronted")
+	small.Accounts = stargazer.CountOf(stargazer.SmallBelow - 1)
+	fronted.Header = http.Header{"Cf-Ray": {"0123456789abcdef-AKL"}, "Server": {"cloudflare"}}
+	w.Handle("small.test", small)
+	w.Handle("fronted.test", fronted)
+	w.Handle("large.test", largeSite("Large"))
+	flags := []string{"--crawl", "--geo", w.file("city.mmdb", cityFile(t)), "--geo", w.file("asn.mmdb", asnFile(t))}
+
+	s := w.serve(append(flags, "--seed", "small.test", "--seed", "fronted.test")...)
+	same(t, "a small server", s.await("small.test", stargazer.Up).Location, location{Country: placed.Country})
+	same(t, "a server behind a CDN", s.await("fronted.test", stargazer.Up).Location, location{CDN: "Cloudflare"})
+	s.stop()
+	lacks(t, "the database", w.stored(), placed.City, placed.Network)
+
+	s = w.serve(append(flags, "--seed", "large.test")...)
+	same(t, "a large server", s.await("large.test", stargazer.Up).Location, placed)
+	holds(t, "the page", s.page("/stargazing"), "New Zealand", "IP geolocation by DB-IP")
+	lacks(t, "the page and the log", s.page("/stargazing")+s.log(), unlocated)
+}
+
+func TestGeoUpdatePlacesServersWithoutARestart(t *testing.T) {
+	files := map[string][]byte{"/dbip-city-lite-": cityFile(t), "/dbip-asn-lite-": asnFile(t)}
+	open := make(chan struct{})
+	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-open:
+		case <-r.Context().Done():
+		}
+		for prefix, content := range files {
+			if strings.HasPrefix(r.URL.Path, prefix) {
+				packer := gzip.NewWriter(w)
+				_, _ = packer.Write(content)
+				_ = packer.Close()
+				return
+			}
+		}
+		http.NotFound(w, r)
+	}))
+	t.Cleanup(mirror.Close)
+	w := newWorld(t, storetest.SQLite)
+	w.Handle("early.test", largeSite("Early"))
+	w.Handle("late.test", largeSite("Late"))
+
+	s := w.serve("--crawl", "--seed", "early.test", "--revisit", "200ms", "--geo-update", "--geo-url", mirror.URL)
+	same(t, "before the download", s.await("early.test", stargazer.Up).Location, location{})
+	holds(t, "the page", s.page("/stargazing"), unlocated)
+	close(open)
+	s.until("a location", func() bool { return s.server("early.test").Location == placed })
+	lacks(t, "the page", s.page("/stargazing"), unlocated)
+	s.stop()
+
+	mirror.Close()
+	s = w.serve("--crawl", "--seed", "late.test")
+	same(t, "from the files that were kept", s.await("late.test", stargazer.Up).Location, placed)
+}
+
+func TestWithNoGeoFileLocationsAreUnknown(t *testing.T) {
+	w := newWorld(t, storetest.SQLite)
+	w.Handle("large.test", largeSite("Large"))
+	s := w.serve("--crawl", "--seed", "large.test")
+	same(t, "the location", s.await("large.test", stargazer.Up).Location, location{})
+	holds(t, "the page", s.page("/stargazing"), unlocated)
+	holds(t, "the log", s.log(), unlocated, "--geo-update")
+}
