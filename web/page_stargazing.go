@@ -18,6 +18,7 @@ type stargazingPage struct {
 	Software, Countries ranking
 	Located             bool
 	Visits              []stargazer.Visit
+	Exchange            exchangeSection
 	Promises            promises
 }
 
@@ -41,9 +42,14 @@ func (s *Site) stargazing(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	page := s.frame(r, "Stargazing")
+	exchange, err := s.exchangeSection(ctx, page, crawl.Now)
+	if err != nil {
+		return err
+	}
 	summary := census.summary()
 	return s.views.render(w, http.StatusOK, "stargazing", stargazingPage{
-		frame: s.frame(r, "Stargazing"), Crawl: crawl, Summary: summary, FreshFor: stargazer.FreshFor,
+		frame: page, Crawl: crawl, Summary: summary, FreshFor: stargazer.FreshFor,
 		Figures: []figure{
 			{"Servers", stargazer.Total{Sum: stargazer.CountOf(summary.Servers), Basis: summary.Basis}},
 			{"Accounts", summary.Accounts},
@@ -51,6 +57,6 @@ func (s *Site) stargazing(w http.ResponseWriter, r *http.Request) error {
 			{"Posts", summary.Posts},
 		},
 		Software: softwareRanking(summary), Countries: countryRanking(summary), Located: s.config.Located(),
-		Visits: visits, Promises: s.promises(),
+		Visits: visits, Exchange: exchange, Promises: s.promises(),
 	})
 }

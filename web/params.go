@@ -106,6 +106,17 @@ func ParseAt(text string) (time.Time, error) {
 	return at.UTC().Truncate(time.Millisecond), nil
 }
 
+const firstDay stargazer.Day = "1970-01-01"
+
+// day returns the day asked for, or none.
+func (p *params) day() stargazer.Day {
+	day := stargazer.Day(p.text("day"))
+	if _, err := time.Parse(time.DateOnly, string(day)); day != "" && (err != nil || day < firstDay) {
+		p.refuse("day", "must be a date like "+time.DateOnly+", from 1970 on")
+	}
+	return day
+}
+
 func (p *params) country() string {
 	code := p.text("country")
 	if code != "" && (len(code) != 2 || strings.Trim(strings.ToUpper(code), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "") {

@@ -18,7 +18,7 @@ type promises struct {
 	MaxRobotsBytes, MaxDocumentBytes, MaxPeersBytes uint64
 	RequestTimeout, MaxCrawlDelay                   time.Duration
 
-	MaxRedirects, MissesPerDomain, MissesPerLiveServer, SmallBelow int64
+	MaxRedirects, MissesPerDomain, MissesPerLiveServer, SmallBelow, PrivateDays int64
 }
 
 func (s *Site) promises() promises {
@@ -34,6 +34,6 @@ func (s *Site) promises() promises {
 		RequestTimeout: stargazer.RequestTimeout, MaxCrawlDelay: stargazer.MaxCrawlDelay,
 
 		MaxRedirects: stargazer.MaxRedirects, MissesPerDomain: stargazer.MissesPerDomain,
-		MissesPerLiveServer: stargazer.MissesPerLiveServer, SmallBelow: stargazer.SmallBelow,
+		MissesPerLiveServer: stargazer.MissesPerLiveServer, SmallBelow: stargazer.SmallBelow, PrivateDays: stargazer.PrivateDays,
 	}
 }

@@ -36,6 +36,7 @@ type Site struct {
 	config   Config
 	views    views
 	censuses *censuses
+	ledger   *ledger
 }
 
 // New parses the templates. The census is loaded by the first request.
@@ -53,7 +54,7 @@ func New(config Config) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Site{config: config, views: views, censuses: newCensuses(config.Store)}, nil
+	return &Site{config: config, views: views, censuses: newCensuses(config.Store), ledger: newLedger(config.Store, false)}, nil
 }
 
 // Public returns the handler for anyone.
@@ -61,7 +62,9 @@ func (s *Site) Public() http.Handler { return s.routes() }
 
 // Private returns the handler for the admin.
 func (s *Site) Private() http.Handler {
-	r := s.routes()
+	admin := *s
+	admin.ledger = newLedger(s.config.Store, true)
+	r := admin.routes()
 	if s.config.Events != nil {
 		r.Method(http.MethodPost, "/events", s.config.Events)
 	}
@@ -70,11 +73,12 @@ func (s *Site) Private() http.Handler {
 
 func (s *Site) routes() chi.Router {
 	r := chi.NewRouter()
-	r.Use(commonHeaders, middleware.GetHead,
+	r.Use(s.commonHeaders, middleware.GetHead,
 		middleware.Compress(5, "text/html", "text/css", "text/csv", "application/json", "image/svg+xml"))
 	r.NotFound(s.page(noSuchRoute))
 	r.Get("/", toStargazing)
 	r.Get("/stargazing", s.page(s.stargazing))
+	r.Get("/exchange", s.page(s.exchangePage))
 	r.Get("/static/{name}", s.page(s.static))
 	r.Get("/export/servers.csv", s.api(s.exportServers))
 	r.Route("/api", func(r chi.Router) {
@@ -82,19 +86,23 @@ func (s *Site) routes() chi.Router {
 		r.Get("/v1/servers", s.api(s.listServers))
 		r.Get("/v1/servers/{host}", s.api(s.oneServer))
 		r.Get("/v1/stats", s.api(s.stats))
+		r.Get("/v1/exchange", s.api(s.exchangeAnswer))
 	})
 	return r
 }
 
 const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-func commonHeaders(next http.Handler) http.Handler {
+func (s *Site) commonHeaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Content-Security-Policy", contentPolicy)
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "no-referrer")
 		h.Set("Cache-Control", "no-cache") // an opt-out shows at once
+		if s.ledger.private {
+			h.Set("Cache-Control", "private, no-store")
+		}
 		next.ServeHTTP(w, r)
 	})
 }

@@ -81,11 +81,15 @@ type frame struct {
 	Title   string
 	Root    string // the way from this page to the site's root; every link starts with it
 	Version string
+	Private bool
 }
 
 func (s *Site) frame(r *http.Request, title string) frame {
 	depth := max(strings.Count(r.URL.EscapedPath(), "/")-1, 0)
-	return frame{provenance: s.provenance(), Title: title, Root: "./" + strings.Repeat("../", min(depth, maxDepth)), Version: s.config.Version}
+	return frame{
+		provenance: s.provenance(), Title: title, Root: "./" + strings.Repeat("../", min(depth, maxDepth)),
+		Version: s.config.Version, Private: s.ledger.private,
+	}
 }
 
 // maxDepth keeps the answer to a long, wrong path small.

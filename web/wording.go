@@ -15,15 +15,18 @@ import (
 
 // wording is the functions with which templates put values into words.
 var wording = template.FuncMap{
-	"number":  humanize.Comma,
-	"plural":  plural,
-	"exactly": exactly,
-	"roughly": roughly,
-	"percent": percent,
-	"bytes":   func(n uint64) string { return strings.Replace(humanize.IBytes(n), ".0 ", " ", 1) },
-	"outcome": func(o stargazer.Outcome) string { return outcomeWords[o] },
-	"rfc3339": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-	"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
+	"number":    humanize.Comma,
+	"plural":    plural,
+	"exactly":   exactly,
+	"roughly":   roughly,
+	"percent":   percent,
+	"bytes":     func(n uint64) string { return strings.Replace(humanize.IBytes(n), ".0 ", " ", 1) },
+	"outcome":   func(o stargazer.Outcome) string { return outcomeWords[o] },
+	"failure":   func(f stargazer.Failure) string { return failureWords[f] },
+	"delivered": delivered,
+	"date":      dayWords,
+	"rfc3339":   func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	"clock":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
 }
 
 var outcomeWords = map[stargazer.Outcome]string{
@@ -38,6 +41,25 @@ var outcomeWords = map[stargazer.Outcome]string{
 	stargazer.Unreachable:     "unreachable",
 	stargazer.NoSuchName:      "no address in DNS",
 	stargazer.Interrupted:     "cut short by us",
+}
+
+var failureWords = map[stargazer.Failure]string{
+	stargazer.NoAnswer:    "No answer",
+	stargazer.Refused:     "Refused (401, 403)",
+	stargazer.InboxGone:   "Inbox gone (404, 410)",
+	stargazer.RateLimited: "Rate limited (429)",
+	stargazer.Rejected:    "Rejected (another status)",
+	stargazer.ServerError: "Server error (5xx)",
+}
+
+func dayWords(day stargazer.Day) string { return day.Start().Format("2 Jan 2006") }
+
+// delivered rounds down, so that 100% means that none failed.
+func delivered(sent, failed int64) string {
+	if failed == 0 {
+		return "100%"
+	}
+	return fmt.Sprintf("%.1f%%", float64((sent-failed)*1000/sent)/10)
 }
 
 func plural(n int64, noun string) string {

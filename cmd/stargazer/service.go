@@ -28,6 +28,7 @@ type service struct {
 	located   func() bool
 	simulated bool
 	public    net.Listener            // in place of settings.listen
+	private   net.Listener            // in place of settings.adminListen
 	jobs      []func(context.Context) // each runs until the context ends
 }
 
@@ -61,12 +62,12 @@ func (s service) run(ctx context.Context) error {
 	}
 	sides := []side{
 		{name: "public", flag: "--listen", address: s.settings.listen, handler: site.Public(), listener: s.public},
-		{name: "private", flag: "--admin-listen", address: s.settings.adminListen, handler: site.Private()},
+		{name: "private", flag: "--admin-listen", address: s.settings.adminListen, handler: site.Private(), listener: s.private},
 		{name: "tap", flag: "--tap-listen", address: s.settings.tapListen, handler: tap},
 	}
 	// The page is up before the first visit, whose User-Agent points to it.
 	for i := range sides {
-		if side := &sides[i]; side.address != "" {
+		if side := &sides[i]; side.address != "" && side.listener == nil {
 			if side.listener, err = net.Listen("tcp", side.address); err != nil {
 				return fmt.Errorf("%w; choose another %s", err, side.flag)
 			}

@@ -1,51 +1,91 @@
 // Package demo sets the stage for the demo command: a simulated fediverse on
-// loopback, and a real visitor and store to go with it.
+// loopback with its past and its traffic, and a real visitor and store to go with it.
 package demo
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"net/netip"
+	"path/filepath"
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/lab"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/visit"
 )
 
 // schedule is quick enough to watch.
-var schedule = stargazer.Schedule{Pace: 20 * time.Millisecond, Revisit: 10 * time.Minute}
+var schedule = stargazer.Schedule{Pace: 250 * time.Millisecond, Revisit: 2 * time.Minute}
+
+const trafficEvery = time.Second
 
 // World is a running simulation. It is the crawler's visitor.
 type World struct {
 	*visit.Visitor
-	Store     *store.Store
+	Store *store.Store
+
+	dir       string
+	log       *slog.Logger
 	lab       *lab.Lab
 	fediverse *lab.Fediverse
+	traffic   *traffic
+	live      *exchange.Counter
 }
 
-// Start starts the simulation, with its files in dir.
-func Start(ctx context.Context, dir, userAgent string) (*World, error) {
+// Start plays the past and starts the simulation, with its files in dir.
+func Start(ctx context.Context, dir, userAgent string, log *slog.Logger) (*World, error) {
 	clock := stargazer.SystemClock{}
-	network, err := lab.Start(clock)
+	present := clock.Now()
+	w := &World{dir: dir, log: log, fediverse: lab.NewFediverse(1, present)}
+	w.traffic = newTraffic(w.fediverse, w.known())
+	err := w.playHistory(ctx, present)
 	if err != nil {
+		return nil, fmt.Errorf("play the simulated past: %w", err)
+	}
+	if w.lab, err = lab.Start(clock); err != nil {
 		return nil, err
 	}
-	network.StopLogging()
-	w := &World{lab: network, fediverse: lab.NewFediverse(1, clock.Now())}
-	network.Populate(w.fediverse)
+	w.lab.StopLogging()
+	w.lab.Populate(w.fediverse)
+	if w.Store, err = w.openStore(ctx, clock); err != nil {
+		return nil, errors.Join(err, w.lab.Close())
+	}
 	w.Visitor, err = visit.New(visit.Config{
-		UserAgent: userAgent, Lab: network.Network(), LabPort: int(network.Port()),
-		Resolver: network.Resolver(), RootCAs: network.RootCAs(),
+		UserAgent: userAgent, Lab: w.lab.Network(), LabPort: int(w.lab.Port()),
+		Resolver: w.lab.Resolver(), RootCAs: w.lab.RootCAs(),
 	})
 	if err == nil {
-		w.Store, err = store.Open(ctx, store.Config{Dir: dir, Schedule: schedule, Disposable: true})
+		w.live, err = w.counter(w.Store, clock)
 	}
 	if err != nil {
-		return nil, errors.Join(err, network.Close())
+		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
+}
+
+func (w *World) openStore(ctx context.Context, clock stargazer.Clock) (*store.Store, error) {
+	return store.Open(ctx, store.Config{Dir: w.dir, Schedule: schedule, Clock: clock, Disposable: true})
+}
+
+func (w *World) counter(db *store.Store, clock stargazer.Clock) (*exchange.Counter, error) {
+	return exchange.NewCounter(exchange.Config{Store: db, Clock: clock, Log: w.log, KeyDir: w.KeyDir()})
+}
+
+// KeyDir is where the day key lives. The service must share it, as a replica would.
+func (w *World) KeyDir() string { return filepath.Join(w.dir, "keys") }
+
+// Trade keeps simulated traffic flowing until the context ends.
+func (w *World) Trade(ctx context.Context) {
+	for clock := w.live.Clock; clock.Sleep(ctx, trafficEvery) == nil; {
+		now := clock.Now()
+		if err := w.live.Count(ctx, 0, w.traffic.between(now.Add(-trafficEvery), now)); err != nil && ctx.Err() == nil {
+			w.log.Error("simulated traffic was not stored", "error", err)
+		}
+	}
 }
 
 // Visit is a real visit, with a made-up location: loopback addresses have none.

@@ -1,0 +1,100 @@
+package demo
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/crawl"
+	"example.org/stargazer/stargazer/lab"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func start(t testing.TB) *World {
+	w := must(Start(t.Context(), t.TempDir(), stargazer.UserAgent("1", "https://sky.example"), slog.New(slog.DiscardHandler)))
+	t.Cleanup(func() { _ = w.Close() })
+	return w
+}
+
+func (w *World) listed(ctx context.Context, at time.Time) (n int) {
+	for server, err := range w.Store.Servers(ctx, at) {
+		if must(server, err).Listed() {
+			n++
+		}
+	}
+	return n
+}
+
+// The subtests share one world, since playing its past takes seconds.
+func TestTheWorld(t *testing.T) {
+	w, ctx := start(t), t.Context()
+	now := must(w.Store.Now(ctx))
+	today := stargazer.DayOf(now)
+
+	t.Run("has a past", func(t *testing.T) {
+		if then, present := w.listed(ctx, now.AddDate(0, -4, 0)), w.listed(ctx, now); then < 100 || present <= then {
+			t.Errorf("%d servers four months ago, %d now", then, present)
+		}
+		if days := must(w.Store.ExchangeDays(ctx, "", today)); len(days) < exchangeDays-1 {
+			t.Errorf("%d days of exchange", len(days))
+		}
+		day := must(w.Store.PublicExchange(ctx, today.Plus(-3)))
+		if len(day.Servers) <= 10 || day.Others.Accounts == 0 || len(day.Failed) < 3 || day.LowerBound {
+			t.Errorf("%d rows, others %+v, failed %v, lower bound %v", len(day.Servers), day.Others, day.Failed, day.LowerBound)
+		}
+		for _, file := range must(filepath.Glob(filepath.Join(w.dir, "*.db*"))) {
+			if bytes.Contains(must(os.ReadFile(file)), []byte(lab.Canary)) {
+				t.Errorf("%s names an account", file)
+			}
+		}
+	})
+
+	t.Run("plays visits as real ones go", func(t *testing.T) {
+		for _, host := range w.fediverse.Hosts() {
+			for _, memory := range []stargazer.Memory{{}, {RobotsRefused: true}} {
+				made := stargazer.Report{Host: host, Outcome: stargazer.NoSuchName}
+				if addresses, err := w.LookUp(ctx, host); err == nil {
+					made = w.Visit(ctx, stargazer.Plan{Host: host, Addresses: addresses, ReadPeers: true, Memory: memory})
+				}
+				played := w.fediverse.Report(host, now, memory)
+				if made.Steps, made.Reason = nil, ""; made.Outcome != stargazer.Described {
+					made.Location = stargazer.Location{}
+				}
+				if !reflect.DeepEqual(made, played) {
+					t.Errorf("real   %+v\nplayed %+v", made, played)
+				}
+				if !made.Memory.RobotsRefused {
+					break
+				}
+			}
+		}
+	})
+
+	t.Run("leaves servers to discover", func(t *testing.T) {
+		before := w.listed(ctx, time.Time{})
+		crawler := must(crawl.New(ctx, crawl.Config{Store: w.Store, Visitor: w, Clock: stargazer.SystemClock{}, Log: w.log, Discover: true}))
+		for step := 0; w.listed(ctx, time.Time{}) <= before; step++ {
+			if err := crawler.Step(ctx); err != nil || step == 100 {
+				t.Fatalf("nothing new after %d visits: %v", step, err)
+			}
+		}
+	})
+}
+
+func BenchmarkStart(b *testing.B) {
+	for b.Loop() {
+		start(b)
+	}
+}

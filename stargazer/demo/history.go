@@ -1,0 +1,85 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/store"
+)
+
+const (
+	historyDays  = 182
+	exchangeDays = 29
+	// The seeds are read weekly and the rest less often, as in a real crawl's tail.
+	tailWeeks = stargazer.TailRest
+	// One server in so many is left for the real crawler to discover.
+	undiscoveredOneIn = 8
+)
+
+// known returns the servers that the past has met.
+func (w *World) known() (hosts []stargazer.Host) {
+	for rank, host := range w.fediverse.Hosts() {
+		if (rank+1)%undiscoveredOneIn != 0 {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}
+
+// playHistory fills the database up to the present, on a simulated clock.
+func (w *World) playHistory(ctx context.Context, present time.Time) (err error) {
+	today := stargazer.DayOf(present)
+	clock := lab.NewClock(today.Plus(-historyDays).Start())
+	db, err := w.openStore(ctx, clock)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	counter, err := w.counter(db, clock)
+	if err != nil {
+		return err
+	}
+	count := func(from, to time.Time) error {
+		if err := counter.Flush(ctx); err != nil { // it closes the day before
+			return err
+		}
+		return counter.Count(ctx, 0, w.traffic.between(from, to))
+	}
+	hosts, seeds := w.known(), w.Seeds()
+	for ago := historyDays; ago > 0; ago-- {
+		day := today.Plus(-ago)
+		clock.Set(day.Start())
+		for rank, host := range hosts {
+			if turn := ago + rank; turn%(7*tailWeeks) == 0 || rank < len(seeds) && turn%7 == 0 {
+				clock.Advance(stargazer.Promised.Pace)
+				if err := w.playVisit(ctx, db, host, clock.Now()); err != nil {
+					return err
+				}
+			}
+		}
+		if ago <= exchangeDays {
+			if err := count(day.Start(), day.Plus(1).Start()); err != nil {
+				return err
+			}
+		}
+	}
+	clock.Set(present)
+	if err := count(today.Start(), present); err != nil {
+		return err
+	}
+	return db.TakeIn(ctx, seeds[0], w.fediverse.Report(seeds[0], present, stargazer.Memory{}).Peers)
+}
+
+func (w *World) playVisit(ctx context.Context, db *store.Store, host stargazer.Host, now time.Time) error {
+	if _, exists := w.fediverse.Site(host, now); !exists {
+		return db.RecordAbsent(ctx, host, stargazer.ErrNoSuchName.Error())
+	}
+	claim, err := db.Claim(ctx, host)
+	if err != nil {
+		return err
+	}
+	return db.Record(ctx, claim, w.fediverse.Report(host, now, claim.Memory))
+}

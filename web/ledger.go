@@ -1,0 +1,138 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+const (
+	daysKept = 8
+	// restPerItem is how long an open day is kept for each of its accounts and
+	// rows: many times what counting it took, so a quiet day is nearly live and
+	// a busy one is seldom counted.
+	restPerItem = time.Millisecond
+)
+
+// ledger reads days of exchange for one side, and keeps the latest few. The two
+// sides never share one.
+type ledger struct {
+	store   *store.Store
+	private bool
+
+	reading turn
+	mu      sync.Mutex
+	days    []*exchangeDay // the last used first
+}
+
+func newLedger(store *store.Store, private bool) *ledger {
+	return &ledger{store: store, private: private, reading: make(turn, 1)}
+}
+
+// exchangeDay is a day as one side may see it, with its busiest servers first.
+// It never changes.
+type exchangeDay struct {
+	stargazer.ExchangeDay
+	Counted bool // if not, only Day is set
+
+	revision       int64
+	readAt, expiry time.Time
+}
+
+// newest is the last day that this side may see.
+func (l *ledger) newest(now time.Time) stargazer.Day {
+	if l.private {
+		return stargazer.DayOf(now)
+	}
+	return stargazer.DayOf(now).Plus(-1)
+}
+
+func (l *ledger) day(ctx context.Context, date stargazer.Day, now time.Time) (*exchangeDay, error) {
+	if kept, _, err := l.kept(ctx, date, now); kept != nil || err != nil {
+		return kept, err
+	}
+	if err := l.reading.take(ctx); err != nil {
+		return nil, err
+	}
+	defer l.reading.release()
+	now, err := l.store.Now(ctx)
+	if err != nil {
+		return nil, err
+	}
+	kept, revision, err := l.kept(ctx, date, now) // the request ahead may have read it
+	if kept != nil || err != nil {
+		return kept, err
+	}
+	read := l.store.PublicExchange
+	if l.private {
+		read = l.store.PrivateExchange
+	}
+	stored, err := read(ctx, date)
+	if errors.Is(err, store.ErrNotFound) {
+		return &exchangeDay{ExchangeDay: stargazer.ExchangeDay{Day: date}}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	sortBusiestFirst(stored.Servers)
+	day := &exchangeDay{ExchangeDay: stored, Counted: true, revision: revision, readAt: now, expiry: now.Add(l.lifetime(stored, now))}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.days = append([]*exchangeDay{day}, l.days[:min(len(l.days), daysKept-1)]...)
+	return day, nil
+}
+
+// lifetime ends for a finished day too: late counts and folding leave the
+// revision as it is.
+func (l *ledger) lifetime(day stargazer.ExchangeDay, now time.Time) time.Duration {
+	lifetime := l.store.Schedule().Pace
+	if day.Day >= stargazer.DayOf(now) {
+		lifetime = min(lifetime, time.Duration(day.Accounts+int64(len(day.Servers)))*restPerItem)
+	}
+	return max(lifetime, time.Second)
+}
+
+// kept returns a day that is still true, if there is one. Any change to a
+// server may be an opt-out, so it ends them all.
+func (l *ledger) kept(ctx context.Context, date stargazer.Day, now time.Time) (kept *exchangeDay, revision int64, err error) {
+	if revision, err = l.store.Revision(ctx); err != nil {
+		return nil, 0, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.days = slices.DeleteFunc(l.days, func(d *exchangeDay) bool {
+		return d.revision != revision || !now.Before(d.expiry) || d.readAt.Sub(now) > time.Second // the clock was set back
+	})
+	if i := slices.IndexFunc(l.days, func(d *exchangeDay) bool { return d.Day == date }); i >= 0 {
+		kept = l.days[i]
+		l.days = slices.Insert(slices.Delete(l.days, i, i+1), 0, kept)
+	}
+	return kept, revision, nil
+}
+
+func sortBusiestFirst(servers []stargazer.HostTraffic) {
+	volume := make(map[stargazer.Host]int64, len(servers))
+	for _, s := range servers {
+		volume[s.Host] = s.Received.Sum() + s.Sent.Sum()
+	}
+	slices.SortFunc(servers, func(a, b stargazer.HostTraffic) int {
+		return cmp.Or(cmp.Compare(volume[b.Host], volume[a.Host]), cmp.Compare(a.Host, b.Host))
+	})
+}
+
+// history returns the totals of the closed days that a chart shows: those up to
+// yesterday or, if counting stopped long ago, up to the last that was counted.
+func (l *ledger) history(ctx context.Context, now time.Time) ([]stargazer.ExchangeDay, error) {
+	yesterday := stargazer.DayOf(now).Plus(-1)
+	days, err := l.store.ExchangeDays(ctx, yesterday.Plus(1-chartDays), yesterday)
+	if err == nil && len(days) == 0 {
+		return l.store.ExchangeDays(ctx, "", yesterday)
+	}
+	return days, err
+}
