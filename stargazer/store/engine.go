@@ -22,7 +22,7 @@ const FileName = "stargazer.db"
 // engine holds all that differs between SQLite and PostgreSQL. Writers have
 // connections of their own, so that no number of readers can starve them.
 type engine struct {
-	readers, writers *sql.DB
+	readers, writers *pool
 	types            *strings.Replacer // for the words in braces in migrations
 	pairs            string            // the JSON object $1 as rows of key and value
 	clockQuery       string
@@ -48,22 +48,19 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 	if disposable {
 		durability = "synchronous(OFF)"
 	}
-	pool := func(size int, pragmas ...string) *sql.DB {
+	connect := func(size int, pragmas ...string) *pool {
 		query := url.Values{"_pragma": append(pragmas, "busy_timeout(60000)"), "_txlock": {"immediate"}}
 		db, _ := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: file, RawQuery: query.Encode()}).String()) // fails only for an unknown driver
-		db.SetMaxOpenConns(size)
-		db.SetMaxIdleConns(size)
-		db.SetConnMaxIdleTime(5 * time.Minute)
-		return db
+		return newPool(db, size, true)
 	}
 	e := engine{
-		writers: pool(1, durability, "secure_delete(ON)", "journal_size_limit(16777216)"),
-		readers: pool(readConnections, "query_only(ON)"),
+		writers: connect(1, durability, "secure_delete(ON)", "journal_size_limit(16777216)"),
+		readers: connect(readConnections, "query_only(ON)"),
 		types:   strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID"),
 		pairs:   "json_each($1)",
 		file:    file,
 	}
-	if err := useWriteAheadLog(ctx, e.writers); err != nil {
+	if err := useWriteAheadLog(ctx, e.writers.DB); err != nil {
 		return engine{}, errors.Join(err, e.writers.Close(), e.readers.Close())
 	}
 	return e, nil
@@ -97,18 +94,16 @@ func openPostgres(config Config) (engine, error) {
 	if config.Disposable {
 		settings += "; SET synchronous_commit = off"
 	}
-	pool := func(size int) *sql.DB {
+	connect := func(size int) *pool {
 		db := stdlib.OpenDB(*server, stdlib.OptionAfterConnect(func(ctx context.Context, c *pgx.Conn) error {
 			_, err := c.Exec(ctx, settings)
 			return err
 		}))
-		db.SetMaxOpenConns(size)
-		db.SetMaxIdleConns(size)
-		return db
+		return newPool(db, size, false)
 	}
 	return engine{
-		writers:    pool(4),
-		readers:    pool(readConnections),
+		writers:    connect(4),
+		readers:    connect(readConnections),
 		types:      strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", ""),
 		pairs:      "json_each_text(CAST($1 AS json))",
 		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",

@@ -112,7 +112,7 @@ func (s *Store) Scrub(ctx context.Context) (err error) {
 	if err := s.read(ctx).row("SELECT erasures, scrubbed FROM state").Scan(&erasures, &scrubbed); err != nil || erasures == scrubbed {
 		return err
 	}
-	db := conn{ctx, s.writers}
+	db := conn{ctx: ctx, pool: s.writers}
 	if err := db.exec("VACUUM"); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (s *Store) migrate(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if err := t.exec(s.types.Replace(string(statements))); err != nil {
+			if _, err := t.tx.ExecContext(ctx, s.types.Replace(string(statements))); err != nil {
 				return fmt.Errorf("%s: %w", files[version], err)
 			}
 			if err := t.exec("INSERT INTO migrations (version) VALUES ($1)", version+1); err != nil {

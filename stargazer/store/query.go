@@ -13,22 +13,61 @@ import (
 
 // conn runs the statements of one call, in a transaction or outside.
 type conn struct {
-	ctx context.Context
-	db  interface {
-		ExecContext(context.Context, string, ...any) (sql.Result, error)
-		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-		QueryRowContext(context.Context, string, ...any) *sql.Row
+	ctx  context.Context
+	pool *pool
+	tx   *sql.Tx // or nil
+}
+
+type runner interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+	QueryRowContext(context.Context, string, ...any) *sql.Row
+}
+
+// prepared returns the query's statement if there is one, else what can run it.
+func (c conn) prepared(query string) (*sql.Stmt, runner) {
+	statement := c.pool.statement(query)
+	switch {
+	case c.tx == nil:
+		return statement, c.pool
+	case statement == nil:
+		return nil, c.tx
 	}
+	return c.tx.StmtContext(c.ctx, statement), nil
+}
+
+func (c conn) result(query string, args ...any) (sql.Result, error) {
+	statement, db := c.prepared(query)
+	if statement != nil {
+		return statement.ExecContext(c.ctx, args...)
+	}
+	return db.ExecContext(c.ctx, query, args...)
+}
+
+func (c conn) rows(query string, args ...any) (*sql.Rows, error) {
+	statement, db := c.prepared(query)
+	if statement != nil {
+		return statement.QueryContext(c.ctx, args...)
+	}
+	return db.QueryContext(c.ctx, query, args...)
+}
+
+func (c conn) row(query string, args ...any) *sql.Row {
+	statement, db := c.prepared(query)
+	if statement != nil {
+		return statement.QueryRowContext(c.ctx, args...)
+	}
+	return db.QueryRowContext(c.ctx, query, args...)
 }
 
 func (c conn) exec(query string, args ...any) error {
-	_, err := c.db.ExecContext(c.ctx, query, args...)
+	_, err := c.result(query, args...)
 	return err
 }
 
 // change is exec that returns the number of rows changed.
 func (c conn) change(query string, args ...any) (int64, error) {
-	result, err := c.db.ExecContext(c.ctx, query, args...)
+	result, err := c.result(query, args...)
 	if err != nil {
 		return 0, err
 	}
@@ -45,13 +84,9 @@ func (c conn) execAll(queries []string, args ...any) error {
 	return nil
 }
 
-func (c conn) row(query string, args ...any) *sql.Row {
-	return c.db.QueryRowContext(c.ctx, query, args...)
-}
-
 // each scans every row into fields, and calls found after each.
 func (c conn) each(fields []any, found func() error, query string, args ...any) error {
-	rows, err := c.db.QueryContext(c.ctx, query, args...)
+	rows, err := c.rows(query, args...)
 	if err != nil {
 		return err
 	}
@@ -112,7 +147,7 @@ func replacing(key, columns string) string {
 
 // insertAll writes rows, given as one run of values, a few statements in all.
 func (c conn) insertAll(table, columns string, values []any, onConflict string) error {
-	const valuesPerStatement = 240 // SQLite's driver binds in quadratic time
+	const valuesPerStatement = 120 // SQLite finds numbered parameters in quadratic time
 	width := strings.Count(columns, ",") + 1
 	for chunk := range slices.Chunk(values, valuesPerStatement/width*width) {
 		query := "INSERT INTO " + table + " (" + columns + ") VALUES " + placeholders(len(chunk)/width, width) + onConflict

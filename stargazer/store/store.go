@@ -87,7 +87,10 @@ type tx struct {
 	now time.Time
 }
 
-func (s *Store) read(ctx context.Context) conn { return conn{ctx, s.readers} }
+func (s *Store) read(ctx context.Context) conn {
+	s.readers.prepareWanted(ctx)
+	return conn{ctx: ctx, pool: s.readers}
+}
 
 // write runs a transaction. Writers take turns, on PostgreSQL as on SQLite, so
 // what one reads stays true until it commits.
@@ -97,12 +100,13 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) (
 			err = fmt.Errorf("%s: %w", action, err)
 		}
 	}()
+	s.writers.prepareWanted(ctx)
 	begun, err := s.writers.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	t := tx{conn: conn{ctx, begun}, Store: s}
+	t := tx{conn: conn{ctx, s.writers, begun}, Store: s}
 	if s.lockQuery != "" {
 		if err := t.exec(s.lockQuery); err != nil {
 			return err
