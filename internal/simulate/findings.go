@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/store"
+)
+
+// found counts the live servers visited in the first days, and their active accounts.
+func (w *world) found(visits []visit, days int) (servers int, active int64) {
+	seen := map[stargazer.Host]bool{}
+	for _, v := range visits {
+		if _, live := w.servers[v.host]; live && !seen[v.host] && v.after < time.Duration(days)*day {
+			seen[v.host], servers, active = true, servers+1, active+w.activeOn(v.host)
+		}
+	}
+	return servers, active
+}
+
+func (w *world) bySize(a, b stargazer.Host) int {
+	return cmp.Or(cmp.Compare(w.servers[b].Activity(), w.servers[a].Activity()), cmp.Compare(a, b))
+}
+
+func printRefreshes(w *world, visits []visit, days int) {
+	last, longest := map[stargazer.Host]time.Duration{}, map[stargazer.Host]time.Duration{}
+	for _, v := range visits {
+		if before, again := last[v.host]; again {
+			longest[v.host] = max(longest[v.host], v.after-before)
+		}
+		if _, live := w.servers[v.host]; live {
+			last[v.host] = v.after
+		}
+	}
+	largest := slices.SortedFunc(maps.Keys(last), w.bySize)
+	largest = largest[:min(len(largest), stargazer.LargeServers)]
+	var wait time.Duration
+	for _, host := range largest {
+		wait = max(wait, longest[host], time.Duration(days)*day-last[host])
+	}
+	fmt.Printf("Of the %d largest found, none went more than %.2f days without a visit.\n", len(largest), wait.Hours()/24)
+}
+
+func printMisses(w *world, visits []visit) {
+	spent, visited, named := map[string]int{}, map[stargazer.Host]bool{}, map[stargazer.Host]bool{}
+	for _, v := range visits {
+		result := "dead"
+		if _, live := w.servers[v.host]; live {
+			result = "live"
+		}
+		spent[string(v.lane)+", "+result]++
+		visited[v.host] = true
+		if w.lists[v.host] != nil && v.lane != stargazer.LargeLane && v.lane != stargazer.TailLane {
+			fmt.Printf("  the list of %s was reached after %.1f days\n", v.host, v.after.Hours()/24)
+			for _, peer := range w.lists[v.host] {
+				named[peer] = true
+			}
+		}
+	}
+	for _, use := range slices.Sorted(maps.Keys(spent)) {
+		fmt.Printf("  %6d visits: %s\n", spent[use], use)
+	}
+	for _, inList := range []bool{true, false} {
+		var servers, active int64
+		for host := range w.servers {
+			if !visited[host] && named[host] == inList {
+				servers, active = servers+1, active+w.activeOn(host)
+			}
+		}
+		fmt.Printf("  %6d servers with %.1f%% of active accounts were missed; named by a list that was read: %t\n",
+			servers, 100*float64(active)/float64(w.active), inList)
+	}
+}
+
+// printTotals records every server of the census through the store.
+func printTotals(ctx context.Context, w *world) error {
+	return withStore(ctx, func(db *store.Store, clock *lab.Clock) error {
+		for _, host := range slices.Sorted(maps.Keys(w.servers)) {
+			clock.Advance(stargazer.Promised.Pace)
+			claim, err := db.Claim(ctx, host)
+			if err == nil {
+				err = db.Record(ctx, claim, w.Visit(ctx, stargazer.Plan{Host: host}))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		var listed, active int64
+		suspects := stargazer.Counts[stargazer.Suspicion]{}
+		for server, err := range db.Servers(ctx, time.Time{}) {
+			if err != nil {
+				return err
+			}
+			if listed++; server.Counted(clock.Now()) {
+				active += server.MonthlyActive.N
+			} else {
+				suspects.Add(server.Suspicion, 1)
+			}
+		}
+		fmt.Printf("%d servers listed, %d aliases, %d monthly active accounts, %d suspect:\n",
+			listed, int64(len(w.servers))-listed, active, suspects.Sum())
+		for _, reason := range slices.Sorted(maps.Keys(suspects)) {
+			fmt.Printf("  %3d: %s\n", suspects[reason], reason)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,107 @@
+// Command simulate measures the order of visits. It runs the real crawler and
+// store on a simulated clock over a census and its peer lists, and contacts nobody.
+//
+// Servers in the census always answer, every other name costs a visit, and only
+// the servers whose real list is in the folder give one.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"example.org/stargazer/stargazer"
+)
+
+type options struct {
+	population, seed, orders string
+	days                     int
+	misses, totals           bool
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.population, "population", "", "the `folder` of servers.tsv.gz and peers/HOST.json.gz")
+	flag.StringVar(&o.seed, "seed", "", "the `host` to start from; by default the one with the longest list")
+	flag.StringVar(&o.orders, "lists", "real,shuffled,reversed", "the `orders` in which to serve the lists")
+	flag.IntVar(&o.days, "days", 28, "how many days to simulate")
+	flag.BoolVar(&o.misses, "misses", false, "say where the visits went, and what was not found")
+	flag.BoolVar(&o.totals, "totals", false, "instead, record the whole census and print its totals")
+	flag.Parse()
+	if err := run(context.Background(), o); err != nil {
+		fmt.Fprintln(os.Stderr, "simulate:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options) error {
+	real, err := readWorld(o.population)
+	if err != nil {
+		return err
+	}
+	if o.totals {
+		return printTotals(ctx, real)
+	}
+	seed := stargazer.Host(o.seed)
+	if seed == "" {
+		seed = real.longestList()
+	}
+	fmt.Printf("A simulation: %d live servers with %d monthly active accounts, %d lists, one seed (%s).\n",
+		len(real.servers), real.active, len(real.lists), seed)
+	for order := range strings.SplitSeq(o.orders, ",") {
+		w, err := real.inOrder(order)
+		if err != nil {
+			return err
+		}
+		visits, err := crawlWorld(ctx, w, seed, o.days)
+		if err != nil {
+			return err
+		}
+		printComparison(w, order, seed, o.days, visits)
+		printRefreshes(w, visits, o.days)
+		if o.misses {
+			printMisses(w, visits)
+		}
+	}
+	return nil
+}
+
+func printComparison(w *world, order string, seed stargazer.Host, days int, ours []visit) {
+	var marks []int
+	for _, mark := range []int{1, 7, 28} {
+		if mark < days {
+			marks = append(marks, mark)
+		}
+	}
+	marks = append(marks, days)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+	defer table.Flush()
+	fmt.Fprintf(table, "\n%s lists: servers, %% of active", order)
+	for _, mark := range marks {
+		fmt.Fprintf(table, "\tday %d", mark)
+	}
+	row := func(name string, runs ...[]visit) {
+		fmt.Fprint(table, "\n", name)
+		for _, mark := range marks {
+			var servers, share float64
+			for _, visits := range runs {
+				found, active := w.found(visits, mark)
+				servers += float64(found) / float64(len(runs))
+				share += 100 * float64(active) / float64(w.active) / float64(len(runs))
+			}
+			fmt.Fprintf(table, "\t%6.0f %5.1f%%", servers, share)
+		}
+	}
+	row("Stargazer, with refreshes", ours)
+	row("first in, first out", w.walk(seed, days, firstInFirstOut))
+	var random [][]visit
+	for i := range uint64(5) {
+		random = append(random, w.walk(seed, days, atRandom(i)))
+	}
+	row("random, mean of 5", random...)
+	row("oracle", w.walk(seed, days, w.largestFirst))
+	fmt.Fprintln(table)
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.org/stargazer/nodeinfo"
+	"example.org/stargazer/stargazer"
+)
+
+// world is the census. It is the crawler's visitor.
+type world struct {
+	servers map[stargazer.Host]stargazer.Server
+	lists   map[stargazer.Host][]stargazer.Host
+	active  int64 // over servers that are not suspect
+}
+
+func readWorld(dir string) (*world, error) {
+	w := &world{servers: map[stargazer.Host]stargazer.Server{}, lists: map[stargazer.Host][]stargazer.Host{}}
+	if err := unpack(filepath.Join(dir, "servers.tsv.gz"), w.readServers); err != nil {
+		return nil, fmt.Errorf("-population: %w", err)
+	}
+	files, _ := filepath.Glob(filepath.Join(dir, "peers", "*.json.gz"))
+	for _, file := range files {
+		owner := stargazer.Host(strings.TrimSuffix(filepath.Base(file), ".json.gz"))
+		if err := unpack(file, func(r io.Reader) error { return w.readList(owner, r) }); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return w, nil
+}
+
+func unpack(name string, read func(io.Reader) error) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	unpacked, err := gzip.NewReader(file)
+	if err != nil {
+		return err
+	}
+	return read(unpacked)
+}
+
+func (w *world) readServers(r io.Reader) error {
+	table := csv.NewReader(r)
+	table.Comma, table.LazyQuotes = '\t', true
+	rows, err := table.ReadAll()
+	if err != nil {
+		return err
+	}
+	if want := "host software accounts monthly_active posts peer_count"; len(rows) == 0 || strings.Join(rows[0], " ") != want {
+		return fmt.Errorf("the census must have the columns %s", want)
+	}
+	count := func(cell string) stargazer.Count {
+		if n, err := strconv.ParseInt(cell, 10, 64); err == nil {
+			return stargazer.CountOf(n)
+		}
+		return stargazer.Count{}
+	}
+	for _, row := range rows[1:] {
+		host, err := stargazer.Names{}.Parse(row[0])
+		if _, twice := w.servers[host]; err != nil || twice {
+			continue
+		}
+		server := stargazer.Server{Host: host, Description: stargazer.Description{
+			Software: row[1], Accounts: count(row[2]), MonthlyActive: count(row[3]), Posts: count(row[4]), PeerCount: count(row[5]),
+		}}
+		server.Suspicion, _ = stargazer.Trust{}.Weigh(stargazer.Server{}, server)
+		w.servers[host] = server
+		w.active += w.activeOn(host)
+	}
+	return nil
+}
+
+func (w *world) activeOn(host stargazer.Host) int64 {
+	if server := w.servers[host]; !server.Suspect() {
+		return server.MonthlyActive.N
+	}
+	return 0
+}
+
+func (w *world) readList(owner stargazer.Host, r io.Reader) error {
+	seen := map[stargazer.Host]bool{owner: true}
+	for name, err := range nodeinfo.Peers(r) {
+		if err != nil {
+			return err
+		}
+		if host, err := (stargazer.Names{}).Parse(name); err == nil && !seen[host] {
+			seen[host], w.lists[owner] = true, append(w.lists[owner], host)
+		}
+	}
+	return nil
+}
+
+func (w *world) longestList() (longest stargazer.Host) {
+	for owner, list := range w.lists {
+		if len(list) > len(w.lists[longest]) {
+			longest = owner
+		}
+	}
+	return longest
+}
+
+func (w *world) inOrder(order string) (*world, error) {
+	changed := &world{servers: w.servers, active: w.active, lists: map[stargazer.Host][]stargazer.Host{}}
+	for owner, list := range w.lists {
+		list = slices.Clone(list)
+		switch order {
+		case "real":
+		case "reversed":
+			slices.Reverse(list)
+		case "shuffled":
+			rand.New(rand.NewPCG(1, uint64(len(list)))).Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+		default:
+			return nil, fmt.Errorf("-lists takes real, shuffled and reversed, not %q", order)
+		}
+		changed.lists[owner] = list
+	}
+	return changed, nil
+}
+
+// LookUp makes up an address for every name. It is never dialled.
+func (w *world) LookUp(_ context.Context, host stargazer.Host) ([]netip.Addr, error) {
+	sum := sha256.Sum256([]byte(host))
+	return []netip.Addr{netip.AddrFrom4([4]byte{127, sum[0], sum[1], sum[2]})}, nil
+}
+
+func (w *world) Visit(_ context.Context, plan stargazer.Plan) stargazer.Report {
+	server, live := w.servers[plan.Host]
+	if !live {
+		return stargazer.Report{Host: plan.Host, Outcome: stargazer.Failed}
+	}
+	return stargazer.Report{Host: plan.Host, Outcome: stargazer.Described, Description: server.Description, Peers: w.lists[plan.Host]}
+}
