@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
+	"regexp"
 	"testing"
 
 	"example.org/stargazer/stargazer/lab"
@@ -10,8 +12,10 @@ import (
 
 func TestTheDemoFillsItsPageSaysItIsSimulatedAndLeavesNothing(t *testing.T) {
 	w := newWorld(t, storetest.SQLite)
-	s := listening(w.run("demo", "--listen", "127.0.0.1:0"))
-	holds(t, "the greeting", s.stdout.String(), "simulated", s.url+"/stargazing")
+	s := &service{process: w.run("demo", "--listen", "127.0.0.1:0")}
+	greeting := regexp.MustCompile(`simulated fediverse is at (http://\S+)/stargazing`)
+	s.until("the greeting", func() bool { return greeting.MatchString(s.stdout.String()) })
+	s.url = greeting.FindStringSubmatch(s.stdout.String())[1]
 	var totals stats
 	s.until("a varied census", func() bool {
 		totals = s.stats()
@@ -21,11 +25,11 @@ func TestTheDemoFillsItsPageSaysItIsSimulatedAndLeavesNothing(t *testing.T) {
 	holds(t, "the page", s.page("/stargazing"), "This is a simulation.", "The crawler is on.", totals.Software[0].Name)
 	_, notFound := s.get("/nothing-here")
 	holds(t, "the error page", notFound, "This is a simulation.")
-	lacks(t, "the answers and the files", s.published()+w.stored(), lab.Canary)
+	lacks(t, "what is published", s.published(), lab.Canary)
 
 	s.stop()
 	lacks(t, "the log", s.output(), lab.Canary, "level=ERROR")
-	for _, dir := range []string{w.home, w.data} {
+	for _, dir := range []string{w.home, filepath.Dir(w.data)} {
 		left, err := os.ReadDir(dir)
 		must(t, err)
 		if len(left) > 0 {

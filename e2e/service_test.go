@@ -18,14 +18,7 @@ type service struct {
 
 var client = &http.Client{Timeout: patience, Transport: &http.Transport{DisableKeepAlives: true}}
 
-func listening(p *process) *service {
-	p.t.Helper()
-	s := &service{process: p}
-	s.url = s.urlOf("public")
-	return s
-}
-
-// urlOf waits for the log to say where the public or the private side listens.
+// urlOf waits for the log to say where a side listens: public, private or tap.
 func (s *service) urlOf(side string) string {
 	s.t.Helper()
 	line := regexp.MustCompile(`msg=listening side=` + side + ` url=(http://\S+)/\n`)

@@ -79,7 +79,9 @@ func (w *world) serveArgs(flags ...string) []string {
 // serve starts the service and waits until it listens.
 func (w *world) serve(flags ...string) *service {
 	w.t.Helper()
-	return listening(w.run(w.serveArgs(flags...)...))
+	s := &service{process: w.run(w.serveArgs(flags...)...)}
+	s.url = s.urlOf("public")
+	return s
 }
 
 // paths returns what a host was asked for, oldest first.
