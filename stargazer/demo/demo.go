@@ -21,7 +21,11 @@ import (
 // schedule is quick enough to watch.
 var schedule = stargazer.Schedule{Pace: 250 * time.Millisecond, Revisit: 2 * time.Minute}
 
-const trafficEvery = time.Second
+const (
+	trafficEvery = time.Second
+	// trafficHaste makes traffic flow faster than in the past, so that it shows at each reload.
+	trafficHaste = 10
+)
 
 // World is a running simulation. It is the crawler's visitor.
 type World struct {
@@ -82,7 +86,7 @@ func (w *World) KeyDir() string { return filepath.Join(w.dir, "keys") }
 func (w *World) Trade(ctx context.Context) {
 	for clock := w.live.Clock; clock.Sleep(ctx, trafficEvery) == nil; {
 		now := clock.Now()
-		if err := w.live.Count(ctx, 0, w.traffic.between(now.Add(-trafficEvery), now)); err != nil && ctx.Err() == nil {
+		if err := w.live.Count(ctx, 0, w.traffic.between(now.Add(-trafficHaste*trafficEvery), now)); err != nil && ctx.Err() == nil {
 			w.log.Error("simulated traffic was not stored", "error", err)
 		}
 	}

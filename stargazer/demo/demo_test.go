@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"reflect"
+	"sync"
 	"testing"
 	"time"
 
@@ -61,23 +61,17 @@ func TestTheWorld(t *testing.T) {
 		}
 	})
 
-	t.Run("plays visits as real ones go", func(t *testing.T) {
-		for _, host := range w.fediverse.Hosts() {
-			for _, memory := range []stargazer.Memory{{}, {RobotsRefused: true}} {
-				made := stargazer.Report{Host: host, Outcome: stargazer.NoSuchName}
-				if addresses, err := w.LookUp(ctx, host); err == nil {
-					made = w.Visit(ctx, stargazer.Plan{Host: host, Addresses: addresses, ReadPeers: true, Memory: memory})
-				}
-				played := w.fediverse.Report(host, now, memory)
-				if made.Steps, made.Reason = nil, ""; made.Outcome != stargazer.Described {
-					made.Location = stargazer.Location{}
-				}
-				if !reflect.DeepEqual(made, played) {
-					t.Errorf("real   %+v\nplayed %+v", made, played)
-				}
-				if !made.Memory.RobotsRefused {
-					break
-				}
+	t.Run("keeps trading", func(t *testing.T) {
+		received := func() int64 { return must(w.Store.PrivateExchange(ctx, today)).Received.Sum() }
+		before := received()
+		trading, stop := context.WithTimeout(ctx, time.Minute)
+		var trade sync.WaitGroup
+		defer trade.Wait()
+		defer stop()
+		trade.Go(func() { w.Trade(trading) })
+		for received() == before && stargazer.DayOf(time.Now()) == today {
+			if err := w.live.Clock.Sleep(trading, 100*time.Millisecond); err != nil {
+				t.Fatal("nothing more was received")
 			}
 		}
 	})

@@ -12,9 +12,9 @@ import (
 
 const (
 	historyDays  = 182
-	exchangeDays = 29
+	exchangeDays = 30
 	// The seeds are read weekly and the rest less often, as in a real crawl's tail.
-	tailWeeks = stargazer.TailRest
+	tailDays = 7 * stargazer.TailRest
 	// One server in so many is left for the real crawler to discover.
 	undiscoveredOneIn = 8
 )
@@ -53,7 +53,7 @@ func (w *World) playHistory(ctx context.Context, present time.Time) (err error) 
 		day := today.Plus(-ago)
 		clock.Set(day.Start())
 		for rank, host := range hosts {
-			if turn := ago + rank; turn%(7*tailWeeks) == 0 || rank < len(seeds) && turn%7 == 0 {
+			if turn := ago + rank; turn%tailDays == 0 || rank < len(seeds) && turn%7 == 0 {
 				clock.Advance(stargazer.Promised.Pace)
 				if err := w.playVisit(ctx, db, host, clock.Now()); err != nil {
 					return err
