@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
-	"os"
-	"path/filepath"
+	"fmt"
 
 	"example.org/stargazer/stargazer/store"
 )
@@ -21,17 +21,25 @@ func (d *database) declare(flags *flag.FlagSet) {
 
 func (d database) config() store.Config { return store.Config{Dir: d.dir, URL: d.url} }
 
-// openExisting refuses a wrong folder, where a command would seem to succeed on
-// a new, empty database. A folder that was named and made beforehand is taken.
-func (d database) openExisting(ctx context.Context) (*store.Store, error) {
-	if d.url == "" {
-		proof := d.dir
-		if entries, _ := os.ReadDir(d.dir); d.dir == defaultData || len(entries) > 0 {
-			proof = filepath.Join(d.dir, store.FileName)
-		}
-		if _, err := os.Stat(proof); err != nil {
-			return nil, usagef("no database in %s (%w): give the --data or --database-url that serve uses", d.dir, err)
-		}
+func (d database) open(ctx context.Context, config store.Config) (*store.Store, error) {
+	s, err := store.Open(ctx, config)
+	place, flagName := d.dir, "--data"
+	if d.url != "" {
+		place, flagName = "PostgreSQL", "--database-url"
 	}
-	return store.Open(ctx, d.config())
+	switch {
+	case errors.Is(err, store.ErrNoDatabase):
+		return nil, usagef("no database in %s: give the --data or --database-url that serve uses", place)
+	case err != nil:
+		return nil, fmt.Errorf("%w (check %s)", err, flagName)
+	}
+	return s, nil
+}
+
+// openExisting refuses a wrong place, where a command would seem to succeed on
+// a new, empty database.
+func (d database) openExisting(ctx context.Context) (*store.Store, error) {
+	config := d.config()
+	config.Existing = true
+	return d.open(ctx, config)
 }

@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.org/stargazer/stargazer"
@@ -21,7 +23,9 @@ func defaultKeyDir() string {
 	return filepath.Join(cache, "stargazer")
 }
 
-func (s *settings) counts() bool { return s.tapListen != "" || s.eventsToken != "" }
+func (s *settings) counts() bool { return s.tapListen != "" || s.takesEvents() }
+
+func (s *settings) takesEvents() bool { return s.eventsToken != "" && s.adminListen != "" }
 
 func (s *settings) checkExchange() error {
 	upstream, _ := url.Parse(s.tapUpstream)
@@ -30,7 +34,7 @@ func (s *settings) checkExchange() error {
 		return usagef("the tap needs both --tap-listen and --tap-upstream")
 	case s.tapUpstream != "" && (!isWebURL(s.tapUpstream) || strings.Trim(upstream.Path, "/") != ""):
 		return usagef("--tap-upstream must look like http://127.0.0.1:3000, with no path: deliveries keep their own")
-	case s.tapUpstream != "" && upstream.Host == s.tapListen:
+	case s.tapUpstream != "" && listensAt(s.tapListen, upstream):
 		return usagef("--tap-upstream is the tap itself: give the fediverse server's own address")
 	case s.counts() && s.keyDir == "":
 		return usagef("this user has no cache folder for the day key: give --key-dir")
@@ -38,6 +42,12 @@ func (s *settings) checkExchange() error {
 		return usagef("the day key would be in %s, and so in every copy of the data: give a --key-dir outside --data", s.keyDir)
 	}
 	return nil
+}
+
+func listensAt(address string, u *url.URL) bool {
+	host, port, _ := net.SplitHostPort(address)
+	local := []string{"localhost", "127.0.0.1", "::1", "0.0.0.0", "::", ""}
+	return port == u.Port() && (host == u.Hostname() || slices.Contains(local, host) && slices.Contains(local, u.Hostname()))
 }
 
 func within(outer, inner string) bool {

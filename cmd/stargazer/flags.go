@@ -19,6 +19,26 @@ func (r *repeated) Set(value string) error {
 	return nil
 }
 
+// explained is a flag whose error shows how to write it.
+type explained struct {
+	flag.Value
+	mend string
+}
+
+func (e explained) Set(value string) error {
+	if e.Value.Set(value) != nil {
+		return errors.New(e.mend)
+	}
+	return nil
+}
+
+func explain(flags *flag.FlagSet, mend string, names ...string) {
+	for _, name := range names {
+		f := flags.Lookup(name)
+		f.Value = explained{f.Value, mend}
+	}
+}
+
 // parse reads flags, which may stand before or after arguments, and takes
 // those that were not given from the environment.
 func parse(flags *flag.FlagSet, args []string, getenv func(string) string) (arguments []string, err error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"net/http"
 	"net/netip"
@@ -10,7 +11,6 @@ import (
 
 	"example.org/stargazer/geo"
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/visit"
 )
 
@@ -22,7 +22,11 @@ func serveCommand(p program, flags *flag.FlagSet) func(context.Context, []string
 		if err := s.check(); err != nil {
 			return err
 		}
-		return p.serve(ctx, s)
+		err := p.serve(ctx, s)
+		if ctx.Err() != nil && errors.Is(err, context.Canceled) { // stopped while it started
+			return nil
+		}
+		return err
 	}
 }
 
@@ -49,7 +53,7 @@ func (p program) serve(ctx context.Context, s settings) error {
 	}
 	config := s.config()
 	config.Schedule = s.schedule
-	db, err := store.Open(ctx, config)
+	db, err := s.open(ctx, config)
 	if err != nil {
 		return err
 	}
@@ -59,8 +63,6 @@ func (p program) serve(ctx context.Context, s settings) error {
 	if s.geoUpdate {
 		updater := &geo.Updater{Dir: geoDir, BaseURL: s.geoURL, Locator: locator, Log: p.log, UserAgent: userAgent}
 		service.jobs = append(service.jobs, updater.Run)
-	} else if !locator.Loaded() {
-		p.log.Info("locations are unknown: give --geo-update or --geo FILE to place servers")
 	}
 	return service.run(ctx)
 }

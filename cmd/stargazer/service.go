@@ -55,7 +55,7 @@ func (s service) run(ctx context.Context) error {
 		Store: s.store, Names: s.settings.names(), Version: version, PublicURL: s.settings.publicURL,
 		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl,
 		Simulated: s.simulated, Located: s.located, Log: s.log,
-		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.eventsToken != "",
+		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.takesEvents(),
 	})
 	if err != nil {
 		return err
@@ -74,9 +74,6 @@ func (s service) run(ctx context.Context) error {
 			defer side.listener.Close()
 		}
 	}
-	if err := s.addCrawler(ctx); err != nil {
-		return err
-	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, side := range sides {
 		if side.listener != nil {
@@ -84,6 +81,15 @@ func (s service) run(ctx context.Context) error {
 			group.Go(func() error { return side.serve(ctx) })
 		}
 	}
+	if !s.located() && !s.settings.geoUpdate {
+		s.log.Info("locations are unknown: give --geo-update or --geo FILE to place servers")
+	}
+	group.Go(func() error {
+		if err := s.crawl(ctx); ctx.Err() == nil {
+			return err
+		}
+		return nil
+	})
 	for _, job := range append(s.jobs, s.upkeep) {
 		group.Go(func() error { job(ctx); return nil })
 	}
@@ -97,7 +103,7 @@ func (s service) run(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (s *service) addCrawler(ctx context.Context) error {
+func (s service) crawl(ctx context.Context) error {
 	if s.settings.publicURL == "" {
 		s.log.Info("no server will be visited, since there is no --public-url")
 		return nil
@@ -105,22 +111,11 @@ func (s *service) addCrawler(ctx context.Context) error {
 	crawler, err := crawl.New(ctx, crawl.Config{
 		Store: s.store, Visitor: s.visitor, Clock: stargazer.SystemClock{}, Log: s.log, Discover: s.settings.crawl,
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		err = crawler.Seed(ctx, s.seeds)
 	}
-	s.jobs = append(s.jobs, crawler.Run)
-	if !s.settings.crawl {
-		if len(s.seeds) > 0 {
-			s.log.Warn("seeds are visited only with --crawl")
-		}
-		return nil
-	}
-	if err := s.store.Seed(ctx, s.seeds); err != nil {
-		return err
-	}
-	reach, err := s.store.Reach(ctx)
-	if err == nil && reach.Known == 0 {
-		s.log.Warn("the crawl has nowhere to start: give --seed HOST")
+	if err == nil {
+		crawler.Run(ctx)
 	}
 	return err
 }

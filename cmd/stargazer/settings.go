@@ -62,6 +62,10 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.TextVar(&s.lab, "lab", netip.Prefix{}, "for tests: dial only this loopback or private `CIDR`, and take .test names")
 	flags.IntVar(&s.labPort, "lab-port", 0, "with --lab, the `PORT` dialled in place of 443")
 	flags.TextVar(&s.resolver, "resolver", netip.AddrPort{}, "the DNS server to ask, as `IP:PORT`")
+
+	explain(flags, "write it like 10m or 168h", "pace", "revisit")
+	explain(flags, "write it like 127.0.0.0/8", "lab")
+	explain(flags, "write it like 127.0.0.1:53", "resolver")
 }
 
 func (s *settings) names() stargazer.Names { return stargazer.Names{Lab: s.lab.IsValid()} }
@@ -78,6 +82,8 @@ func (s *settings) check() error {
 		return usagef("--pace %s is faster than the promised one visit a minute: use 1m or more, or --lab on a test network", pace)
 	case !lab && revisit < stargazer.Promised.Revisit:
 		return usagef("--revisit %s is sooner than the promised week: use 168h or more, or --lab on a test network", revisit)
+	case s.listen == "":
+		return usagef("--listen needs an address, such as %s: the page is how operators learn of the crawler", defaultListen)
 	case !lab && s.labPort != 0:
 		return usagef("--lab-port needs --lab: real servers are visited on port 443 only")
 	case s.labPort < 0 || s.labPort > 65535:

@@ -38,7 +38,7 @@ func (c *Crawler) choose(ctx context.Context, state stargazer.CrawlState) (*job,
 		}
 	}
 	// The second round gives lanes that had more to offer the look-ups that are left.
-	lanes := lanesOf(state.Turns, c.Discover)
+	lanes := c.rota.lanes(state.Turns)
 	for round := 0; round < 2 && len(lanes) > 0; round++ {
 		var busy []stargazer.Lane
 		for _, lane := range lanes {

@@ -37,6 +37,7 @@ type Config struct {
 type Crawler struct {
 	Config
 	names    *shortlist
+	rota     rota
 	recent   crowd
 	network  network
 	underWay sync.Map // of hosts
@@ -57,13 +58,36 @@ func New(ctx context.Context, config Config) (*Crawler, error) {
 	if err := config.Store.AdoptSchedule(ctx); err != nil {
 		return nil, err
 	}
-	c := &Crawler{Config: config}
+	c := &Crawler{Config: config, rota: rota{discover: config.Discover}}
 	if !config.Discover {
 		return c, nil
 	}
 	var err error
 	c.names, err = openShortlist(ctx, config.Store)
 	return c, err
+}
+
+// Seed queues hosts ahead of all others, and warns if that leads nowhere soon.
+func (c *Crawler) Seed(ctx context.Context, seeds []stargazer.Host) error {
+	if !c.Discover {
+		if len(seeds) > 0 {
+			c.Log.Warn("seeds are visited only with --crawl")
+		}
+		return nil
+	}
+	if err := c.Store.Seed(ctx, seeds); err != nil {
+		return err
+	}
+	reach, err := c.Store.Reach(ctx)
+	switch {
+	case err != nil:
+		return err
+	case reach.Known == 0:
+		c.Log.Warn("the crawl has nowhere to start: give --seed HOST")
+	case reach.Known == reach.Visited:
+		c.Log.Info("every known name has had its visit, and waits out its week; another --seed may lead further")
+	}
+	return nil
 }
 
 // Run visits until the context ends, and then waits for the visits under way.
@@ -139,6 +163,7 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 			return nil, err
 		}
 		c.underWay.Store(chosen.host, nil)
+		c.rota.served(state.Turns, chosen.lane)
 		c.recent.add(chosen.host, chosen.addresses)
 		return chosen, nil
 	}

@@ -10,9 +10,18 @@ import (
 // hints are what is known of a name before its first visit, each as the number
 // of a weight in the model. What a hint is worth is learnt, never set.
 type hints struct {
-	slots [20]uint16
+	all   [18]hint
 	count int
 }
+
+type hint struct {
+	slot  uint16
+	reach uint8 // how many times more than the usual it may turn out to matter
+}
+
+// A whole list, or a whole domain, can be made up. A few failures must be
+// enough to believe that.
+var reaches = [kinds]uint8{firstInList: 16, underDomain: 4}
 
 // The kinds of hint.
 const (
@@ -20,7 +29,8 @@ const (
 	votes
 	meanPlace
 	votesAndPlace
-	inList
+	firstInList
+	alsoInList
 	partOfList
 	stretchOfList
 	siblings
@@ -30,6 +40,7 @@ const (
 	shape
 	absences
 	listPair
+	kinds
 )
 
 func hintsOf(e stargazer.Evidence, domain string) hints {
@@ -41,9 +52,9 @@ func hintsOf(e stargazer.Evidence, domain string) hints {
 	h.add(votes, voteClass)
 	h.add(meanPlace, place*8/stargazer.Places)
 	h.add(votesAndPlace, voteClass, place*4/stargazer.Places)
-	h.addMention(e.First)
+	h.addMention(firstInList, e.First)
 	if e.Latest.Source != e.First.Source {
-		h.addMention(e.Latest)
+		h.addMention(alsoInList, e.Latest)
 		h.add(listPair, e.First.Place*6/stargazer.Places, e.Latest.Place*6/stargazer.Places)
 	}
 	h.add(siblings, bits.Len(uint(e.Siblings)))
@@ -68,8 +79,8 @@ func hintsOf(e stargazer.Evidence, domain string) hints {
 	return h
 }
 
-func (h *hints) addMention(m stargazer.Mention) {
-	h.add(inList, int(m.Source))
+func (h *hints) addMention(kind int, m stargazer.Mention) {
+	h.add(kind, int(m.Source))
 	h.add(partOfList, int(m.Source), m.Place*10/stargazer.Places)
 	h.add(stretchOfList, int(m.Source), m.Place*80/stargazer.Places)
 }
@@ -80,7 +91,7 @@ func (h *hints) add(kind int, values ...int) {
 		sum = (sum*0x9e3779b97f4a7c15 ^ sum>>29) + uint64(value)
 	}
 	sum *= 0x9e3779b97f4a7c15
-	h.slots[h.count] = uint16((sum ^ sum>>32) * 0x9e3779b97f4a7c15 >> 48)
+	h.all[h.count] = hint{slot: uint16((sum ^ sum>>32) * 0x9e3779b97f4a7c15 >> 48), reach: max(reaches[kind], 1)}
 	h.count++
 }
 

@@ -27,10 +27,37 @@ var invited = []stargazer.Lane{stargazer.RequestedLane, stargazer.PartnerLane, s
 // neverYield are the lanes whose hosts are visited even right after a neighbour.
 var neverYield = []stargazer.Lane{stargazer.SeedLane, stargazer.RequestedLane, stargazer.SpareLane}
 
-// lanesOf returns the order in which lanes are asked in a turn.
-func lanesOf(turn int64, discover bool) []stargazer.Lane {
-	first := wheel[turn%int64(len(wheel))]
-	rest := slices.DeleteFunc(slices.Clone(precedence), func(lane stargazer.Lane) bool { return lane == first })
-	lanes := append([]stargazer.Lane{stargazer.SeedLane, first}, rest...)
-	return slices.DeleteFunc(lanes, func(lane stargazer.Lane) bool { return !discover && !slices.Contains(invited, lane) })
+// headStart is how many partners in a row go before all others. Past it the
+// wheel applies, so that a flood of partners starves nobody.
+const headStart = 50
+
+// rota decides which lanes are asked in a turn, and in what order.
+type rota struct {
+	discover   bool
+	partnerRun int // visits to partners since none was waiting
+}
+
+func (r *rota) lanes(turn int64) []stargazer.Lane {
+	wanted := []stargazer.Lane{stargazer.SeedLane, wheel[turn%int64(len(wheel))]}
+	if r.partnerRun < headStart && wanted[1] != stargazer.RequestedLane {
+		wanted = slices.Insert(wanted, 1, stargazer.PartnerLane, stargazer.NewPartnerLane)
+	}
+	var lanes []stargazer.Lane
+	for _, lane := range append(wanted, precedence...) {
+		if !slices.Contains(lanes, lane) && (r.discover || slices.Contains(invited, lane)) {
+			lanes = append(lanes, lane)
+		}
+	}
+	return lanes
+}
+
+// served notes which lane got a turn.
+func (r *rota) served(turn int64, lane stargazer.Lane) {
+	switch lane {
+	case stargazer.PartnerLane, stargazer.NewPartnerLane:
+		r.partnerRun++
+	case wheel[turn%int64(len(wheel))], stargazer.SeedLane, stargazer.RequestedLane:
+	default: // the partners were asked, and had nobody
+		r.partnerRun = 0
+	}
 }

@@ -42,6 +42,9 @@ func (t *turn) lookUp(ctx context.Context, j *job) (*job, error) {
 		t.network.resolved(j.host)
 		return j, t.setStall(ctx, dnsStall, false)
 	}
+	if !j.stranger() {
+		t.Log.Info("no address", "host", j.host, "reason", reason, "lane", j.lane)
+	}
 	if j.lane == stargazer.DiscoveryLane {
 		t.names.learn(j.hints, stargazer.Report{Host: j.host, Outcome: stargazer.NoSuchName})
 	}

@@ -17,28 +17,30 @@ const (
 	questions
 )
 
-var (
+const (
 	// largeActivity is the size from which a server counts as a large find.
-	largeActivity int64 = 100
+	largeActivity = 100
 	// largeWorth is how many ordinary finds a large one is worth.
-	largeWorth float32 = 10
+	largeWorth = 10
 	// optimism is how many standard deviations of doubt count in a name's favour.
-	optimism float32 = 0.5
+	optimism = 0.5
 	// firstDoubt is the variance of a weight that was never tested.
-	firstDoubt float32 = 0.3
+	firstDoubt = 0.3
+	// rare is the log-odds, before any lesson, of a large find and of crowding.
+	rare = -3
 	// drift is the doubt that returns with each lesson, so that a hint which
 	// stops working is unlearnt.
-	drift float32 = 0.00002
+	drift = 0.0001
 )
 
 // model is Bayesian logistic regression, learnt one visit at a time: each hint
 // has a weight in log-odds and a doubt about it, which shrinks as it is tested.
 type model [1 << 16][questions]weight
 
-// A weight's zero value is the untested one.
+// A weight's zero value is the untested one. Certainty runs from 0 to 1.
 type weight struct{ Mean, Certainty float32 }
 
-func (w weight) doubt() float32 { return firstDoubt - w.Certainty }
+func (w weight) doubt(h hint) float32 { return firstDoubt * float32(h.reach) * (1 - w.Certainty) }
 
 // loadModel starts afresh if the bytes are not a model: it can all be learnt again.
 func loadModel(stored []byte) *model {
@@ -55,21 +57,22 @@ func (m *model) bytes() []byte {
 }
 
 func (m *model) belief(h hints, q question) (mean, doubt float32) {
-	for _, slot := range h.slots[:h.count] {
-		w := m[slot][q]
-		mean, doubt = mean+w.Mean, doubt+w.doubt()
+	if q != isServer {
+		mean = rare
+	}
+	for _, hint := range h.all[:h.count] {
+		w := m[hint.slot][q]
+		mean, doubt = mean+w.Mean, doubt+w.doubt(hint)
 	}
 	return mean, doubt
 }
 
 // promise is what a visit to the name is expected to bring.
 func (m *model) promise(h hints) float32 {
-	hopeful := func(q question) float32 {
-		mean, doubt := m.belief(h, q)
-		return sigmoid(mean + optimism*sqrt(doubt))
-	}
+	server, doubt := m.belief(h, isServer)
+	large, _ := m.belief(h, isLarge)
 	crowded, _ := m.belief(h, isCrowded)
-	return hopeful(isServer) * (1 + largeWorth*hopeful(isLarge)) * sigmoid(-crowded)
+	return sigmoid(server+optimism*sqrt(doubt)) * (1 + largeWorth*sigmoid(large)) * sigmoid(-crowded)
 }
 
 func (m *model) learn(h hints, report stargazer.Report) {
@@ -91,11 +94,11 @@ func (m *model) train(h hints, q question, answer bool) {
 	if answer {
 		surprise++
 	}
-	for _, slot := range h.slots[:h.count] {
-		w := &m[slot][q]
-		own := w.doubt()
+	for _, hint := range h.all[:h.count] {
+		w := &m[hint.slot][q]
+		own := w.doubt(hint)
 		w.Mean += own * damping * surprise
-		w.Certainty = max(w.Certainty+own*own*information-drift, 0)
+		w.Certainty = max(w.Certainty+(1-w.Certainty)*own*information-drift, 0)
 	}
 }
 

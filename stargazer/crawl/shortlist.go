@@ -99,7 +99,7 @@ func (l *shortlist) rank(found []stargazer.Evidence, now time.Time) (worthSaving
 	}
 	slices.SortFunc(l.ranked, func(a, b *entry) int {
 		if a.score == b.score {
-			return cmp.Compare(a.host, b.host)
+			return cmp.Compare(hashText(string(a.host)), hashText(string(b.host))) // so that no spelling goes first
 		}
 		return cmp.Compare(b.score, a.score)
 	})

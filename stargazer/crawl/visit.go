@@ -39,8 +39,13 @@ func (c *Crawler) visit(ctx context.Context, j *job) {
 			noting.Go(func() { _ = c.Store.Arrived(ctx, j.claim) })
 		},
 		Wanted: func(ctx context.Context) bool {
-			wanted, err := c.Store.Wanted(ctx, j.claim)
-			return wanted || err != nil
+			for ctx.Err() == nil {
+				if wanted, err := c.Store.Wanted(ctx, j.claim); err == nil {
+					return wanted
+				}
+				c.nap(ctx) // with the database away, a removal cannot be ruled out
+			}
+			return false
 		},
 	})
 	noting.Wait()
@@ -89,7 +94,10 @@ func (c *Crawler) store(ctx context.Context, f finished) error {
 	if err := c.Store.Record(ctx, f.claim, f.report); err != nil {
 		return err
 	}
-	// What is left over stays marked, for the next visit or the upkeep.
+	if f.report.Outcome != stargazer.KeptOutByName && !f.report.NoHistory {
+		return nil
+	}
+	// What is left over stays marked, for the upkeep.
 	if err := c.Store.Scrub(ctx); err != nil {
 		c.Log.Error("erased text is still in the files", "error", err)
 	}

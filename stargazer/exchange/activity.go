@@ -3,6 +3,7 @@ package exchange
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 
 	"example.org/stargazer/stargazer"
@@ -44,28 +45,36 @@ func readActivity(body []byte) (stargazer.ActivityType, string) {
 	return stargazer.ActivityTypeOf(string(activity.Type)), string(activity.Actor)
 }
 
-// signatureOf returns the header that names the signing key: that of RFC 9421,
-// else that of draft-cavage in either of its places.
-func signatureOf(header http.Header) string {
-	for _, name := range []string{"Signature-Input", "Signature"} {
-		if value := header.Get(name); value != "" {
-			return value
+// signaturesOf returns the headers that may name a signing key: that of
+// RFC 9421, and that of draft-cavage in both of its places.
+func signaturesOf(header http.Header) []string {
+	signatures := slices.Concat(header.Values("Signature-Input"), header.Values("Signature"))
+	for _, value := range header.Values("Authorization") {
+		if scheme, parameters, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Signature") {
+			signatures = append(signatures, parameters)
 		}
 	}
-	if scheme, parameters, _ := strings.Cut(header.Get("Authorization"), " "); strings.EqualFold(scheme, "Signature") {
-		return parameters
-	}
-	return ""
+	return signatures
 }
 
-// signer returns the host of the first key that a signature header names, or
-// stargazer.Others. The rest of the key's id names a person.
-func signer(signature string, names stargazer.Names) stargazer.Host {
-	for {
-		before, rest, quoted := strings.Cut(signature, `"`)
-		if !quoted {
-			return stargazer.Others
+// signer returns the host of the signing key; the rest of its id names a person.
+// Keys on two hosts give stargazer.Others, since only one of them was checked.
+func signer(signatures []string, names stargazer.Names) (host stargazer.Host) {
+	for _, signature := range signatures {
+		for _, id := range keyIDs(signature) {
+			named, err := names.ParseTyped(id)
+			if err != nil || host != stargazer.Others && host != named {
+				return stargazer.Others
+			}
+			host = named
 		}
+	}
+	return stargazer.Host(strings.Clone(string(host))) // or it would keep the whole header in memory
+}
+
+func keyIDs(signature string) (ids []string) {
+	for {
+		before, rest, _ := strings.Cut(signature, `"`)
 		end := 0
 		for ; end < len(rest) && rest[end] != '"'; end++ {
 			if rest[end] == '\\' {
@@ -73,11 +82,11 @@ func signer(signature string, names stargazer.Names) stargazer.Host {
 			}
 		}
 		if end >= len(rest) {
-			return stargazer.Others
+			return ids
 		}
-		if name := before[strings.LastIndexAny(before, ",; \t")+1:]; strings.EqualFold(name, "keyid=") {
-			host, _ := names.ParseTyped(rest[:end])
-			return stargazer.Host(strings.Clone(string(host))) // or it would keep the whole header in memory
+		name := strings.TrimRight(before, "= \t")
+		if strings.EqualFold(name[strings.LastIndexAny(name, ",; \t")+1:], "keyid") {
+			ids = append(ids, rest[:end])
 		}
 		signature = rest[end+1:]
 	}

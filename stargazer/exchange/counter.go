@@ -5,6 +5,7 @@ package exchange
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -34,6 +35,9 @@ type Event struct {
 	Status     int // 0 for no answer
 	DurationMS stargazer.Count
 }
+
+// ErrRepeated means that the events were counted before.
+var ErrRepeated = errors.New("counted before")
 
 // Counter is the one counter behind the tap and the events.
 type Counter struct {
@@ -89,7 +93,7 @@ func (c *Counter) today() *dayKey {
 }
 
 // Count stores events, all or none, before it returns. If id is not 0, events
-// under an id that was stored before are not counted again.
+// under an id that was stored before give ErrRepeated and are not counted.
 func (c *Counter) Count(ctx context.Context, id int64, events []Event) error {
 	c.storing.RLock()
 	defer c.storing.RUnlock()
@@ -124,6 +128,8 @@ func (c *Counter) store(ctx context.Context, b *batch) error {
 	added, err := c.Store.AddExchange(ctx, tally)
 	if added {
 		c.stored.add(tally)
+	} else if err == nil {
+		err = ErrRepeated
 	}
 	return err
 }
@@ -141,7 +147,7 @@ func (c *Counter) Flush(ctx context.Context) error {
 		b := c.pending[0]
 		b.sealed = true // a store that seemed to fail may have worked, so it is repeated unchanged
 		c.mu.Unlock()
-		if err := c.store(ctx, b); err != nil {
+		if err := c.store(ctx, b); err != nil && !errors.Is(err, ErrRepeated) {
 			return err
 		}
 		c.mu.Lock()

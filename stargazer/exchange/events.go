@@ -42,8 +42,9 @@ func (c *Counter) Events(token string) http.Handler {
 }
 
 type reply struct {
-	Events int    `json:"events"`
-	Error  string `json:"error,omitempty"`
+	Events   int    `json:"events"`
+	Repeated bool   `json:"repeated,omitempty"`
+	Error    string `json:"error,omitempty"`
 }
 
 func answer(w http.ResponseWriter, status int, r reply) {
@@ -73,7 +74,10 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request) (int, reply
 		sum := sha256.Sum256([]byte(key))
 		id = int64(binary.BigEndian.Uint64(sum[:]) | 1)
 	}
-	if err := c.Count(r.Context(), id, events); err != nil {
+	switch err := c.Count(r.Context(), id, events); {
+	case errors.Is(err, ErrRepeated):
+		return http.StatusOK, reply{Repeated: true}
+	case err != nil:
 		c.Log.Error("events were not stored", "error", err)
 		return http.StatusServiceUnavailable, reply{Error: "the database failed: send the request again, with the same Idempotency-Key"}
 	}

@@ -20,12 +20,14 @@ func TestTheSignerIsTheKeysHost(t *testing.T) {
 			{"Signature": {`sig1=:eA==:`}, "Signature-Input": {`sig1=("@method" "content-digest");created=1;keyid="https://a.test/actor#key"`}},
 		},
 		stargazer.Others: {
+			{"Signature": {`keyId="https://a.test/k"`}, "Signature-Input": {`s=();keyid="https://bystander.test/k"`}},
+			{"Signature": {`keyId="https://bystander.test/k", keyId = "https://a.test/k"`}},
 			{}, {"Signature": {`keyId="https://a.test`}}, {"Signature": {`notkeyId="https://a.test"`}},
 			{"Signature": {`keyId="https://192.0.2.1/ann"`}}, {"Authorization": {`Bearer keyId="https://a.test"`}},
 		},
 	} {
 		for _, header := range headers {
-			if got := signer(signatureOf(header), labNames); got != want {
+			if got := signer(signaturesOf(header), labNames); got != want {
 				t.Errorf("%v: %q, want %q", header, got, want)
 			}
 		}
@@ -55,7 +57,7 @@ func knownType(kind stargazer.ActivityType) bool {
 func FuzzDelivery(f *testing.F) {
 	f.Add(`sig1=("a");keyid="https://a.test/ann#k", x="\""`, []byte(`{"type": ["Like"], "actor": {"id": "ann"}}`))
 	f.Fuzz(func(t *testing.T, signature string, body []byte) {
-		host := signer(signature, labNames)
+		host := signer([]string{signature}, labNames)
 		kind, _ := readActivity(body)
 		if again, _ := labNames.Parse(string(host)); again != host || !knownType(kind) {
 			t.Fatalf("host %q, type %q", host, kind)

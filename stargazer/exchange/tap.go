@@ -78,21 +78,23 @@ func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		panic(http.ErrAbortHandler) // the sender broke off
 	}
-	signature := signatureOf(r.Header)
+	signatures := signaturesOf(r.Header)
 	// Deferred, since ReverseProxy panics if the answer's body breaks off.
 	defer func() {
 		if stargazer.Accepted(answer.status) && t.counter.tapping.TryRLock() { // which fails only at a stop
-			go t.count(answer.status, signature, body)
+			go t.count(answer.status, signatures, body)
 		}
 	}()
 	t.proxy.ServeHTTP(answer, r)
 }
 
-func (t *Tap) count(status int, signature string, body []byte) {
+func (t *Tap) count(status int, signatures []string, body []byte) {
 	defer t.counter.tapping.RUnlock()
-	event := Event{Status: status, Host: signer(signature, t.counter.Names)}
+	event := Event{Status: status, Host: signer(signatures, t.counter.Names)}
 	event.Type, event.Actor = readActivity(body)
-	t.counter.note(event)
+	if len(signatures) > 0 || event.Actor != "" { // else the path only looked like an inbox
+		t.counter.note(event)
+	}
 }
 
 // isInbox goes by segment: paths end in /inbox, /inbox/, /inbox/ID and /shared-inbox.

@@ -77,6 +77,7 @@ func TestRequestsAndAnswersPassTheTapUnchanged(t *testing.T) {
 		delivery("/forged/inbox", like),
 		delivery("/api/v1/statuses", like),
 		"GET /inbox HTTP/1.1\r\nHost: our.test\r\n\r\n",
+		"POST /api/v1/tags/inbox/follow HTTP/1.1\r\nHost: our.test\r\nContent-Length: 0\r\n\r\n",
 		delivery("/inbox", like),
 		delivery("/users/CANARY%2fb|é/../inbox/?a=1;b=%zz", like),
 		delivery("//shared-inbox?", `{"type": "Like", "actor": "broken`),

@@ -46,10 +46,10 @@ func (t tx) follow(from, name stargazer.Host) (serverRow, error) {
 	return serverRow{}, nil
 }
 
-// target returns the listed server that a host's redirect or link leads to, if any.
-func (t tx) target(h hostRow) (stargazer.Host, error) {
+// target returns the server that a host's redirect or link leads to, if any.
+func (t tx) target(h hostRow, wasAliasOf stargazer.Host) (stargazer.Host, error) {
 	end, err := t.follow(h.host, h.pointsTo)
-	if err != nil || !end.Listed() {
+	if err != nil || !end.Listed() && !end.takesAlong(wasAliasOf) {
 		return "", err
 	}
 	return end.Host, nil
@@ -97,13 +97,17 @@ func (t tx) ownerOf(r serverRow, wasAliasOf stargazer.Host) (stargazer.Host, err
 	if err != nil || owner.Host == "" {
 		return "", err
 	}
-	// A website that bars all crawlers may be the account domain of a server
-	// that welcomes them, so an opt-out alone proves nothing.
-	keptOut := owner.Status == stargazer.OptedOut && (owner.erased || owner.Host == wasAliasOf)
-	if keptOut || stargazer.SpeaksFor(r.Server, owner.Server, t.now) {
+	if owner.takesAlong(wasAliasOf) || stargazer.SpeaksFor(r.Server, owner.Server, t.now) {
 		return owner.Host, nil
 	}
 	return "", nil
+}
+
+// takesAlong reports whether the host's opt-out also hides a name that leads to
+// it. A rule for all crawlers does not prove that it is a server: parked domains
+// have one, and so may the account domain of a server that welcomes us.
+func (r serverRow) takesAlong(wasAliasOf stargazer.Host) bool {
+	return r.Status == stargazer.OptedOut && (r.erased || r.Host == wasAliasOf)
 }
 
 func (r serverRow) reading() stargazer.Reading {
@@ -147,7 +151,7 @@ func (t tx) settleAlias(name stargazer.Host) error {
 	var original serverRow
 	switch {
 	case h.pointsTo != "":
-		original.Host, err = t.target(h)
+		original.Host, err = t.target(h, before.AliasOf)
 	case before.Status == stargazer.Alias:
 		original, err = t.follow(name, before.AliasOf)
 	case before.Listed():

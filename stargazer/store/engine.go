@@ -30,9 +30,16 @@ type engine struct {
 	file             string // empty for PostgreSQL
 }
 
-const readConnections = 4
+const (
+	readConnections = 4
+	// usualPatience outlasts another process's VACUUM.
+	usualPatience = "busy_timeout(60000)"
+)
 
 func openSQLite(ctx context.Context, config Config) (engine, error) {
+	if _, err := os.Stat(filepath.Join(config.Dir, FileName)); config.Existing && errors.Is(err, os.ErrNotExist) {
+		return engine{}, ErrNoDatabase
+	}
 	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
 		return engine{}, err
 	}
@@ -49,7 +56,7 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		durability = "synchronous(OFF)"
 	}
 	connect := func(size int, pragmas ...string) *pool {
-		query := url.Values{"_pragma": append(pragmas, "busy_timeout(60000)"), "_txlock": {"immediate"}}
+		query := url.Values{"_pragma": append(pragmas, usualPatience), "_txlock": {"immediate"}}
 		db, _ := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: file, RawQuery: query.Encode()}).String()) // fails only for an unknown driver
 		return newPool(db, size, true)
 	}

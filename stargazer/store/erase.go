@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -77,7 +78,32 @@ func (t tx) erase(before serverRow) error {
 	if err := t.saveServer(before, blank, t.now); err != nil {
 		return err
 	}
-	return t.settleAliases(before.Host)
+	if err := t.settleAliases(before.Host); err != nil {
+		return err
+	}
+	return t.eraseAliases(before.Host)
+}
+
+// eraseAliases erases what is kept of a server under its other names. They stay
+// its aliases, and so stay hidden.
+func (t tx) eraseAliases(original stargazer.Host) error {
+	names, err := list(t.conn, whole[stargazer.Host], "SELECT host FROM servers WHERE alias_of = $1", original)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		before, err := t.serverRow(name)
+		if err != nil {
+			return err
+		}
+		if err := t.eraseHistory(name, endOfTime); err != nil {
+			return err
+		}
+		if err := t.saveServer(before, serverRow{Server: stargazer.Server{Host: name}}.aliasOf(original), t.now); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -112,16 +138,35 @@ func (s *Store) Scrub(ctx context.Context) (err error) {
 	if err := s.read(ctx).row("SELECT erasures, scrubbed FROM state").Scan(&erasures, &scrubbed); err != nil || erasures == scrubbed {
 		return err
 	}
-	db := conn{ctx: ctx, pool: s.writers}
-	if err := db.exec("VACUUM"); err != nil {
+	db, err := s.writers.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	// Emptying the log first finds out cheaply whether a reader is in the way.
+	if err := emptyLog(ctx, db); err != nil {
+		return err
+	}
+	if _, err := db.ExecContext(ctx, "VACUUM"); err != nil {
+		return err
+	}
+	if err := emptyLog(ctx, db); err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, "UPDATE state SET scrubbed = $1", erasures)
+	return err
+}
+
+// emptyLog waits only briefly for readers, since all writers wait with it.
+func emptyLog(ctx context.Context, db *sql.Conn) error {
+	if _, err := db.ExecContext(ctx, "PRAGMA busy_timeout = 2000"); err != nil {
 		return err
 	}
 	var busy, pages, moved int
-	if err := db.row("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved); err != nil {
-		return err
+	err := db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved)
+	if err == nil && busy != 0 {
+		err = errors.New("another program is reading the database; serve tries again each minute")
 	}
-	if busy != 0 {
-		return errors.New("another program is still reading the database")
-	}
-	return db.exec("UPDATE state SET scrubbed = $1", erasures)
+	_, restored := db.ExecContext(context.WithoutCancel(ctx), "PRAGMA "+usualPatience)
+	return errors.Join(err, restored)
 }

@@ -137,3 +137,34 @@ func TestASmallServersTitleAndCityAreNeverWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestForgettingReachesAServersEarlierName(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("old.test", 500))
+	then := db.Clock.Now()
+	db.Visit(points("old.test", "new.test"))
+	db.Visit(storetest.Described("new.test", 600))
+	db.Must(db.Forget(t.Context(), "new.test"))
+	db.Must(db.Scrub(t.Context()))
+	if listed(t, db, present) != nil || listed(t, db, then) != nil || filesHold(t, db.Config.Dir, "Title of") {
+		t.Error("it is still listed or stored under its earlier name")
+	}
+}
+
+func TestScrubbingGivesWayToAnOutsideReaderAndIsRepeated(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("a.test", 500))
+	raw := db.Raw()
+	defer raw.Close()
+	rows, err := raw.Query("SELECT host FROM servers")
+	db.Must(err)
+	rows.Next()
+	db.Must(db.Forget(t.Context(), "a.test"))
+	if db.Scrub(t.Context()) == nil {
+		t.Error("it claims to have cleared files that are being read")
+	}
+	db.Must(errors.Join(rows.Close(), rows.Err()))
+	if db.Must(db.Scrub(t.Context())); filesHold(t, db.Config.Dir, "Title of") {
+		t.Error("the title is still in the files")
+	}
+}

@@ -13,7 +13,8 @@ const tallyIDDays = 2
 // CloseDays turns the digests of all days before today into counts and destroys
 // them. It also folds for good what only the private side still showed.
 func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
-	return s.write(ctx, "close the days before "+string(today), func(t tx) error {
+	closed := false
+	err := s.write(ctx, "close the days before "+string(today), func(t tx) error {
 		open, err := t.dayRows("day < $1 AND NOT closed", today)
 		if err != nil {
 			return err
@@ -26,7 +27,7 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 			if err := t.saveTraffic(rows); err != nil {
 				return err
 			}
-			day.closed = true
+			day.closed, closed = true, true
 			if err := t.saveDay(day); err != nil {
 				return err
 			}
@@ -39,6 +40,17 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 		}
 		return t.foldOldDays(today.Plus(-stargazer.PrivateDays))
 	})
+	if err != nil || !closed || s.file == "" {
+		return err
+	}
+	// SQLite's log still holds the digests. Should a reader be in the way, they
+	// are soon overwritten, and without their key they are only random numbers.
+	db, err := s.writers.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	_ = emptyLog(ctx, db)
+	return db.Close()
 }
 
 func (t tx) foldOldDays(before stargazer.Day) error {

@@ -13,7 +13,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (s *Store) migrate(ctx context.Context) error {
+func (s *Store) migrate(ctx context.Context, mustExist bool) error {
 	files, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return err
@@ -25,6 +25,9 @@ func (s *Store) migrate(ctx context.Context) error {
 		var version int
 		if err := t.row("SELECT coalesce(max(version), 0) FROM migrations").Scan(&version); err != nil {
 			return err
+		}
+		if version == 0 && mustExist {
+			return ErrNoDatabase
 		}
 		if version > len(files) {
 			return fmt.Errorf("a newer Stargazer wrote it (format %d; this one reads up to %d): upgrade Stargazer", version, len(files))

@@ -67,3 +67,31 @@ func BenchmarkTakeInARealList(b *testing.B) {
 		})
 	}
 }
+
+func TestOneSourceTakesBoundedRoom(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		added := func(from stargazer.Host, format string) int64 {
+			names := make([]stargazer.Host, 1500)
+			for i := range names {
+				names[i] = stargazer.Host(fmt.Sprintf(format, i))
+			}
+			before, err := db.Reach(t.Context())
+			db.Must(err)
+			db.Must(db.TakeIn(t.Context(), from, names))
+			after, err := db.Reach(t.Context())
+			db.Must(err)
+			return after.Known - before.Known
+		}
+		if got := added("a.test", "n%d.one.test"); got != 1000 {
+			t.Errorf("%d names under one domain", got)
+		}
+		db.Exec("UPDATE sources SET waiting = 149900")
+		if got := added("www.a.test", "a%d.test"); got != 100 {
+			t.Errorf("%d names from a source with room for 100", got)
+		}
+		db.Exec("UPDATE sources SET waiting = 1000000")
+		if got := added("b.test", "b%d.test"); got != 1000 {
+			t.Errorf("%d names from a new source when the table is full", got)
+		}
+	})
+}

@@ -134,8 +134,8 @@ func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, d
 }
 
 // Arrived counts the pace and the host's week from now, when the visit's first
-// request has gone out, so that they hold in the servers' own logs however
-// long connecting took.
+// request has gone out, so that they hold in the servers' own logs too. After
+// a slow connection the pace still counts from the claim, when it was dialled.
 func (s *Store) Arrived(ctx context.Context, claim Claim) error {
 	return s.write(ctx, "note the arrival at "+string(claim.Host), func(t tx) error {
 		arrival := t.now.Add(time.Millisecond) // t.now is rounded down

@@ -105,7 +105,7 @@ func (t tx) judge(before serverRow, h hostRow, report stargazer.Report, at time.
 		copied.LastVisit, copied.identity, copied.noHistory, copied.erased = at, after.identity, after.noHistory, false
 		return copied.aliasOf(original), nil
 	case report.Outcome == stargazer.PointsElsewhere && after.Status != stargazer.OptedOut:
-		target, err := t.target(h)
+		target, err := t.target(h, before.AliasOf)
 		return after.aliasOf(target), err
 	}
 	return after, nil

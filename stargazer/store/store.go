@@ -16,6 +16,9 @@ import (
 // ErrNotFound means that the store has nothing to show under that name.
 var ErrNotFound = errors.New("not found")
 
+// ErrNoDatabase means that Config.Existing was set, and there is none.
+var ErrNoDatabase = errors.New("it holds no data of Stargazer's")
+
 // Config says where the data is.
 type Config struct {
 	Dir string // the folder of the SQLite database
@@ -25,6 +28,8 @@ type Config struct {
 	Schedule stargazer.Schedule
 	// Clock replaces the database's own, which all its processes share.
 	Clock stargazer.Clock
+	// Existing refuses a database in which Stargazer has never run.
+	Existing bool
 	// Disposable skips waiting for the disk, for data that need not survive a crash.
 	Disposable bool
 }
@@ -46,7 +51,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		s.engine, err = openSQLite(ctx, config)
 	}
 	if err == nil {
-		if err = s.migrate(ctx); err == nil && s.schedule == (stargazer.Schedule{}) {
+		if err = s.migrate(ctx, config.Existing); err == nil && s.schedule == (stargazer.Schedule{}) {
 			err = s.recallSchedule(ctx)
 		}
 		if err != nil {

@@ -1,0 +1,198 @@
+package crawl_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+type lists = map[stargazer.Host][]stargazer.Host
+
+// mixed hides who is alive behind names that all look alike to the crawler.
+func mixed(live, dead int) []stargazer.Host {
+	return slices.Concat(numbered("deadn%d.test", dead), numbered("liven%d.test", live))
+}
+
+func shuffled(hosts []stargazer.Host) []stargazer.Host {
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+	return hosts
+}
+
+func TestTheRichEndOfAListIsLearntWhicheverItIs(t *testing.T) {
+	for _, reverse := range []bool{false, true} {
+		list := mixed(300, 1200)
+		if reverse {
+			slices.Reverse(list)
+		}
+		r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": list}, "seed.test")
+		r.steps(210) // past the first save of what was learnt
+		r.restart()
+		p.visited = nil
+		r.steps(20)
+		if got := p.count("live"); got < 18 {
+			t.Errorf("reversed %t: %d of 20 visits after a restart found a server; chance would give 2", reverse, got)
+		}
+	}
+}
+
+func TestNamesThatMoreDomainsListGoFirstOnceThatPays(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	r, p := newPaperRig(t, db, lists{"seed.test": shuffled(mixed(200, 1300))}, "seed.test")
+	r.steps(1)
+	db.Must(db.TakeIn(t.Context(), "second.test", shuffled(mixed(200, 20))))
+	r.steps(100)
+	if got := p.count("live"); got < 75 {
+		t.Errorf("%d of 100 visits found a server; chance would give 13", got)
+	}
+}
+
+func TestFloodsTakeUnderOneVisitInTwenty(t *testing.T) {
+	for kind, format := range map[string]string{
+		"that fail":               "dead-flood%d.test",
+		"that never answer":       "silent-flood%d.test",
+		"that do not exist":       "absent-flood%d.test",
+		"that fail on one domain": "dead%d.flood.test",
+		"from one domain":         "big%d.flood.test",
+		"from one address":        "herd-flood%d.test",
+	} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			honest := shuffled(mixed(400, 800))
+			r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": honest, "liar.test": numbered(format, 5000)}, "seed.test", "liar.test")
+			r.steps(400)
+			if got := p.count("flood"); got*20 >= len(p.visited) || len(p.visited) < 390 {
+				t.Errorf("the flood took %d of %d visits in 400 turns", got, len(p.visited))
+			}
+		})
+	}
+}
+
+func TestAHostingDomainIsCoveredBesideOtherWork(t *testing.T) {
+	list := shuffled(slices.Concat(numbered("live%d.hosting.test", 10), mixed(250, 250)))
+	r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": list}, "seed.test")
+	r.steps(450)
+	if got := p.count("hosting"); got != 10 {
+		t.Errorf("%d of its 10 servers were visited", got)
+	}
+}
+
+func TestCrowdedServersDoNotWaitWhenNobodyElseDoes(t *testing.T) {
+	r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": numbered("herd%d.hosting.test", 300)}, "seed.test")
+	r.steps(301)
+	if got := p.count("hosting"); got != 300 {
+		t.Errorf("%d of 300 servers in as many turns", got)
+	}
+}
+
+func (r *rig) exchangeWith(hosts ...stargazer.Host) {
+	tally := stargazer.Tally{Day: stargazer.DayOf(r.Clock.Now()), Traffic: map[stargazer.Host]*stargazer.Traffic{}}
+	for _, host := range hosts {
+		tally.Traffic[host] = &stargazer.Traffic{}
+	}
+	_, err := r.AddExchange(r.t.Context(), tally)
+	r.Must(err)
+}
+
+func TestNoLaneStarves(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		for lane, hosts := range map[string][]stargazer.Host{
+			"partner": numbered("p%d.test", 70), "large": numbered("big%d.test", 40), "tail": numbered("t%d.test", 40),
+			"retry": numbered("r%d.test", 10), "lead": numbered("l%d.test", 10), "dead": numbered("d%d.test", 10),
+		} {
+			for _, host := range hosts {
+				db.Visit(storetest.Described(host, 50))
+			}
+			if lane != "partner" {
+				db.Exec("UPDATE hosts SET lane = $1 WHERE host LIKE $2", lane, string(hosts[0][:1])+"%")
+			}
+		}
+		db.Exec("UPDATE hosts SET due = due + $1 WHERE host LIKE 'p%'", (9 * week).Milliseconds())
+		db.Clock.Advance(2 * week)
+		r, p := newPaperRig(t, db, nil)
+		db.Must(db.TakeIn(t.Context(), "seed.test", numbered("new%d.test", 100)))
+		r.exchangeWith(slices.Concat(numbered("p%d.test", 70), numbered("absent%d.test", 200), numbered("q%d.test", 100))...)
+		if r.steps(20); p.lanes["partner"]+p.lanes["new_partner"] != 20 {
+			t.Errorf("partners did not go first: %v", p.lanes)
+		}
+		r.steps(35)
+		clear(p.lanes)
+		for _, host := range numbered("wish%d.test", 100) {
+			db.Must(db.RequestVisit(t.Context(), host))
+		}
+		r.steps(48)
+		for lane, least := range map[stargazer.Lane]int{"partner": 8, "large": 6, "tail": 12, "discovery": 10, "requested": 2, "retry": 2, "lead": 2, "dead": 2} {
+			if p.lanes[lane] < least {
+				t.Errorf("%s got under %d of 48 turns: %v", lane, least, p.lanes)
+			}
+		}
+	})
+}
+
+func TestWithTheCrawlOffOnlyPartnersAndListedServersOnRequestAreVisited(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		r, p := newPaperRig(t, db, lists{"seed.test": numbered("n%d.test", 5), "partner.test": {"secret.test"}}, "seed.test", "old.test")
+		r.steps(2)
+		db.Must(db.Seed(t.Context(), []stargazer.Host{"late-seed.test"}))
+		db.Must(db.RequestVisit(t.Context(), "stranger.test"))
+		db.Must(db.RequestVisit(t.Context(), "old.test"))
+		r.config.Discover, p.visited = false, nil
+		r.restart()
+		r.exchangeWith("partner.test")
+		for range 7 {
+			r.steps(3)
+			db.Clock.Advance(week)
+			db.Must(db.Tidy(t.Context()))
+		}
+		waiting, err := db.Waiting(t.Context(), "secret.test", db.Clock.Now())
+		if db.Must(err); p.count("partner") != 5 || p.count("old") != 1 || len(p.visited) != 6 || waiting {
+			t.Errorf("visited %v; a peer list was read: %t", p.visited, waiting)
+		}
+	})
+}
+
+func TestFailingServersBackOffAndAreFoundAgain(t *testing.T) {
+	r, network := newLabRig(t, storetest.SQLite.Open(t), "a.test")
+	network.Handle("a.test", site(5))
+	r.steps(1)
+	network.Handle("a.test", lab.Site{Status: 503})
+	var weeks []int
+	for w := 1; w <= 90; w++ {
+		if w == 70 {
+			network.Handle("a.test", site(5))
+		}
+		before := len(network.Requests())
+		if r.after(week+time.Hour, 1); len(network.Requests()) > before && w < 87 {
+			weeks = append(weeks, w)
+		}
+	}
+	if got := strings.Trim(fmt.Sprint(weeks), "[]"); got != "1 2 4 8 16 32 58 84 85 86" {
+		t.Errorf("visited in weeks %s", got)
+	}
+	r.wantStatus(stargazer.Up, "a.test")
+}
+
+func TestOnlyTheLargestAreRefreshedWeeklyWhileNamesWait(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("outgrown.test", 50))
+	for _, host := range numbered("big%d.test", stargazer.LargeServers) {
+		db.Visit(storetest.Described(host, 5000))
+	}
+	db.Exec("UPDATE hosts SET due = due + $1 WHERE host LIKE 'big%' AND host NOT LIKE 'big_.test'", (9 * week).Milliseconds())
+	db.Clock.Advance(week)
+	r, p := newPaperRig(t, db, nil)
+	db.Must(db.TakeIn(t.Context(), "seed.test", numbered("new%d.test", 20)))
+	r.steps(30)
+	if p.count("big") != 10 || p.count("new") != 20 {
+		t.Errorf("visited %v", p.visited)
+	}
+	if r.steps(1); p.count("outgrown") != 1 {
+		t.Error("with nothing else to do, the tail was left alone")
+	}
+}
