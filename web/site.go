@@ -2,6 +2,7 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -27,6 +28,8 @@ type Config struct {
 	Tap         bool         // the inbox tap is on
 	Events      http.Handler // answers POST /events on the private side
 	EventsOn    bool
+	// AsksRemoval reports whether a host's DNS has the opt-out TXT record.
+	AsksRemoval func(context.Context, stargazer.Host) (bool, error)
 	Log         *slog.Logger
 }
 
@@ -80,14 +83,9 @@ func (s *Site) routes() chi.Router {
 	r.Get("/stargazing", s.page(s.stargazing))
 	r.Get("/exchange", s.page(s.exchangePage))
 	r.Get("/static/{name}", s.page(s.static))
-	r.Get("/export/servers.csv", s.api(s.exportServers))
-	r.Route("/api", func(r chi.Router) {
-		r.NotFound(s.api(noSuchRoute))
-		r.Get("/v1/servers", s.api(s.listServers))
-		r.Get("/v1/servers/{host}", s.api(s.oneServer))
-		r.Get("/v1/stats", s.api(s.stats))
-		r.Get("/v1/exchange", s.api(s.exchangeAnswer))
-	})
+	s.serverRoutes(r)
+	s.operatorRoutes(r)
+	s.researchRoutes(r)
 	return r
 }
 

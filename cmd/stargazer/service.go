@@ -23,13 +23,18 @@ type service struct {
 	program
 	settings  settings
 	store     *store.Store
-	visitor   crawl.Visitor
+	visitor   visitor
 	seeds     []stargazer.Host
 	located   func() bool
 	simulated bool
 	public    net.Listener            // in place of settings.listen
 	private   net.Listener            // in place of settings.adminListen
 	jobs      []func(context.Context) // each runs until the context ends
+}
+
+type visitor interface {
+	crawl.Visitor
+	AsksRemoval(context.Context, stargazer.Host) (bool, error)
 }
 
 // A side is one of the service's listeners.
@@ -54,7 +59,7 @@ func (s service) run(ctx context.Context) error {
 	site, err := web.New(web.Config{
 		Store: s.store, Names: s.settings.names(), Version: version, PublicURL: s.settings.publicURL,
 		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl,
-		Simulated: s.simulated, Located: s.located, Log: s.log,
+		Simulated: s.simulated, Located: s.located, AsksRemoval: s.visitor.AsksRemoval, Log: s.log,
 		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.takesEvents(),
 	})
 	if err != nil {

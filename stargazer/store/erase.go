@@ -110,6 +110,9 @@ var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // eraseHistory deletes the host's snapshots, and its visits before the given time.
 func (t tx) eraseHistory(host stargazer.Host, visitsBefore time.Time) error {
+	if err := t.touch(host); err != nil {
+		return err
+	}
 	if err := t.exec("DELETE FROM visits WHERE host = $1 AND ended_at < $2", host, visitsBefore.UnixMilli()); err != nil {
 		return err
 	}

@@ -152,6 +152,9 @@ func (c conn) large(r serverRow) (bool, error) {
 }
 
 func (t tx) saveVisit(report stargazer.Report, started, ended time.Time) error {
+	if err := t.touch(report.Host); err != nil {
+		return err
+	}
 	if err := t.exec("UPDATE visits SET steps = NULL WHERE host = $1 AND steps IS NOT NULL", report.Host); err != nil {
 		return err
 	}

@@ -61,6 +61,9 @@ func (c conn) serverRow(host stargazer.Host) (serverRow, error) {
 
 // saveServer writes the present state, and a snapshot if it differs from before.
 func (t tx) saveServer(before, r serverRow, at time.Time) error {
+	if err := t.touch(r.Host); err != nil {
+		return err
+	}
 	var revision int64
 	if err := t.row("UPDATE state SET revision = revision + 1 RETURNING revision").Scan(&revision); err != nil {
 		return err

@@ -89,7 +89,8 @@ func (s *Store) now(db conn) (now time.Time, err error) {
 type tx struct {
 	conn
 	*Store
-	now time.Time
+	now     time.Time
+	touched map[stargazer.Host]map[stargazer.Day]stargazer.Growth
 }
 
 func (s *Store) read(ctx context.Context) conn {
@@ -111,7 +112,7 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) (
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	t := tx{conn: conn{ctx, s.writers, begun}, Store: s}
+	t := tx{conn: conn{ctx, s.writers, begun}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stargazer.Growth{}}
 	if s.lockQuery != "" {
 		if err := t.exec(s.lockQuery); err != nil {
 			return err
@@ -121,6 +122,9 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) (
 		return err
 	}
 	if err := work(t); err != nil {
+		return err
+	}
+	if err := t.settleGrowth(); err != nil {
 		return err
 	}
 	return begun.Commit()

@@ -143,3 +143,18 @@ CREATE TABLE visits (
 	PRIMARY KEY (host, ended_at)
 ) {clustered};
 CREATE INDEX visits_by_time ON visits (ended_at);
+
+-- How the totals moved each day, summed over the snapshots of the servers that
+-- may be shown. Every transaction that changes a server keeps it in step.
+CREATE TABLE growth (
+	day            {key} PRIMARY KEY,
+	servers_found  BIGINT NOT NULL,
+	servers_grown  BIGINT NOT NULL,
+	servers_moved  BIGINT NOT NULL,
+	accounts_found BIGINT NOT NULL,
+	accounts_grown BIGINT NOT NULL,
+	accounts_moved BIGINT NOT NULL,
+	active_found   BIGINT NOT NULL,
+	active_grown   BIGINT NOT NULL,
+	active_moved   BIGINT NOT NULL
+) {clustered};

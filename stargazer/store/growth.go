@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+const growthColumns = "servers_found, servers_grown, servers_moved, accounts_found, accounts_grown, accounts_moved, " +
+	"active_found, active_grown, active_moved"
+
+var addingGrowth = " ON CONFLICT (day) DO UPDATE SET " + regexp.MustCompile(`\w+`).ReplaceAllString(growthColumns, "$0 = growth.$0 + excluded.$0")
+
+func growthNumbers(g *stargazer.Growth) (numbers []*int64) {
+	for _, change := range []*stargazer.Change{&g.Servers, &g.Accounts, &g.MonthlyActive} {
+		numbers = append(numbers, &change.Found, &change.Grown, &change.Moved)
+	}
+	return numbers
+}
+
+func growthFields(g *stargazer.Growth) []any {
+	fields := []any{&g.Day}
+	for _, number := range growthNumbers(g) {
+		fields = append(fields, number)
+	}
+	return fields
+}
+
+// Growth returns how the totals moved on each day up to the given one, oldest
+// first; days with no change may be missing. Opt-outs reach back through it.
+// Today's change includes the readings that will be too old by its end.
+func (s *Store) Growth(ctx context.Context, last stargazer.Day) ([]stargazer.Growth, error) {
+	days, err := list(s.read(ctx), growthFields, "SELECT day, "+growthColumns+" FROM growth WHERE day <= $1 ORDER BY day", last)
+	if err != nil {
+		return nil, fmt.Errorf("read growth: %w", err)
+	}
+	return days, nil
+}
+
+// touch notes a host's part in growth before the transaction first changes it.
+func (t tx) touch(host stargazer.Host) (err error) {
+	if _, noted := t.touched[host]; !noted {
+		t.touched[host], err = t.growthOf(host)
+	}
+	return err
+}
+
+func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth, error) {
+	snapshots, err := list(c, func(s *stargazer.Snapshot) []any {
+		return []any{stamp{&s.ObservedAt}, text(&s.Status), &s.Accounts, &s.MonthlyActive, text(&s.Suspicion)}
+	}, `SELECT observed_at, status, accounts, monthly_active, suspicion FROM snapshots
+		WHERE host = $1 AND (SELECT status FROM servers WHERE host = $1) <> 'opted_out' ORDER BY observed_at`, host)
+	if err != nil || snapshots == nil {
+		return nil, err
+	}
+	described, err := list(c, func(at *time.Time) []any { return []any{stamp{at}} },
+		"SELECT ended_at FROM visits WHERE host = $1 AND outcome = 'described' ORDER BY ended_at", host)
+	return stargazer.GrowthOf(snapshots, described), err
+}
+
+// settleGrowth replaces each touched host's old part with its new one.
+func (t tx) settleGrowth() error {
+	changes := map[stargazer.Day]*stargazer.Growth{}
+	add := func(days map[stargazer.Day]stargazer.Growth, sign int64) {
+		for day, growth := range days {
+			if changes[day] == nil {
+				changes[day] = &stargazer.Growth{Day: day}
+			}
+			sums := growthNumbers(changes[day])
+			for i, number := range growthNumbers(&growth) {
+				*sums[i] += sign * *number
+			}
+		}
+	}
+	for host, before := range t.touched {
+		after, err := t.growthOf(host)
+		if err != nil {
+			return err
+		}
+		add(before, -1)
+		add(after, 1)
+	}
+	var values []any
+	for day, change := range changes {
+		if *change != (stargazer.Growth{Day: day}) {
+			values = append(values, growthFields(change)...)
+		}
+	}
+	return t.insertAll("growth", "day, "+growthColumns, values, addingGrowth)
+}
