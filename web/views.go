@@ -22,17 +22,33 @@ type views struct {
 	static map[string][]byte // by a name that changes with the content
 }
 
+// sheetName is the one style sheet that is served: the file of that name, then
+// every other .css file.
+const sheetName = "style.css"
+
 func parseViews() (views, error) {
 	v := views{pages: map[string]*template.Template{}, static: map[string][]byte{}}
 	addresses := map[string]string{}
-	err := eachFile("static", func(name string, content []byte) error {
+	publish := func(name string, content []byte) {
 		stamped := fmt.Sprintf("%.6x-%s", sha256.Sum256(content), name)
 		v.static[stamped], addresses[name] = content, "static/"+stamped
+	}
+	var sheet []byte
+	err := eachFile("static", func(name string, content []byte) error {
+		switch {
+		case name == sheetName: // the others build on it
+			sheet = append(content, sheet...)
+		case path.Ext(name) == ".css":
+			sheet = append(sheet, content...)
+		default:
+			publish(name, content)
+		}
 		return nil
 	})
 	if err != nil {
 		return v, err
 	}
+	publish(sheetName, sheet)
 	return v, eachFile("pages", func(name string, _ []byte) (err error) {
 		v.pages[strings.TrimSuffix(name, ".html")], err = template.New("layout.html").Funcs(wording).
 			Funcs(template.FuncMap{"static": func(name string) string { return addresses[name] }}).
@@ -80,16 +96,22 @@ type frame struct {
 	provenance
 	Title   string
 	Root    string // the way from this page to the site's root; every link starts with it
+	Section string // the first part of the path
 	Version string
 	Private bool
 }
 
 func (s *Site) frame(r *http.Request, title string) frame {
-	depth := max(strings.Count(r.URL.EscapedPath(), "/")-1, 0)
+	section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	return frame{
-		provenance: s.provenance(), Title: title, Root: "./" + strings.Repeat("../", min(depth, maxDepth)),
-		Version: s.config.Version, Private: s.ledger.private,
+		provenance: s.provenance(), Title: title, Root: rootOf(r),
+		Section: section, Version: s.config.Version, Private: s.ledger.private,
 	}
+}
+
+func rootOf(r *http.Request) string {
+	depth := max(strings.Count(r.URL.EscapedPath(), "/")-1, 0)
+	return "./" + strings.Repeat("../", min(depth, maxDepth))
 }
 
 // maxDepth keeps the answer to a long, wrong path small.
