@@ -28,23 +28,21 @@ func (w *world) bySize(a, b stargazer.Host) int {
 	return cmp.Or(cmp.Compare(w.servers[b].Activity(), w.servers[a].Activity()), cmp.Compare(a, b))
 }
 
-func printRefreshes(w *world, visits []visit, days int) {
+func printRefreshes(w *world, visits []visit, listed []stargazer.Host, days int) {
 	last, longest := map[stargazer.Host]time.Duration{}, map[stargazer.Host]time.Duration{}
 	for _, v := range visits {
 		if before, again := last[v.host]; again {
 			longest[v.host] = max(longest[v.host], v.after-before)
 		}
-		if _, live := w.servers[v.host]; live {
-			last[v.host] = v.after
-		}
+		last[v.host] = v.after
 	}
-	largest := slices.SortedFunc(maps.Keys(last), w.bySize)
+	largest := slices.SortedFunc(slices.Values(listed), w.bySize)
 	largest = largest[:min(len(largest), stargazer.LargeServers)]
 	var wait time.Duration
 	for _, host := range largest {
 		wait = max(wait, longest[host], time.Duration(days)*day-last[host])
 	}
-	fmt.Printf("Of the %d largest found, none went more than %.2f days without a visit.\n", len(largest), wait.Hours()/24)
+	fmt.Printf("Of the %d largest listed, none went more than %.2f days without a visit.\n", len(largest), wait.Hours()/24)
 }
 
 func printMisses(w *world, visits []visit) {

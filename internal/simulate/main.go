@@ -56,12 +56,12 @@ func run(ctx context.Context, o options) error {
 		if err != nil {
 			return err
 		}
-		visits, err := crawlWorld(ctx, w, seed, o.days)
+		visits, listed, err := crawlWorld(ctx, w, seed, o.days)
 		if err != nil {
 			return err
 		}
 		printComparison(w, order, seed, o.days, visits)
-		printRefreshes(w, visits, o.days)
+		printRefreshes(w, visits, listed, o.days)
 		if o.misses {
 			printMisses(w, visits)
 		}

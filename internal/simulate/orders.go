@@ -40,8 +40,8 @@ func withStore(ctx context.Context, work func(*store.Store, *lab.Clock) error) e
 	return work(db, clock)
 }
 
-// crawlWorld returns the visits of the product's own crawler.
-func crawlWorld(ctx context.Context, w *world, seed stargazer.Host, days int) (visits []visit, err error) {
+// crawlWorld returns the visits of the product's own crawler, and the servers that it lists.
+func crawlWorld(ctx context.Context, w *world, seed stargazer.Host, days int) (visits []visit, listed []stargazer.Host, err error) {
 	err = withStore(ctx, func(db *store.Store, clock *lab.Clock) error {
 		crawler, err := crawl.New(ctx, crawl.Config{
 			Store: db, Visitor: w, Clock: clock, Log: slog.New(slog.DiscardHandler), Discover: true,
@@ -55,9 +55,18 @@ func crawlWorld(ctx context.Context, w *world, seed stargazer.Host, days int) (v
 		for err == nil && clock.Now().Sub(start) < time.Duration(days)*day {
 			err = crawler.Step(ctx)
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		for server, err := range db.Servers(ctx, time.Time{}) {
+			if err != nil {
+				return err
+			}
+			listed = append(listed, server.Host)
+		}
+		return nil
 	})
-	return visits, err
+	return visits, listed, err
 }
 
 // walk returns the visits of a plain queue, which arrange orders whenever it grew.

@@ -7,13 +7,20 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.org/stargazer/stargazer"
 )
 
 // Everything that this file returns may be shown in public.
 
-// pageSize bounds one query, so that a slow consumer holds no connection.
-const pageSize = 2000
+const (
+	// pageSize bounds one query, so that a slow consumer holds no connection.
+	pageSize    = 2000
+	pagesAtOnce = 2
+	// lastName sorts after every host.
+	lastName stargazer.Host = "~"
+)
 
 func hostAndServerFields(s *stargazer.Server) []any {
 	return append([]any{text(&s.Host)}, serverFields(s)...)
@@ -48,7 +55,7 @@ func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (
 	server := present.Server
 	if err == nil && !at.IsZero() && present.Status != stargazer.OptedOut {
 		var past pastRow
-		if err = db.row(pastQuery+" AND s.host = $2", at.UnixMilli(), host).Scan(past.fields()...); missing(err) {
+		if err = db.row(s.pastQuery()+" AND s.host = $2", at.UnixMilli(), host).Scan(past.fields()...); missing(err) {
 			return stargazer.Server{}, ErrNotFound
 		}
 		server = past.shown()
@@ -70,33 +77,49 @@ func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (
 // time is the present. It ends after yielding an error.
 func (s *Store) Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.Server, error] {
 	return func(yield func(stargazer.Server, error) bool) {
-		for after := stargazer.Host(""); ; {
-			page, err := s.serversAfter(s.read(ctx), at, after)
-			if err != nil {
+		for after := stargazer.Host(""); after != lastName; {
+			var pages [pagesAtOnce][]stargazer.Server
+			var reading errgroup.Group
+			for i := 0; i < pagesAtOnce && after != lastName; i++ {
+				first, last := after, lastName
+				err := s.read(ctx).row("SELECT host FROM servers WHERE host > $1 ORDER BY host LIMIT 1 OFFSET $2", after, pageSize-1).Scan(&last)
+				reading.Go(func() error {
+					if err == nil || missing(err) {
+						pages[i], err = s.serversBetween(s.read(ctx), at, first, last)
+					}
+					return err
+				})
+				after = last
+			}
+			if err := reading.Wait(); err != nil {
 				yield(stargazer.Server{}, fmt.Errorf("read servers: %w", err))
 				return
 			}
-			for _, server := range page {
-				if after = server.Host; server.Listed() && !yield(server, nil) {
-					return
+			for _, page := range pages {
+				for _, server := range page {
+					if !yield(server, nil) {
+						return
+					}
 				}
-			}
-			if len(page) < pageSize {
-				return
 			}
 		}
 	}
 }
 
-func (s *Store) serversAfter(db conn, at time.Time, after stargazer.Host) ([]stargazer.Server, error) {
+// serversBetween returns the listed servers after one name, up to another.
+func (s *Store) serversBetween(db conn, at time.Time, after, last stargazer.Host) ([]stargazer.Server, error) {
 	if at.IsZero() {
-		return list(db, hostAndServerFields, "SELECT host, "+serverColumns+" FROM servers s WHERE host > $1 AND "+isListed+
-			" ORDER BY host LIMIT $2", after, pageSize)
+		return list(db, hostAndServerFields, "SELECT host, "+serverColumns+" FROM servers s WHERE host > $1 AND host <= $2 AND "+isListed+
+			" ORDER BY host", after, last)
 	}
 	var past pastRow
 	page := make([]stargazer.Server, 0, pageSize)
-	err := db.each(past.fields(), func() error { page = append(page, past.shown()); return nil },
-		pastQuery+" AND s.host > $2 ORDER BY s.host LIMIT $3", at.UnixMilli(), after, pageSize)
+	err := db.each(past.fields(), func() error {
+		if past.then.Listed() {
+			page = append(page, past.shown())
+		}
+		return nil
+	}, s.pastQuery()+" AND s.host > $2 AND s.host <= $3 ORDER BY s.host", at.UnixMilli(), after, last)
 	return page, err
 }
 
@@ -107,10 +130,10 @@ type pastRow struct{ then, present stargazer.Server }
 var pastColumns = "s.host, p." + strings.ReplaceAll(stateColumns, ", ", ", p.") + ", s.first_seen, s.accounts, s.suspicion, s.cdn"
 
 // pastQuery selects each server as it stood at $1. An opt-out reaches back.
-var pastQuery = "SELECT " + pastColumns + `, (SELECT max(ended_at) FROM visits v WHERE v.host = s.host AND ended_at <= $1)
-	FROM servers s CROSS JOIN snapshots p
-	WHERE p.host = s.host AND p.observed_at = (SELECT max(observed_at) FROM snapshots q WHERE q.host = s.host AND observed_at <= $1)
-	AND s.status <> 'opted_out' AND p.status <> 'opted_out'`
+func (s *Store) pastQuery() string {
+	return "SELECT " + pastColumns + `, (SELECT max(ended_at) FROM visits v WHERE v.host = s.host AND ended_at <= $1)
+		FROM servers s ` + s.snapshotAt + ` WHERE s.status <> 'opted_out' AND p.status <> 'opted_out'`
+}
 
 func (r *pastRow) fields() []any {
 	return append(append([]any{text(&r.then.Host)}, stateFields(&r.then)...), stamp{&r.then.FirstSeen},
@@ -156,7 +179,7 @@ func (s *Store) Snapshots(ctx context.Context, until time.Time) iter.Seq2[starga
 	}
 	return func(yield func(stargazer.Snapshot, error) bool) {
 		for last := (stargazer.Snapshot{}); ; {
-			page, err := s.read(ctx).snapshots(` AND (p.host, p.observed_at) > ($1, $2) AND p.observed_at <= $3
+			page, err := s.read(ctx).snapshots(` AND (p.host, p.observed_at) > ($1, $2) AND s.host >= $1 AND p.observed_at <= $3
 				ORDER BY p.host, p.observed_at LIMIT $4`, last.Host, last.ObservedAt.UnixMilli(), until.UnixMilli(), pageSize)
 			if err != nil {
 				yield(stargazer.Snapshot{}, err)

@@ -82,3 +82,27 @@ func TestNamesThatAreNoServersAreNotShown(t *testing.T) {
 		}
 	})
 }
+
+func TestListsLongerThanAPageComeWholeAndInOrder(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		db.Fill(150)
+		db.Exec(`INSERT INTO servers (host, domain, status, revision, erased, no_history, leap_readings, first_seen)
+			SELECT host || '.' || observed_at || '.' || n, domain, 'up', 0, FALSE, FALSE, 0, 1
+			FROM snapshots JOIN (SELECT host, domain FROM hosts) AS h USING (host), (SELECT 1 AS n UNION SELECT 2) AS twice`)
+		const snapshots = 5*52 + 145*16
+		if hosts := listed(t, db, present); len(slices.Compact(hosts)) != 150+2*snapshots || !slices.IsSorted(hosts) {
+			t.Errorf("%d servers now", len(hosts))
+		}
+		if hosts := listed(t, db, db.Clock.Now()); len(slices.Compact(hosts)) != 150 || !slices.IsSorted(hosts) {
+			t.Errorf("%d servers with a past", len(hosts))
+		}
+		n := 0
+		for _, err := range db.Snapshots(t.Context(), present) {
+			db.Must(err)
+			n++
+		}
+		if n != snapshots {
+			t.Errorf("%d snapshots, want %d", n, snapshots)
+		}
+	})
+}

@@ -25,6 +25,7 @@ type engine struct {
 	readers, writers *pool
 	types            *strings.Replacer // for the words in braces in migrations
 	pairs            string            // the JSON object $1 as rows of key and value
+	snapshotAt       string            // joins each of servers s to its snapshot p at the time $1
 	clockQuery       string
 	lockQuery        string
 	file             string // empty for PostgreSQL
@@ -65,7 +66,9 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		readers: connect(readConnections, "query_only(ON)"),
 		types:   strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID"),
 		pairs:   "json_each($1)",
-		file:    file,
+		snapshotAt: `CROSS JOIN snapshots p ON p.host = s.host
+			AND p.observed_at = (SELECT max(observed_at) FROM snapshots WHERE host = s.host AND observed_at <= $1)`,
+		file: file,
 	}
 	if err := useWriteAheadLog(ctx, e.writers.DB); err != nil {
 		return engine{}, errors.Join(err, e.writers.Close(), e.readers.Close())
@@ -109,10 +112,12 @@ func openPostgres(config Config) (engine, error) {
 		return newPool(db, size, false)
 	}
 	return engine{
-		writers:    connect(4),
-		readers:    connect(readConnections),
-		types:      strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", ""),
-		pairs:      "json_each_text(CAST($1 AS json))",
+		writers: connect(4),
+		readers: connect(readConnections),
+		types:   strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", ""),
+		pairs:   "json_each_text(CAST($1 AS json))",
+		snapshotAt: `CROSS JOIN LATERAL (
+			SELECT * FROM snapshots WHERE host = s.host AND observed_at <= $1 ORDER BY observed_at DESC LIMIT 1) p`,
 		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
 		lockQuery:  "SELECT pg_advisory_xact_lock(hashtext('stargazer'), hashtext(current_schema()))",
 	}, nil
