@@ -2,7 +2,10 @@ package web
 
 import (
 	"errors"
+	"math"
 	"net/http"
+	"strconv"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 )
@@ -16,12 +19,14 @@ type refusal struct {
 	Status    int    `json:"-"`
 	Message   string `json:"error"`
 	Parameter string `json:"parameter,omitempty"`
+
+	retryAfter time.Duration
 }
 
 func (r *refusal) Error() string { return r.Message }
 
 var (
-	errBusy = &refusal{Status: http.StatusServiceUnavailable, Message: "too many past dates are being worked out; try again in a few seconds"}
+	errBusy = &refusal{Status: http.StatusServiceUnavailable, Message: "too many past dates are being worked out; try again in a few seconds", retryAfter: 5 * time.Second}
 	errOurs = &refusal{Status: http.StatusInternalServerError, Message: "something failed on our side; try again later"}
 )
 
@@ -65,8 +70,8 @@ func (s *Site) serve(handle handler, refuse func(http.ResponseWriter, *http.Requ
 			s.logFailure(r, err)
 			refused = errOurs
 		}
-		if refused == errBusy {
-			w.Header().Set("Retry-After", "5")
+		if refused.retryAfter > 0 {
+			w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(refused.retryAfter.Seconds()))))
 		}
 		if err := refuse(w, r, refused); err != nil {
 			s.logFailure(r, err)

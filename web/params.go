@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,6 +124,30 @@ func (p *params) country() string {
 		p.refuse("country", "must be a two-letter code such as DE")
 	}
 	return strings.ToUpper(code)
+}
+
+var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8})*$`)
+
+func (p *params) language() string {
+	tag := strings.ToLower(p.text("language"))
+	if tag != "" && !languageTag.MatchString(tag) {
+		p.refuse("language", "must be a language tag such as de or pt-BR")
+	}
+	return tag
+}
+
+// oneOf returns one of the choices, or nothing.
+func (p *params) oneOf(name string, choices ...string) string {
+	choice := strings.ToLower(p.text(name))
+	if choice != "" && !slices.Contains(choices, choice) {
+		p.refuse(name, "must be one of "+strings.Join(choices, ", "))
+	}
+	return choice
+}
+
+func (p *params) flag(name string) stargazer.Flag {
+	choice := p.oneOf(name, "true", "false")
+	return stargazer.Flag{Known: choice != "", Yes: choice == "true"}
 }
 
 // cursor returns the host after which a list goes on. Unlike an offset, it
