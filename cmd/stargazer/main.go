@@ -36,6 +36,9 @@ var commands = []command{
 	{"serve", "", "run the observatory", serveCommand},
 	{"demo", "", "run it on a simulated fediverse, with no network", demoCommand},
 	{"forget", "HOST...", "erase servers and never visit them again", forgetCommand},
+	{"export", "", "write a public table to standard output", exportCommand},
+	{"backup", "FILE", "write a consistent copy of the database", backupCommand},
+	{"restore", "FILE", "replace the database with a backup", restoreCommand},
 }
 
 // usageError is a mistake in the command line.

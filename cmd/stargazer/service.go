@@ -14,6 +14,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl"
+	"example.org/stargazer/stargazer/monitor"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/web"
 )
@@ -60,14 +61,16 @@ func (s service) run(ctx context.Context) error {
 		Store: s.store, Names: s.settings.names(), Version: version, PublicURL: s.settings.publicURL,
 		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl,
 		Simulated: s.simulated, Located: s.located, AsksRemoval: s.visitor.AsksRemoval, Log: s.log,
-		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.takesEvents(),
+		TrustedProxies: s.settings.trustedProxies,
+		Tap:            tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.takesEvents(),
 	})
 	if err != nil {
 		return err
 	}
+	watch := monitor.New(s.store, version)
 	sides := []side{
 		{name: "public", flag: "--listen", address: s.settings.listen, handler: site.Public(), listener: s.public},
-		{name: "private", flag: "--admin-listen", address: s.settings.adminListen, handler: site.Private(), listener: s.private},
+		{name: "private", flag: "--admin-listen", address: s.settings.adminListen, handler: watch.Before(site.Private()), listener: s.private},
 		{name: "tap", flag: "--tap-listen", address: s.settings.tapListen, handler: tap},
 	}
 	// The page is up before the first visit, whose User-Agent points to it.
@@ -90,7 +93,7 @@ func (s service) run(ctx context.Context) error {
 		s.log.Info("locations are unknown: give --geo-update or --geo FILE to place servers")
 	}
 	group.Go(func() error {
-		if err := s.crawl(ctx); ctx.Err() == nil {
+		if err := s.crawl(ctx, watch); ctx.Err() == nil {
 			return err
 		}
 		return nil
@@ -108,18 +111,20 @@ func (s service) run(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (s service) crawl(ctx context.Context) error {
+func (s service) crawl(ctx context.Context, watch *monitor.Monitor) error {
 	if s.settings.publicURL == "" {
 		s.log.Info("no server will be visited, since there is no --public-url")
 		return nil
 	}
 	crawler, err := crawl.New(ctx, crawl.Config{
 		Store: s.store, Visitor: s.visitor, Clock: stargazer.SystemClock{}, Log: s.log, Discover: s.settings.crawl,
+		Observe: watch.Visited,
 	})
 	if err == nil {
 		err = crawler.Seed(ctx, s.seeds)
 	}
 	if err == nil {
+		watch.Watch(crawler.Health)
 		crawler.Run(ctx)
 	}
 	return err

@@ -40,6 +40,7 @@ type Crawler struct {
 	rota     rota
 	recent   crowd
 	network  network
+	pulse    pulse
 	underWay sync.Map // of hosts
 }
 
@@ -176,10 +177,16 @@ const staleChoice = 5 * time.Minute
 func (c *Crawler) await(ctx context.Context, due func(stargazer.CrawlState) time.Time) (stargazer.CrawlState, error) {
 	for {
 		state, err := c.Store.CrawlState(ctx)
-		if err != nil || !due(state).After(state.Now) {
+		if err != nil {
 			return state, err
 		}
-		if err := c.Clock.Sleep(ctx, min(due(state).Sub(state.Now), time.Minute)); err != nil {
+		c.pulse.beat.Store(c.Clock.Now().Unix())
+		c.pulse.behind.Store(state.ClockBehind())
+		c.pulse.stalled.Store(state.Stalled())
+		if !due(state).After(state.Now) {
+			return state, nil
+		}
+		if err := c.Clock.Sleep(ctx, min(due(state).Sub(state.Now), longestNap)); err != nil {
 			return state, err
 		}
 	}

@@ -15,6 +15,9 @@ func (r *rig) wantStalled(want bool) {
 	if r.Must(err); state.Stalled() != want {
 		r.t.Errorf("stalled is %t", !want)
 	}
+	if err := r.crawler.Health(); want && err == nil {
+		r.t.Error("a stalled crawl is healthy")
+	}
 }
 
 func TestADNSOutageStallsTheCrawlAndBlamesNobody(t *testing.T) {

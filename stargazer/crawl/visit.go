@@ -73,15 +73,15 @@ func (c *Crawler) record(ctx context.Context, f finished) {
 	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
-	for {
-		err := c.store(writing, f)
-		if err == nil {
-			return
-		}
-		c.Log.Error("a visit is not recorded yet", "host", f.host, "error", err)
-		if c.nap(ctx); ctx.Err() != nil {
-			return
-		}
+	err := c.store(writing, f)
+	if err == nil {
+		return
+	}
+	c.Log.Error("a visit is not recorded yet", "host", f.host, "error", err)
+	c.pulse.unrecorded.Add(1)
+	defer c.pulse.unrecorded.Add(-1)
+	for ; err != nil && ctx.Err() == nil; err = c.store(writing, f) {
+		c.nap(ctx)
 	}
 }
 

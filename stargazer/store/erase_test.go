@@ -90,6 +90,9 @@ func TestForgettingEndsAVisitUnderWayAndAllLaterOnes(t *testing.T) {
 
 func filesHold(t *testing.T, dir, secret string) bool {
 	t.Helper()
+	if dir == "" { // PostgreSQL
+		return false
+	}
 	files, _ := filepath.Glob(filepath.Join(dir, "*"))
 	for _, file := range files {
 		content, err := os.ReadFile(file)

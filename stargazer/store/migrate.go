@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 )
 
 // Migrations only append: a released file never changes. The format's version
@@ -44,6 +45,6 @@ func (s *Store) migrate(ctx context.Context, mustExist bool) error {
 				return err
 			}
 		}
-		return nil
+		return t.exec("UPDATE state SET origin = $1 WHERE origin = 0", rand.Int64()|1)
 	})
 }

@@ -39,15 +39,18 @@ func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
 
 func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
 	state := stargazer.CrawlState{Now: now, NextSlot: now, NextTurn: now}
-	var lastTurn time.Time
-	err := db.row("SELECT last_claim, last_turn, turns, slots, stalled_since FROM state").
-		Scan(stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Turns, &state.Slots, stamp{&state.StalledSince})
+	var lastTurn, blindUntil time.Time
+	err := db.row("SELECT last_claim, last_turn, turns, slots, stalled_since, blind_until FROM state").
+		Scan(stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Turns, &state.Slots, stamp{&state.StalledSince}, stamp{&blindUntil})
 	if err != nil {
 		return state, fmt.Errorf("read the pace: %w", err)
 	}
 	state.NextSlot = later(now, state.LastVisit.Add(s.schedule.Pace))
 	// Look-ups start ahead of the slot, so that their time is not added to the pace.
 	state.NextTurn = later(now, later(lastTurn.Add(s.schedule.Pace), state.LastVisit.Add(s.schedule.Pace*3/4)))
+	if safe := blindUntil.Add(s.schedule.Revisit); safe.After(now) {
+		state.NextSlot, state.NextTurn = later(state.NextSlot, safe), later(state.NextTurn, safe)
+	}
 	return state, nil
 }
 

@@ -145,9 +145,11 @@ func replacing(key, columns string) string {
 	return " ON CONFLICT (" + key + ") DO UPDATE SET " + strings.Join(names, ", ")
 }
 
+// SQLite finds numbered parameters in quadratic time.
+const valuesPerStatement = 120
+
 // insertAll writes rows, given as one run of values, a few statements in all.
 func (c conn) insertAll(table, columns string, values []any, onConflict string) error {
-	const valuesPerStatement = 120 // SQLite finds numbered parameters in quadratic time
 	width := strings.Count(columns, ",") + 1
 	for chunk := range slices.Chunk(values, valuesPerStatement/width*width) {
 		query := "INSERT INTO " + table + " (" + columns + ") VALUES " + placeholders(len(chunk)/width, width) + onConflict

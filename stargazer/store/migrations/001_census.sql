@@ -3,6 +3,9 @@
 -- One row: the pace, which all processes share.
 CREATE TABLE state (
 	id            INTEGER PRIMARY KEY CHECK (id = 1),
+	origin        BIGINT NOT NULL DEFAULT 0,    -- random; tells this database's backups from others
+	blind_until   BIGINT,                       -- visits before this may be unknown, after a restore
+	pings         BIGINT NOT NULL DEFAULT 0,
 	last_claim    BIGINT,
 	last_turn     BIGINT,
 	turns         BIGINT NOT NULL DEFAULT 0,

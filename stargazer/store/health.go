@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"example.org/stargazer/stargazer"
+)
+
+// Ping makes a small write, which a locked database or a full disk refuses.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.write(ctx, "try a write", func(t tx) error { return t.exec("UPDATE state SET pings = pings + 1") })
+}
+
+// Figures are bare counts for monitoring.
+type Figures struct {
+	Servers stargazer.Counts[stargazer.Status]
+	stargazer.Traffic
+}
+
+// Figures counts servers, and one day's traffic.
+func (s *Store) Figures(ctx context.Context, day stargazer.Day) (f Figures, err error) {
+	db := s.read(ctx)
+	var status stargazer.Status
+	var n int64
+	err = db.each([]any{&status, &n}, func() error { f.Servers.Add(status, n); return nil },
+		"SELECT status, count(*) FROM servers WHERE first_seen IS NOT NULL OR status <> 'down' GROUP BY status")
+	if err == nil {
+		err = db.row("SELECT traffic FROM exchange_days WHERE day = $1", day).Scan(asJSON(&f.Traffic))
+	}
+	if err != nil && !missing(err) {
+		return f, fmt.Errorf("count servers and traffic: %w", err)
+	}
+	return f, nil
+}

@@ -1,0 +1,209 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// Backup is a backup that was checked, in today's format.
+type Backup struct {
+	store *Store
+	dir   string
+}
+
+// OpenBackup checks a backup, and upgrades a temporary copy of it.
+func OpenBackup(ctx context.Context, file string) (*Backup, error) {
+	if _, err := os.Stat(file); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "stargazer-restore-")
+	if err != nil {
+		return nil, err
+	}
+	b := &Backup{dir: dir}
+	err = inBackup(ctx, file, func(db *sql.DB) error {
+		_, err := db.ExecContext(ctx, "VACUUM INTO $1", filepath.Join(dir, FileName))
+		return err
+	})
+	if err == nil {
+		b.store, err = Open(ctx, Config{Dir: dir, Disposable: true})
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("read %s: %w", file, err), os.RemoveAll(dir))
+	}
+	return b, nil
+}
+
+// Close removes the temporary copy.
+func (b *Backup) Close() error { return errors.Join(b.store.Close(), os.RemoveAll(b.dir)) }
+
+// inBackup opens a file, for reading only, if it is a database of ours.
+func inBackup(ctx context.Context, file string, work func(*sql.DB) error) error {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return err
+	}
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: file, RawQuery: "mode=ro"}).String())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	var known int
+	if err := db.QueryRowContext(ctx, "SELECT count(*) FROM migrations, state").Scan(&known); err != nil {
+		return fmt.Errorf("it is not a whole Stargazer backup, or it is still packed: %w", err)
+	}
+	return work(db)
+}
+
+// Restored is what a restore leaves to say.
+type Restored struct {
+	Removals int // opt-outs and forgotten hosts carried over from the replaced database
+	// Pause is how long the crawl now waits, since the visits made after the
+	// backup are not known.
+	Pause time.Duration
+}
+
+// Restore replaces the database with a backup, all at once or not at all. It
+// keeps the removals and the recent visits that the replaced one knew of.
+// Unless that is the database which was backed up, or nothingSince says that no
+// visit followed the backup, the crawl pauses for one Revisit.
+func (s *Store) Restore(ctx context.Context, backup *Backup, nothingSince bool) (restored Restored, err error) {
+	err = s.write(ctx, "restore", func(t tx) error {
+		replaced, err := t.remember()
+		if err != nil {
+			return err
+		}
+		if err := t.replaceAll(backup.store.read(ctx)); err != nil {
+			return err
+		}
+		paused, err := t.mergeState(replaced, nothingSince)
+		if paused {
+			restored.Pause = backup.store.schedule.Revisit
+		}
+		if err != nil {
+			return err
+		}
+		restored.Removals, err = t.carryOver(replaced, backup.store)
+		return err
+	})
+	return restored, err
+}
+
+// memory is what must outlive the database that a restore replaces.
+type memory struct {
+	state   stateRow
+	hosts   []hostRow
+	servers []serverRow
+}
+
+type stateRow struct {
+	origin, slots, revision int64
+	lastClaim, blindUntil   time.Time
+}
+
+func (c conn) stateRow() (r stateRow, err error) {
+	err = c.row("SELECT origin, slots, revision, last_claim, blind_until FROM state").
+		Scan(&r.origin, &r.slots, &r.revision, stamp{&r.lastClaim}, stamp{&r.blindUntil})
+	return r, err
+}
+
+func (t tx) remember() (m memory, err error) {
+	if m.state, err = t.stateRow(); err != nil {
+		return m, err
+	}
+	m.hosts, err = list(t.conn, func(h *hostRow) []any { return append(h.fields(), &h.host) },
+		"SELECT "+hostColumns+", host FROM hosts WHERE forgotten OR barred_path IS NOT NULL OR last_visit > $1",
+		t.now.Add(-max(t.schedule.Revisit, stargazer.Promised.Revisit)).UnixMilli())
+	if err != nil {
+		return m, err
+	}
+	m.servers, err = list(t.conn, func(r *serverRow) []any { return []any{&r.Host, &r.Status, &r.erased, &r.noHistory} },
+		"SELECT host, status, erased, no_history FROM servers")
+	return m, err
+}
+
+func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err error) {
+	was := replaced.state
+	loaded, err := t.stateRow()
+	if err != nil {
+		return false, err
+	}
+	blindUntil := later(was.blindUntil, loaded.blindUntil)
+	switch {
+	case nothingSince:
+		blindUntil = loaded.blindUntil
+	case loaded.origin != was.origin && loaded.slots > 0:
+		blindUntil, paused = t.now, true
+	}
+	// The revision rises past both, so that a running service reads everything again.
+	revision, lastClaim := max(was.revision, loaded.revision)+1, later(was.lastClaim, loaded.lastClaim)
+	if err := t.exec("UPDATE servers SET revision = $1", revision); err != nil {
+		return false, err
+	}
+	if err := t.exec("UPDATE hosts SET open_slot = NULL WHERE open_slot IS NOT NULL"); err != nil {
+		return false, err
+	}
+	return paused, t.exec(`UPDATE state SET origin = $1, slots = $2, revision = $3, last_claim = $4, blind_until = $5,
+		stalled_since = NULL, erasures = scrubbed + 1`, was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&blindUntil})
+}
+
+func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) {
+	for _, was := range replaced.hosts {
+		h, err := t.hostRow(was.host)
+		if err != nil {
+			return 0, err
+		}
+		if was.lastVisit.After(h.lastVisit) {
+			h.lastVisit, h.missedAt, h.memory, h.requestedDue = was.lastVisit, was.missedAt, was.memory, time.Time{}
+			if h.lane == "" && !h.forgotten {
+				h.lane = stargazer.LeadLane
+			}
+			loaded.rest(&h, h.lastVisit, 1) // by the Revisit of the other due times
+			err = t.saveHost(h)
+		}
+		if err == nil && was.forgotten {
+			err = t.forget(was.host)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	for _, was := range replaced.servers {
+		if was.Status == stargazer.OptedOut {
+			removals++
+		}
+		if err := t.carryOverServer(was); err != nil {
+			return 0, err
+		}
+	}
+	return removals, nil
+}
+
+func (t tx) carryOverServer(was serverRow) error {
+	loaded, err := t.serverRow(was.Host)
+	if err != nil {
+		return err
+	}
+	kept := loaded
+	kept.noHistory = loaded.noHistory || was.noHistory
+	switch {
+	case was.erased:
+		return t.erase(loaded)
+	case was.Status == stargazer.OptedOut:
+		kept.Status, kept.AliasOf = stargazer.OptedOut, ""
+	case loaded.Status == "": // an empty row tells a running service that it is gone
+		kept.Status = stargazer.Down
+	}
+	if kept == loaded {
+		return nil
+	}
+	return t.saveServer(loaded, kept, later(t.now, loaded.LastVisit.Add(time.Millisecond)))
+}
