@@ -170,6 +170,11 @@ func (s *Site) hostInPath(r *http.Request) (stargazer.Host, error) {
 	if err != nil {
 		return "", badParameter("host", stargazer.ErrNotAName.Error())
 	}
+	return s.typedHost(text)
+}
+
+// typedHost keeps the host of a name, URL or handle.
+func (s *Site) typedHost(text string) (stargazer.Host, error) {
 	host, err := s.config.Names.ParseTyped(text)
 	if err != nil {
 		return "", badParameter("host", err.Error())

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"net/netip"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -28,6 +29,9 @@ type Config struct {
 	Tap         bool         // the inbox tap is on
 	Events      http.Handler // answers POST /events on the private side
 	EventsOn    bool
+	// TrustedProxies are believed when they name a client in X-Forwarded-For.
+	// With none, that is one proxy on a loopback or private address.
+	TrustedProxies []netip.Prefix
 	// AsksRemoval reports whether a host's DNS has the opt-out TXT record.
 	AsksRemoval func(context.Context, stargazer.Host) (bool, error)
 	Log         *slog.Logger
@@ -40,6 +44,8 @@ type Site struct {
 	views    views
 	censuses *censuses
 	ledger   *ledger
+	names    *memo[namesKnown]
+	forms    *forms
 }
 
 // New parses the templates. The census is loaded by the first request.
@@ -57,7 +63,10 @@ func New(config Config) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Site{config: config, views: views, censuses: newCensuses(config.Store), ledger: newLedger(config.Store, false)}, nil
+	return &Site{
+		config: config, views: views, forms: &forms{limiter: newLimiter()},
+		censuses: newCensuses(config.Store), ledger: newLedger(config.Store, false), names: countNames(config.Store),
+	}, nil
 }
 
 // Public returns the handler for anyone.
@@ -81,6 +90,7 @@ func (s *Site) routes() chi.Router {
 	r.NotFound(s.page(noSuchRoute))
 	r.Get("/", toStargazing)
 	r.Get("/stargazing", s.page(s.stargazing))
+	r.Get("/software", s.page(s.softwarePage))
 	r.Get("/exchange", s.page(s.exchangePage))
 	r.Get("/static/{name}", s.page(s.static))
 	s.serverRoutes(r)

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"net/netip"
 	"strings"
 )
 
@@ -16,6 +17,22 @@ func (r *repeated) String() string { return strings.Join(*r, ",") }
 
 func (r *repeated) Set(value string) error {
 	*r = append(*r, value)
+	return nil
+}
+
+// networks is a flag of CIDRs that may be given many times, or with commas.
+type networks []netip.Prefix
+
+func (n *networks) String() string { return strings.Trim(fmt.Sprint(*n), "[]") }
+
+func (n *networks) Set(value string) error {
+	for text := range strings.SplitSeq(value, ",") {
+		network, err := netip.ParsePrefix(strings.TrimSpace(text))
+		if err != nil {
+			return err
+		}
+		*n = append(*n, network)
+	}
 	return nil
 }
 

@@ -18,6 +18,7 @@ type settings struct {
 	database
 	listen, adminListen             string
 	publicURL, contact, dataLicense string
+	trustedProxies                  networks
 
 	crawl     bool
 	seeds     repeated
@@ -44,6 +45,7 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.StringVar(&s.publicURL, "public-url", "", "the `URL` at which the public side is reached; no visit is made without it")
 	flags.StringVar(&s.contact, "contact", "", "`TEXT` for the page that says how to ask for removal")
 	flags.StringVar(&s.dataLicense, "data-license", "", "the `ID` of the licence that you give the exports, such as CC-BY-4.0")
+	flags.Var(&s.trustedProxies, "trusted-proxy", "a `CIDR` of reverse proxies whose X-Forwarded-For is believed; repeats; by default, one loopback or private proxy")
 
 	flags.BoolVar(&s.crawl, "crawl", false, "find servers through peer lists; without it, only partners are described")
 	flags.Var(&s.seeds, "seed", "a `HOST` to start from; repeats")
@@ -64,7 +66,7 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.TextVar(&s.resolver, "resolver", netip.AddrPort{}, "the DNS server to ask, as `IP:PORT`")
 
 	explain(flags, "write it like 10m or 168h", "pace", "revisit")
-	explain(flags, "write it like 127.0.0.0/8", "lab")
+	explain(flags, "write it like 127.0.0.0/8", "lab", "trusted-proxy")
 	explain(flags, "write it like 127.0.0.1:53", "resolver")
 }
 

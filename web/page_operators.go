@@ -1,0 +1,93 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+type operatorsPage struct {
+	frame
+	Promises    promises
+	Notice      notice
+	Standing    standing // of the host that was asked for, if one was
+	Robots      robotsCheck
+	Label, Text string // of the TXT record
+}
+
+// standing is what anyone may learn of a name. It is the same whether or not a
+// peer list names it, and never says why a visit was or will be made.
+type standing struct {
+	serverView
+	Visit     stargazer.Visit // with no outcome if there was none
+	Earliest  time.Time       // zero once the host's week is over
+	Requested bool
+	VisitBar  string
+}
+
+func (s *Site) standingOf(ctx context.Context, host stargazer.Host) (standing, error) {
+	server, err := s.serverOrNone(ctx, host, time.Time{})
+	st := standing{serverView: server, VisitBar: s.visitBar(server)}
+	if err != nil || server.Status == stargazer.OptedOut {
+		return st, err
+	}
+	if st.Visit, err = s.config.Store.LastVisit(ctx, host); err != nil && !errors.Is(err, store.ErrNotFound) {
+		return st, err
+	}
+	queued, err := s.config.Store.Queued(ctx, host)
+	if err != nil {
+		return st, err
+	}
+	now, err := s.config.Store.Now(ctx)
+	if st.Requested = queued.Requested; queued.Earliest.After(now) {
+		st.Earliest = queued.Earliest
+	}
+	return st, err
+}
+
+func (s *Site) operatorsPage(w http.ResponseWriter, r *http.Request) error {
+	p := paramsOf(r)
+	typed := p.text("host")
+	err := p.check()
+	var host stargazer.Host
+	if err == nil && typed != "" {
+		host, err = s.typedHost(typed)
+	}
+	return s.showOperators(w, r, operatorsPage{Notice: noticeOf(err)}, host)
+}
+
+// lookUp takes what was typed in a body, so that a handle is in no address that
+// a proxy logs or a browser remembers.
+func (s *Site) lookUp(w http.ResponseWriter, r *http.Request) error {
+	host, err := s.postedHost(w, r)
+	if err != nil {
+		return s.showOperators(w, r, operatorsPage{Notice: noticeOf(err)}, "")
+	}
+	seeOther(w, rootOf(r)+"operators?host="+string(host))
+	return nil
+}
+
+// noticeOf words the fault in a form, if there is one.
+func noticeOf(fault error) notice {
+	if refused, ok := errors.AsType[*refusal](fault); ok {
+		return notice{refused.Status, refused.Message}
+	}
+	return notice{}
+}
+
+func (s *Site) showOperators(w http.ResponseWriter, r *http.Request, page operatorsPage, host stargazer.Host) (err error) {
+	if host != "" {
+		if page.Standing, err = s.standingOf(r.Context(), host); err != nil {
+			return err
+		}
+	}
+	page.frame, page.Promises = s.frame(r, "For operators"), s.promises()
+	page.Section, page.Label, page.Text = "operators", stargazer.OptOutLabel, stargazer.OptOutValue
+	page.Robots.NodeInfoPath = cmp.Or(page.Robots.NodeInfoPath, usualNodeInfoPath)
+	return s.views.render(w, cmp.Or(page.Notice.Status, http.StatusOK), "operators", page)
+}

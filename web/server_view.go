@@ -1,0 +1,71 @@
+package web
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.org/stargazer/stargazer"
+)
+
+// serverView puts a server into words. What is unknown is empty.
+type serverView struct{ stargazer.Server }
+
+// OwnScript is the name in Unicode, if that differs. It is only ever shown
+// beside the ASCII name, which no other can imitate.
+func (v serverView) OwnScript() string {
+	if name := v.Host.Unicode(); name != string(v.Host) {
+		return name
+	}
+	return ""
+}
+
+func (v serverView) Program() string { return strings.TrimSpace(v.Software + " " + v.Version) }
+
+func (v serverView) Region() string {
+	if v.Location.CDN != "" {
+		return "behind " + v.Location.CDN
+	}
+	return countryName(v.Location.Country)
+}
+
+func (v serverView) Place() string { return joinKnown(", ", v.Location.City, v.Region()) }
+
+func (v serverView) Network() string {
+	if v.Location.ASN == 0 {
+		return v.Location.Network
+	}
+	return joinKnown(", ", v.Location.Network, fmt.Sprintf("AS%d", v.Location.ASN))
+}
+
+func (v serverView) LanguageNames() string {
+	tags := strings.Fields(v.Languages)
+	for i, tag := range tags {
+		tags[i] = languageName(tag)
+	}
+	return strings.Join(tags, ", ")
+}
+
+func (v serverView) Registrations() string {
+	switch {
+	case !v.OpenRegistrations.Known:
+		return ""
+	case v.OpenRegistrations.Yes:
+		return "open"
+	}
+	return "closed"
+}
+
+// namedCount is one of a server's counts.
+type namedCount struct {
+	Label string
+	stargazer.Count
+}
+
+func (v serverView) Counts() []namedCount {
+	return []namedCount{{"Accounts", v.Accounts}, {"Monthly active", v.MonthlyActive}, {"Posts", v.Posts}, {"Peers", v.PeerCount}}
+}
+
+func joinKnown(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
