@@ -89,12 +89,18 @@ type Summary struct {
 	Software  []Group
 	// Each counted server is either in Countries or in CDNs.
 	Countries, CDNs []Group
+	Networks        []Group // of the servers in Countries; small ones have none
+}
+
+// Listed is the number of servers, counted or not.
+func (s Summary) Listed() int64 {
+	return s.Servers + s.Uncounted.Down + s.Uncounted.Gone + s.Uncounted.Suspect + s.Uncounted.Stale
 }
 
 // Summarize adds up the listed servers that count at the given time.
 func Summarize(listed iter.Seq[Server], at time.Time) Summary {
 	summary := Summary{At: at}
-	software, countries, cdns := groups{}, groups{}, groups{}
+	software, countries, cdns, networks := groups{}, groups{}, groups{}, groups{}
 	for s := range listed {
 		switch {
 		case s.Counted(at):
@@ -104,6 +110,7 @@ func Summarize(listed iter.Seq[Server], at time.Time) Summary {
 				cdns.add(s.Location.CDN, &s)
 			} else {
 				countries.add(s.Location.Country, &s)
+				networks.add(s.Location.Network, &s)
 			}
 		case s.Status == Down:
 			summary.Uncounted.Down++
@@ -116,5 +123,20 @@ func Summarize(listed iter.Seq[Server], at time.Time) Summary {
 		}
 	}
 	summary.Software, summary.Countries, summary.CDNs = software.ranked(), countries.ranked(), cdns.ranked()
+	summary.Networks = networks.ranked()
 	return summary
+}
+
+// Versions adds up the counted servers that run one software, in all and by
+// version, largest first.
+func Versions(listed iter.Seq[Server], software string, at time.Time) (Totals, []Group) {
+	var totals Totals
+	versions := groups{}
+	for s := range listed {
+		if s.Software == software && s.Counted(at) {
+			totals.add(&s)
+			versions.add(s.Version, &s)
+		}
+	}
+	return totals, versions.ranked()
 }

@@ -16,12 +16,14 @@ type census struct {
 	revision int64    // of the store, when it was read
 	entries  []*entry // by host
 
-	summary func() stargazer.Summary
+	summary  func() stargazer.Summary
+	overview func() overview
 }
 
 func newCensus(entries []*entry, at time.Time, revision int64) *census {
 	c := &census{at: at, revision: revision, entries: entries}
 	c.summary = sync.OnceValue(func() stargazer.Summary { return stargazer.Summarize(c.servers, at) })
+	c.overview = sync.OnceValue(func() overview { return overviewOf(c) })
 	return c
 }
 

@@ -74,7 +74,7 @@ func TestTheExchangeAnswer(t *testing.T) {
 			`"others":{"received":2,"sent":0,"failed":0,"mean_duration_ms":null,"accounts":2,"accounts_lower_bound":true`)
 		f.expect("/stargazing", http.StatusOK, "7 Jan 2030: 7 received, 3 sent, 1 failed", "66.6%", "Server error (5xx)", "≥&nbsp;2<", "200 ms", "HMAC-SHA-256")
 		f.lacks("/stargazing", "ZgotmplZ", "style=", "private side", "fail most")
-		f.expect("/api/v1/exchange?day=2029-01-01", http.StatusOK, `"finished":true,`+nothingCounted+`,"capped":null,"servers":[],"others":{`+nothingCounted)
+		f.expect("/api/v1/exchange?day=2029-01-01", http.StatusOK, `"finished":true,`+nothingCounted+`,"capped":null,"servers":[],"others":{"received":null,`)
 		f.expect("/exchange?day=2029-01-01", http.StatusOK, "Nothing was counted")
 		f.private().expect("/api/v1/exchange", http.StatusOK, `{"day":"2030-01-08","finished":false,"received":0,"sent":null`)
 		for _, day := range []string{"today", "2030-1-8", "2030-02-30", "2030-01-08T00:00:00Z", "0000-01-01", "2030-01-07&day=2030-01-08"} {
@@ -110,9 +110,8 @@ func TestNoPublicAnswerHoldsASecret(t *testing.T) {
 		for _, path := range paths {
 			private.lacks(path, "barred.test", "forgotten.test", "alice") // first, to fill its cache
 			body := public.expect(path, http.StatusOK)
-			if before, visits, found := strings.Cut(body, `id="visits"`); found { // where listed servers are named
-				_, after, _ := strings.Cut(visits, "</section>")
-				body = before + after
+			for _, id := range []string{"sky", "visits"} { // where listed servers are named
+				body = strings.Replace(body, sectionOf(body, id), "", 1)
 			}
 			for _, secret := range []string{"small.test", "barred.test", "forgotten.test", "undescribed.test", "today.test", "Travel", ">777<", ":777", "777 ", "alice"} {
 				if strings.Contains(body, secret) {

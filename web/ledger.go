@@ -25,6 +25,7 @@ const (
 type ledger struct {
 	store   *store.Store
 	private bool
+	failing *memo[[]stargazer.HostTraffic] // for the private side
 
 	reading turn
 	mu      sync.Mutex
@@ -32,7 +33,10 @@ type ledger struct {
 }
 
 func newLedger(store *store.Store, private bool) *ledger {
-	return &ledger{store: store, private: private, reading: make(turn, 1)}
+	failing := newMemo(store, func(ctx context.Context, now time.Time) ([]stargazer.HostTraffic, error) {
+		return store.FailingPartners(ctx, stargazer.DayOf(now).Plus(1-failingDays), failingRows)
+	})
+	return &ledger{store: store, private: private, failing: failing, reading: make(turn, 1)}
 }
 
 // exchangeDay is a day as one side may see it, with its busiest servers first.

@@ -1,62 +1,118 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
 )
 
 const latestVisits = 10
 
 type stargazingPage struct {
 	frame
-	Crawl               stargazer.CrawlState
-	Figures             []figure
-	Summary             stargazer.Summary
-	FreshFor            time.Duration
-	Software, Countries ranking
-	Located             bool
-	Visits              []stargazer.Visit
-	Exchange            exchangeSection
-	Promises            promises
+	overview
+	When     when
+	Crawl    stargazer.CrawlState
+	Totals   headline
+	Summary  stargazer.Summary
+	FreshFor time.Duration
+	Growth   growthCharts
+	World    worldMap
+	Located  bool
+	Promises promises
+
+	Software, Countries, AllCountries, Networks, CDNs ranking
+
+	// These are of the present alone.
+	Names    namesKnown
+	Visits   []stargazer.Visit
+	Exchange exchangeSection
 }
 
-// figure is a headline total.
+// headline is the four totals, as they stood at a time.
+type headline struct {
+	At      time.Time
+	Past    bool
+	Figures []figure
+}
+
 type figure struct {
 	Label string
 	stargazer.Total
 }
 
+func headlineOf(totals stargazer.Totals, when when) headline {
+	return headline{when.moment, when.Past, []figure{
+		{"Servers", stargazer.Total{Sum: stargazer.CountOf(totals.Servers), Basis: totals.Basis}},
+		{"Accounts", totals.Accounts},
+		{"Monthly active", totals.MonthlyActive},
+		{"Posts", totals.Posts},
+	}}
+}
+
+type namesKnown struct {
+	store.Reach
+	KeptOut int64
+}
+
+func countNames(db *store.Store) *memo[namesKnown] {
+	return newMemo(db, func(ctx context.Context, _ time.Time) (names namesKnown, err error) {
+		if names.Reach, err = db.Reach(ctx); err == nil {
+			names.KeptOut, err = db.KeptOut(ctx)
+		}
+		return names, err
+	})
+}
+
 func (s *Site) stargazing(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
+	ctx, p := r.Context(), paramsOf(r)
+	at := p.at()
+	if p.fault != nil { // not check: links to the promises must survive the parameters that other sites add
+		return p.fault
+	}
 	crawl, err := s.config.Store.CrawlState(ctx)
 	if err != nil {
 		return err
 	}
-	census, err := s.censuses.current(ctx, crawl.Now)
-	if err != nil {
-		return err
-	}
-	visits, err := s.config.Store.LatestVisits(ctx, latestVisits)
-	if err != nil {
-		return err
-	}
-	page := s.frame(r, "Stargazing")
-	exchange, err := s.exchangeSection(ctx, page, crawl.Now)
+	census, err := s.censuses.at(ctx, at)
 	if err != nil {
 		return err
 	}
 	summary := census.summary()
-	return s.views.render(w, http.StatusOK, "stargazing", stargazingPage{
-		frame: page, Crawl: crawl, Summary: summary, FreshFor: stargazer.FreshFor,
-		Figures: []figure{
-			{"Servers", stargazer.Total{Sum: stargazer.CountOf(summary.Servers), Basis: summary.Basis}},
-			{"Accounts", summary.Accounts},
-			{"Monthly active", summary.MonthlyActive},
-			{"Posts", summary.Posts},
-		},
-		Software: softwareRanking(summary), Countries: countryRanking(summary), Located: s.config.Located(),
-		Visits: visits, Exchange: exchange, Promises: s.promises(),
-	})
+	page := stargazingPage{
+		frame: s.frame(r, "Stargazing"), overview: census.overview(), When: whenOf(r, at, crawl.Now), Crawl: crawl,
+		Summary: summary, FreshFor: stargazer.FreshFor, World: worldMapOf(summary.Countries), Located: s.config.Located(),
+		Networks: networkRanking(summary), CDNs: cdnRanking(summary), Promises: s.promises(),
+	}
+	page.Software = softwareRanking(summary, rankedRows, page.frame, page.When)
+	page.Countries = countryRanking(summary, rankedRows, page.frame, page.When)
+	if len(page.Countries.Rows) == rankedRows {
+		page.AllCountries = countryRanking(summary, len(summary.Countries), page.frame, page.When)
+	}
+	growth, err := s.config.Store.Growth(ctx, page.When.Day)
+	if err != nil {
+		return err
+	}
+	page.Growth = growthChartsOf(growth, page.When.Day)
+	if !page.When.Past {
+		if err := s.addPresent(ctx, &page); err != nil {
+			return err
+		}
+	}
+	page.Totals = headlineOf(summary.Totals, page.When)
+	return s.views.render(w, http.StatusOK, "stargazing", page)
+}
+
+func (s *Site) addPresent(ctx context.Context, page *stargazingPage) (err error) {
+	if page.Names, err = s.names.get(ctx, page.Crawl.Now); err != nil {
+		return err
+	}
+	if page.Visits, err = s.config.Store.LatestVisits(ctx, latestVisits); err != nil {
+		return err
+	}
+	page.Exchange, err = s.exchangeSection(ctx, page.frame, page.Crawl.Now)
+	return err
 }

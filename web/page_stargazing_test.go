@@ -17,7 +17,8 @@ func TestThePageStatesThePromises(t *testing.T) {
 			"Stargazer/1.2.3 (&#43;https://sky.example/stargazing)", "<strong>1 minute</strong>", "<strong>7 days</strong>",
 			"User-agent: Stargazer\nDisallow: /", "/robots.txt", "/.well-known/nodeinfo", "/api/v2/instance", "/api/v1/instance<", "/api/v1/instance/peers",
 			"512 KiB", "Under 100 accounts", "If we cannot read your robots.txt, we stay out", "admin@sky.example", "CC0-1.0",
-			`<a href="https://db-ip.com">IP geolocation by DB-IP</a>`, "CC BY 4.0", "No visit yet", ">unknown<")
+			`<a href="https://db-ip.com">IP geolocation by DB-IP</a>`, "CC BY 4.0", "No visit yet", "The sky is still dark", "Growth will be drawn", "Countries will be mapped", "Networks will be ranked",
+			`_stargazer.<var>your.host</var>. TXT "opt-out"`, `href="./operators"`, `href="./method"`, ">unknown<")
 		f.lacks("/stargazing", "simulation", "stalled", "No geolocation file")
 	})
 }

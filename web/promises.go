@@ -13,6 +13,8 @@ type promises struct {
 	UserAgent, Contact string
 	Token, OptOutRules string
 
+	OptOutLabel, OptOutValue string
+
 	RobotsPath, WellKnownPath, InstanceV2Path, InstanceV1Path, PeersPath string
 
 	MaxRobotsBytes, MaxDocumentBytes, MaxPeersBytes uint64
@@ -26,6 +28,7 @@ func (s *Site) promises() promises {
 		Schedule: s.config.Store.Schedule(), Visiting: s.config.PublicURL != "", Crawl: s.config.Crawl,
 		UserAgent: stargazer.UserAgent(s.config.Version, s.config.PublicURL), Contact: s.config.Contact,
 		Token: stargazer.Token, OptOutRules: stargazer.OptOutRules,
+		OptOutLabel: stargazer.OptOutLabel, OptOutValue: stargazer.OptOutValue,
 
 		RobotsPath: stargazer.RobotsPath, WellKnownPath: stargazer.WellKnownPath,
 		InstanceV2Path: stargazer.InstanceV2Path, InstanceV1Path: stargazer.InstanceV1Path, PeersPath: stargazer.PeersPath,

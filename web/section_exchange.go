@@ -3,8 +3,6 @@ package web
 import (
 	"context"
 	"time"
-
-	"example.org/stargazer/stargazer"
 )
 
 const (
@@ -42,7 +40,7 @@ func (s *Site) exchangeSection(ctx context.Context, page frame, now time.Time) (
 	if !s.ledger.private {
 		return section, nil
 	}
-	failing, err := s.config.Store.FailingPartners(ctx, stargazer.DayOf(now).Plus(1-failingDays), failingRows)
+	failing, err := s.ledger.failing.get(ctx, now)
 	for _, partner := range failing {
 		section.Failing = append(section.Failing, trafficOf(partner, true))
 	}

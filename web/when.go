@@ -11,6 +11,7 @@ import (
 
 // when is the time machine's controls, for the template of that name.
 type when struct {
+	moment     time.Time // that is shown
 	Past       bool
 	Day, Today stargazer.Day // Day is today's at the present
 	Action     string        // the page's own address, without a query
@@ -26,14 +27,14 @@ type whenStep struct{ Label, Link string }
 // time at. Zero, or a time yet to come, is the present.
 func whenOf(r *http.Request, at, now time.Time) when {
 	w := when{
-		Past: !at.IsZero() && !at.After(now), Day: stargazer.DayOf(now), Today: stargazer.DayOf(now),
+		moment: now, Past: !at.IsZero() && !at.After(now), Day: stargazer.DayOf(now), Today: stargazer.DayOf(now),
 		Action: rootOf(r) + strings.TrimPrefix(r.URL.EscapedPath(), "/"), Kept: r.URL.Query(),
 	}
 	w.Kept.Del("at")
 	w.Kept.Del("page") // a list is of another length on another day
 	w.Present = withQuery(w.Action, w.Kept)
 	if w.Past {
-		w.Day = stargazer.DayOf(at)
+		w.moment, w.Day = at, stargazer.DayOf(at)
 	}
 	w.Earlier = append(w.step("30 days", -30), w.step("7 days", -7)...)
 	w.Later = append(w.step("7 days", 7), w.step("30 days", 30)...)

@@ -16,6 +16,8 @@ import (
 // wording is the functions with which templates put values into words.
 var wording = template.FuncMap{
 	"number":    humanize.Comma,
+	"counted":   countWords,
+	"signed":    signedWords,
 	"plural":    plural,
 	"exactly":   exactly,
 	"roughly":   roughly,
@@ -50,6 +52,20 @@ var failureWords = map[stargazer.Failure]string{
 	stargazer.RateLimited: "Rate limited (429)",
 	stargazer.Rejected:    "Rejected (another status)",
 	stargazer.ServerError: "Server error (5xx)",
+}
+
+func countWords(c stargazer.Count) string {
+	if !c.Known {
+		return "unknown"
+	}
+	return humanize.Comma(c.N)
+}
+
+func signedWords(n int64) string {
+	if n > 0 {
+		return "+" + humanize.Comma(n)
+	}
+	return strings.Replace(humanize.Comma(n), "-", "−", 1)
 }
 
 func dayWords(day stargazer.Day) string { return day.Start().Format("2 Jan 2006") }

@@ -1,0 +1,176 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+var markup = regexp.MustCompile(`(\s*<[^>]*>\s*)+|\s+`)
+
+// reads checks the words of a section, with a space in place of any markup.
+func (f fixture) reads(path, id string, texts ...string) {
+	f.Helper()
+	words := markup.ReplaceAllString(sectionOf(f.expect(path, http.StatusOK), id), " ")
+	for _, text := range texts {
+		if words = strings.ReplaceAll(words, "&#43;", "+"); !strings.Contains(words, text) {
+			f.Errorf("%s#%s lacks %q: %s", path, id, text, words)
+		}
+	}
+}
+
+func TestGrowthTellsDiscoveryFromRealGrowth(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		f := serve(t, db)
+		db.Visit(storetest.Described("a.test", 500))
+		db.Visit(storetest.Described("b.test", 200))
+		db.Visit(storetest.Described("a.test", 530))
+		db.Visit(storetest.Described("c.test", 1000))
+		db.Visit(stargazer.Report{Host: "b.test", Outcome: stargazer.Ended})
+		f.reads("/stargazing", "growth", "Newly found +1,700 Left or came back −200 Real growth +30",
+			"14 Jan 2030 1,530 +1,000 −200 +30 13 Jan 2030 700 0 0 0", "A bar is 1 day")
+		f.reads("/stargazing?at=2030-01-10", "growth", "Newly found +700 Left or came back 0 Real growth 0")
+		db.Clock.Advance(60 * 24 * time.Hour)
+		f.reads("/stargazing", "growth", "A bar is 7 days", "15 Mar 2030 1,530 0 0 0 8 Mar 2030")
+		f.reads("/stargazing?at=2030-01-06", "growth", "will be drawn")
+	})
+}
+
+func TestThePlacesAndSharesOfACensus(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		placed := func(host stargazer.Host, accounts int64, location stargazer.Location) {
+			report := storetest.Described(host, accounts)
+			report.Location = location
+			db.Visit(report)
+		}
+		placed("old.test", 400, stargazer.Location{Country: "SG", Network: "Island Racks"})
+		db.Clock.Advance(8 * 24 * time.Hour)
+		placed("large.test", 450, stargazer.Location{Country: "DE", Network: "Plain Hosting"})
+		placed("small.test", 50, stargazer.Location{Country: "DE", Network: "Home Line"})
+		placed("hidden.test", 100, stargazer.Location{Country: "NZ", CDN: "Edge"})
+		placed("liar.test", 90_000_000, stargazer.Location{Country: "PE"})
+		db.Visit(stargazer.Report{Host: "shy.test", Outcome: stargazer.KeptOut})
+		f := serve(t, db)
+		f.reads("/stargazing", "countries", "Germany: 2 servers Singapore: 1 server", "Natural Earth", "Germany 2 50.0% Singapore 1 25.0% Behind a CDN 1 25.0%")
+		f.reads("/stargazing", "networks", "Island Racks 1 25.0% Plain Hosting 1 25.0% Small or unknown 1 25.0% Behind a CDN 1 25.0%")
+		f.reads("/stargazing", "cdns", "Edge 1 25.0% No CDN seen 3 75.0%")
+		f.reads("/stargazing", "concentration", "on 2 of 4 servers", "1 server 450 45.0% 4 servers 1,000 100.0%")
+		f.reads("/stargazing", "health", "Names known 6", "Visited 6", "Listed 5", "Keep us out 1", "Under 1 day 3 75.0%", "7 days to 30 days 1 25.0%")
+		f.lacks("/stargazing", "Home Line", "New Zealand", "Peru", "shy.test")
+		f.expect("/stargazing?at=2030-01-08", http.StatusOK, `href="./servers?at=2030-01-08&amp;country=SG"`, "read 36 hours before")
+
+		db.Must(db.Forget(t.Context(), "large.test"))
+		f.reads("/stargazing", "health", "Keep us out 2")
+	})
+}
+
+func TestSoftwareHasAPageOfVersions(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		f := serve(t, db)
+		f.expect("/software", http.StatusOK, "will be ranked")
+		for i, version := range []string{"1.0", "<2>", "<2>", "", "suspect"} {
+			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), 100)
+			report.Description.Software, report.Description.Version = "../a&b", version
+			if version == "suspect" {
+				report.Description.Accounts = stargazer.CountOf(90_000_000)
+			}
+			db.Visit(report)
+		}
+		db.Visit(storetest.Described("other.test", 100))
+		const address = "/software?name=..%2Fa%26b"
+		f.expect("/stargazing", http.StatusOK, `href=".`+address+`"`)
+		f.reads("/software", "ranking-title", "../a&amp;b 4 80.0% 400 80 mastodon 1 20.0% 100 20")
+		f.reads(address, "ranking-title", "&lt;2&gt; 2 50.0% 200 40 1.0 1 25.0% 100 20 Unknown 1 25.0%")
+		f.expect(address+"&at=2030-01-06", http.StatusOK, "No counted server ran")
+		f.lacks("/software?name=made+up", "<bdi>made up")
+		f.expect("/software?at=soon", http.StatusBadRequest, "at: must be a date")
+	})
+}
+
+func TestTheTimeMachineKeepsThePageAndItsParameters(t *testing.T) {
+	now := time.Date(2030, 3, 1, 12, 0, 0, 0, time.UTC)
+	r := httptest.NewRequest(http.MethodGet, "/servers/a.test?q=a%26b&page=3&at=2030-02-20", nil)
+	past := whenOf(r, now.AddDate(0, 0, -9), now)
+	if want := []whenStep{{"7 days", "./../servers/a.test?at=2030-02-27&q=a%26b"}}; !slices.Equal(past.Later, want) ||
+		len(past.Earlier) != 2 || past.Present != "./../servers/a.test?q=a%26b" || past.At() != "2030-02-20" {
+		t.Errorf("in the past: %+v", past)
+	}
+	if future := whenOf(r, now.Add(time.Hour), now); future.Past || future.Later != nil || future.At() != "" {
+		t.Errorf("in the future: %+v", future)
+	}
+	f := serve(t, storetest.SQLite.Open(t))
+	f.expect("/stargazing?at=yesterday", http.StatusBadRequest, "at: must be a date")
+	f.expect("/stargazing?utm_source=mail", http.StatusOK, "Our promises")
+}
+
+func TestFailingPartnersAreKeptForAPaceButNotPastARemoval(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		b, f := openBooks(t, db), serve(t, db, withEvents).private()
+		b.count(sent("a.test", 410, 2, 5))
+		f.reads("/stargazing", "exchange", "a.test Inbox gone (404, 410) 2 2")
+		b.count(sent("a.test", 410, 1, 5), sent("b.test", 503, 1, 5))
+		db.Clock.Advance(59 * time.Second)
+		f.reads("/stargazing", "exchange", "a.test Inbox gone (404, 410) 2 2")
+		db.Clock.Advance(time.Second)
+		f.reads("/stargazing", "exchange", "a.test Inbox gone (404, 410) 3 3")
+		db.Must(db.Forget(t.Context(), "a.test"))
+		f.lacks("/stargazing", "a.test")
+	})
+}
+
+// BenchmarkFrontPage has one server change a minute, and visitors at two rates.
+func BenchmarkFrontPage(b *testing.B) {
+	for _, engine := range storetest.Engines {
+		b.Run(engine.Name, func(b *testing.B) {
+			db := engine.Open(b)
+			db.Fill(30_000)
+			openBooks(b, db).trade(5000, failingDays)
+			site, err := New(Config{Store: db.Store, EventsOn: true})
+			db.Must(err)
+			get := func(side http.Handler, path string) *httptest.ResponseRecorder {
+				r, got := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
+				r.Header.Set("Accept-Encoding", "gzip")
+				if side.ServeHTTP(got, r); got.Code != http.StatusOK {
+					b.Fatalf("%s: status %d", path, got.Code)
+				}
+				return got
+			}
+			public, private, changed := site.Public(), site.Private(), 0
+			for _, c := range []struct {
+				name      string
+				side      http.Handler
+				perMinute int
+			}{{"public", public, 60}, {"public", public, 1}, {"private", private, 60}, {"private", private, 1}} {
+				b.Run(fmt.Sprintf("%s/%d a minute", c.name, c.perMinute), func(b *testing.B) {
+					weight := get(c.side, "/stargazing").Body.Len()
+					for name := range site.views.static {
+						weight += get(c.side, "/static/"+name).Body.Len()
+					}
+					var times []time.Duration
+					for b.Loop() {
+						if db.Clock.Advance(time.Minute / time.Duration(c.perMinute)); len(times)%c.perMinute == 0 {
+							changed++
+							db.Visit(storetest.Described(stargazer.Host(fmt.Sprintf("new%d.test", changed)), 500))
+						}
+						start := time.Now()
+						get(c.side, "/stargazing")
+						times = append(times, time.Since(start))
+					}
+					slices.Sort(times)
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
+					b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
+					b.ReportMetric(float64(weight)/1024, "KiB")
+				})
+			}
+		})
+	}
+}
