@@ -59,7 +59,8 @@ func LooksCopied(name, original Reading, wasCopy bool, now time.Time) bool {
 	}
 	// Visits are days apart, and a busy server's counts move in between.
 	sameDomain := name.OwnDomain != "" && name.OwnDomain == original.OwnDomain
-	return (wasCopy || sameDomain) && name.Software == original.Software &&
+	// A name that stands by itself may be the original, met after its copy.
+	return !ownsItsName && (wasCopy || sameDomain) && name.Software == original.Software &&
 		near(name.Accounts, original.Accounts, 10) && near(name.Posts, original.Posts, 10)
 }
 

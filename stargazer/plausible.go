@@ -24,6 +24,13 @@ const (
 // LeapConfirmations is how many later visits must agree with a leap.
 const LeapConfirmations = 2
 
+// A first reading above either is a leap too. They are about twice the largest
+// server's of 2025.
+const (
+	GiantAccounts = 6_000_000
+	GiantActive   = 500_000
+)
+
 // Trust is what earlier readings let us believe of the next.
 type Trust struct {
 	Accounts, MonthlyActive Count // the level from which a leap is measured
@@ -37,7 +44,8 @@ func (t Trust) Weigh(previous, fresh Server) (Suspicion, Trust) {
 		t.LeapReadings = 0
 		return doubt, t
 	}
-	if leapt(t.Accounts, fresh.Accounts) || leapt(t.MonthlyActive, fresh.MonthlyActive) {
+	newGiant := !t.Accounts.Known && fresh.Accounts.N > GiantAccounts || !t.MonthlyActive.Known && fresh.MonthlyActive.N > GiantActive
+	if newGiant || leapt(t.Accounts, fresh.Accounts) || leapt(t.MonthlyActive, fresh.MonthlyActive) {
 		if !near(previous.Accounts, fresh.Accounts, 33) || !near(previous.MonthlyActive, fresh.MonthlyActive, 33) {
 			t.LeapReadings = 0
 		}

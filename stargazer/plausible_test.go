@@ -44,6 +44,7 @@ func TestALeapIsSuspectUntilLaterVisitsConfirmIt(t *testing.T) {
 		"a confirmed leap":         {[]int64{1000, 50_000, 51_000, 52_000, 53_000}, ".!!.."},
 		"one odd reading":          {[]int64{1000, 50_000, 1000, 50_000}, ".!.!"},
 		"random numbers":           {[]int64{1000, 50_000, 900_000, 20_000, 400_000}, ".!!!!"},
+		"a giant from nowhere":     {[]int64{9_000_000, 9_000_000, 9_000_000, 9_000_000}, "!!.."},
 		"one dip":                  {[]int64{50_000, 0, 50_000}, "..."},
 		"a leap behind a gap":      {[]int64{1000, -1, -1, 50_000}, "...!"},
 		"absurd counts never hold": {[]int64{1000, 1 << 40, 1 << 40, 1 << 40, 1000}, ".!!!."},

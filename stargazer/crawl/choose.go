@@ -20,18 +20,27 @@ const (
 // A turn is one round of choosing.
 type turn struct {
 	*Crawler
-	state    stargazer.CrawlState
-	taken    bool
-	lookUps  int
-	faults   int // look-ups that failed on our side
-	checked  bool
-	tried    map[stargazer.Host]bool
-	fallback *job // the first that was passed over only for crowding
+	state   stargazer.CrawlState
+	taken   bool
+	lookUps int
+	faults  int // look-ups that failed on our side
+	checked bool
+	tried   map[stargazer.Host]bool
+	passed  [reasons]*job // the first that was passed over for each reason
 }
+
+// The reasons to let others go first, mildest first.
+const (
+	crowdedAddress = iota
+	crowdedDomain
+	anotherLongShot
+	reasons
+)
 
 // choose returns the host for the next slot, looked up, or nil.
 func (c *Crawler) choose(ctx context.Context, state stargazer.CrawlState) (*job, error) {
 	t := &turn{Crawler: c, state: state, tried: map[stargazer.Host]bool{}}
+	c.network.heard(state)
 	if c.Discover {
 		if err := c.names.refresh(ctx, state.Now); err != nil {
 			return nil, err
@@ -52,15 +61,26 @@ func (c *Crawler) choose(ctx context.Context, state stargazer.CrawlState) (*job,
 		}
 		lanes = busy
 	}
-	if t.fallback == nil && c.Discover {
+	return t.fallBack(ctx)
+}
+
+// fallBack gives the slot to a host that was passed over, or to one that is not
+// due yet, rather than waste it.
+func (t *turn) fallBack(ctx context.Context) (*job, error) {
+	if j := t.passed[crowdedAddress]; j != nil {
+		return j, nil
+	}
+	j := t.passed[crowdedDomain]
+	if j == nil && t.Discover {
 		if chosen, err := t.tryLane(ctx, stargazer.SpareLane); chosen != nil || err != nil {
 			return chosen, err
 		}
+		j = t.passed[anotherLongShot]
 	}
-	if t.fallback != nil && t.fallback.addresses == nil {
-		return t.lookUp(ctx, t.fallback)
+	if j == nil {
+		return nil, nil
 	}
-	return t.fallback, nil
+	return t.lookUp(ctx, j)
 }
 
 // spent keeps look-ups in reserve for the fallback and for checks on our own DNS.
@@ -76,7 +96,7 @@ func (t *turn) tryLane(ctx context.Context, lane stargazer.Lane) (*job, error) {
 	}
 	limit := t.lookUps + lookUpsPerLane
 	for _, j := range jobs {
-		if t.lookUps >= limit || t.spent() {
+		if t.lookUps >= limit || t.spent() || j.longShot && t.passed[anotherLongShot] != nil {
 			break
 		}
 		if _, underWay := t.underWay.Load(j.host); underWay || t.tried[j.host] {
@@ -107,9 +127,12 @@ func (t *turn) try(ctx context.Context, j *job) (*job, error) {
 	if ok, err := t.admitted(ctx, j); !ok {
 		return nil, err
 	}
+	if j.longShot && t.recent.hasLongShot() {
+		return nil, t.passOver(ctx, j, anotherLongShot)
+	}
 	yields := !slices.Contains(neverYield, j.lane)
 	if yields && t.recent.hasDomain(j.host.Domain()) {
-		return nil, t.passOver(ctx, j)
+		return nil, t.passOver(ctx, j, crowdedDomain)
 	}
 	if found, err := t.lookUp(ctx, j); found == nil {
 		return nil, err
@@ -119,7 +142,7 @@ func (t *turn) try(ctx context.Context, j *job) (*job, error) {
 		t.names.learnCrowding(j.hints, crowded)
 	}
 	if crowded {
-		return nil, t.passOver(ctx, j)
+		return nil, t.passOver(ctx, j, crowdedAddress)
 	}
 	return j, nil
 }
@@ -150,9 +173,9 @@ func (t *turn) admitted(ctx context.Context, j *job) (bool, error) {
 }
 
 // passOver lets others go first. The host gets the slot after all if nobody else wants it.
-func (t *turn) passOver(ctx context.Context, j *job) error {
-	if t.fallback == nil {
-		t.fallback = j
+func (t *turn) passOver(ctx context.Context, j *job, reason int) error {
+	if t.passed[reason] == nil {
+		t.passed[reason] = j
 	}
 	if j.lane == stargazer.DiscoveryLane {
 		return nil

@@ -60,10 +60,11 @@ func New(ctx context.Context, config Config) (*Crawler, error) {
 		return nil, err
 	}
 	c := &Crawler{Config: config, rota: rota{discover: config.Discover}}
-	if !config.Discover {
-		return c, nil
-	}
+	c.network.excused = map[stargazer.Host]int64{}
 	var err error
+	if c.network.latest, err = config.Store.LatelyReached(ctx, witnesses+1); err != nil || !config.Discover {
+		return c, err
+	}
 	c.names, err = openShortlist(ctx, config.Store)
 	return c, err
 }
@@ -165,7 +166,7 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 		}
 		c.underWay.Store(chosen.host, nil)
 		c.rota.served(state.Turns, chosen.lane)
-		c.recent.add(chosen.host, chosen.addresses)
+		c.recent.add(chosen)
 		return chosen, nil
 	}
 }

@@ -3,8 +3,6 @@ package crawl
 import (
 	"net/netip"
 	"slices"
-
-	"example.org/stargazer/stargazer"
 )
 
 // spacing is how many visits pass before one domain or one address is visited
@@ -18,18 +16,24 @@ type crowd struct {
 		domain   string
 		networks []netip.Prefix
 	}
-	next int
+	next          int
+	longShotsFrom int // the visit from which one is allowed again
 }
 
-func (c *crowd) add(host stargazer.Host, addresses []netip.Addr) {
+func (c *crowd) add(j *job) {
+	if j.longShot {
+		c.longShotsFrom = c.next + 2*spacing
+	}
 	visit := &c.visits[c.next%spacing]
 	c.next++
-	visit.domain, visit.networks = host.Domain(), nil
-	for _, address := range addresses {
+	visit.domain, visit.networks = j.host.Domain(), nil
+	for _, address := range j.addresses {
 		// One IPv6 machine usually has a whole /64.
 		visit.networks = append(visit.networks, netip.PrefixFrom(address, min(address.BitLen(), 64)))
 	}
 }
+
+func (c *crowd) hasLongShot() bool { return c.next < c.longShotsFrom }
 
 func (c *crowd) hasDomain(domain string) bool {
 	for i := range c.visits {

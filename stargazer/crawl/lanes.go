@@ -18,7 +18,7 @@ var wheel = []stargazer.Lane{
 // precedence is who gets a turn that its own lane does not need.
 var precedence = []stargazer.Lane{
 	stargazer.RequestedLane, stargazer.PartnerLane, stargazer.NewPartnerLane, stargazer.LargeLane,
-	stargazer.TailLane, stargazer.DiscoveryLane, stargazer.RetryLane, stargazer.LeadLane, stargazer.DeadLane,
+	stargazer.TailLane, stargazer.LeadLane, stargazer.DiscoveryLane, stargazer.RetryLane, stargazer.DeadLane,
 }
 
 // invited are the lanes that are served with the crawl off.

@@ -24,7 +24,9 @@ func (t *turn) lookUp(ctx context.Context, j *job) (*job, error) {
 	reason, ours := "The name has no public address in DNS.", false
 	switch {
 	case errors.Is(err, stargazer.ErrNoSuchName):
-		ours = !j.stranger() && !t.resolverKnowsServers(ctx, j.host)
+		// Most strangers are absent, so for them a name that resolved a moment ago is proof enough.
+		proven := j.stranger() && t.state.Turns < t.network.provenUntil
+		ours = !proven && !t.resolverKnowsServers(ctx, j.host)
 	case err != nil:
 		reason = "DNS fails for this name."
 		if ours = !t.resolverAnswers(ctx, j.host); !ours && !j.stranger() {
@@ -40,6 +42,7 @@ func (t *turn) lookUp(ctx context.Context, j *job) (*job, error) {
 		return nil, t.setStall(ctx, dnsStall, true)
 	case err == nil:
 		t.network.resolved(j.host)
+		t.network.provenUntil = t.state.Turns + 2
 		return j, t.setStall(ctx, dnsStall, false)
 	}
 	if !j.stranger() {

@@ -67,12 +67,19 @@ func (m *model) belief(h hints, q question) (mean, doubt float32) {
 	return mean, doubt
 }
 
-// promise is what a visit to the name is expected to bring.
-func (m *model) promise(h hints) float32 {
+// promise is what a visit to the name is expected to bring, and how likely its
+// address is free for one.
+func (m *model) promise(h hints) (worth, free float32) {
 	server, doubt := m.belief(h, isServer)
 	large, _ := m.belief(h, isLarge)
 	crowded, _ := m.belief(h, isCrowded)
-	return sigmoid(server+optimism*sqrt(doubt)) * (1 + largeWorth*sigmoid(large)) * sigmoid(-crowded)
+	return sigmoid(server+optimism*sqrt(doubt)) * (1 + largeWorth*sigmoid(large)), sigmoid(-crowded)
+}
+
+// chance is how likely the name is a server, with no optimism.
+func (m *model) chance(h hints) float32 {
+	server, _ := m.belief(h, isServer)
+	return sigmoid(server)
 }
 
 func (m *model) learn(h hints, report stargazer.Report) {

@@ -31,10 +31,14 @@ const (
 
 // network tells our own faults from other people's.
 type network struct {
+	provenUntil int64 // the turn before which the resolver is trusted; the loop's own
+
 	mu       sync.Mutex
-	latest   []stargazer.Host // names that resolved, newest first
-	silences int              // visits in a row to which no packet came back
-	held     []finished       // those of them that went to servers
+	latest   []stargazer.Host         // names that resolved, newest first
+	silences int                      // visits in a row to which no packet came back
+	held     []finished               // those of them that went to servers
+	contacts int64                    // visits that got an answer
+	excused  map[stargazer.Host]int64 // contacts when a server's silence was put down to us
 	stalls   stall
 	reported bool // the store agrees with stalls
 }
@@ -58,6 +62,13 @@ func (n *network) witnessesBesides(host stargazer.Host) []stargazer.Host {
 func (n *network) probeName(fallback stargazer.Host) stargazer.Host {
 	name := string(append(n.witnessesBesides(""), fallback)[0])
 	return stargazer.Host(strings.ToLower(rand.Text()) + name[strings.LastIndexByte(name, '.'):])
+}
+
+// heard notes a stall that another process reported, so that a success here ends it.
+func (n *network) heard(state stargazer.CrawlState) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.reported = n.reported && state.StalledSince.IsZero()
 }
 
 func (c *Crawler) setStall(ctx context.Context, cause stall, on bool) error {
@@ -107,26 +118,32 @@ func (c *Crawler) weighSilence(ctx context.Context, f finished) []finished {
 func (n *network) settle(f finished, silent, offline bool) (ready []finished, stalled bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	excusedAt, excused := n.excused[f.host]
+	delete(n.excused, f.host)
 	if !silent {
+		n.contacts++
 		ready, n.held, n.silences = append(n.held, f), nil, 0
 		return ready, false
 	}
-	n.silences++
-	if !f.stranger() {
+	stalled = offline || n.stalls&routeStall != 0
+	if excused && excusedAt < n.contacts && !stalled { // silent twice, while others answered
+		return []finished{f}, false
+	}
+	// A stranger has no status to spoil, and a flood of silent names must lose its weight.
+	if n.silences++; f.stranger() && !stalled {
+		ready = []finished{f}
+	} else {
 		n.held = append(n.held, f)
 	}
-	stalled = offline || n.stalls&routeStall != 0 || len(n.held) >= silentServers || n.silences >= silentHosts
-	if stalled {
-		ready, n.held = n.held, nil
-		for i := range ready {
-			ready[i].report.Outcome = stargazer.Interrupted
-		}
+	if stalled = stalled || len(n.held) >= silentServers || n.silences >= silentHosts; !stalled {
+		return ready, false
 	}
-	if f.stranger() { // it has no status to spoil, and a flood of silent names must lose its weight
-		if offline {
-			f.report.Outcome = stargazer.Interrupted
+	for _, held := range n.held {
+		if held.report.Outcome = stargazer.Interrupted; !held.stranger() {
+			n.excused[held.host] = n.contacts
 		}
-		ready = append(ready, f)
+		ready = append(ready, held)
 	}
-	return ready, stalled
+	n.held = nil
+	return ready, true
 }

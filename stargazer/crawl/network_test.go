@@ -54,6 +54,7 @@ func TestOtherFaultsOfOurOwnBlameNobody(t *testing.T) {
 			servers := numbered("s%d.test", 6)
 			r, p := newPaperRig(t, storetest.SQLite.Open(t), nil, servers...)
 			r.steps(6)
+			r.restart()
 			p.noRoute, p.lookUp = fault.noRoute, fault.lookUp
 			r.after(week, 8)
 			r.wantStalled(true)
@@ -76,5 +77,42 @@ func TestAServersOwnSilenceOrBrokenDNSMarksItDown(t *testing.T) {
 	r, _ := newPaperRig(t, db, nil)
 	r.after(week, 3)
 	r.wantStatus(stargazer.Down, "lame.test", "silent.test")
+	r.wantStalled(false)
+}
+
+func TestDuringAStallWaitingNamesAreNotWrittenOff(t *testing.T) {
+	for name, fault := range map[string]paper{"no route": {noRoute: true}, "all names denied": {lookUp: stargazer.ErrNoSuchName}} {
+		r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": numbered("live%d.test", 100)}, "seed.test")
+		r.steps(10)
+		p.noRoute, p.lookUp = fault.noRoute, fault.lookUp
+		r.steps(80)
+		r.wantStalled(true)
+		p.noRoute, p.lookUp, p.visited = false, nil, nil
+		// It takes up to 20 names to tell a stall from bad luck.
+		if r.after(week, 110); p.count("live") < 80 {
+			t.Errorf("%s: %d of 100 were visited a week later", name, p.count("live"))
+		}
+	}
+}
+
+func TestServersThatAreSilentTogetherWhileOthersAnswerAreMarkedDown(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	all := append(numbered("fine%d.test", 2), numbered("silent%d.test", 3)...)
+	for _, host := range all {
+		db.Visit(storetest.Described(host, 50))
+	}
+	r, _ := newPaperRig(t, db, nil)
+	for range 2 {
+		r.after(week+day, 6)
+	}
+	r.wantStalled(false)
+	r.wantStatus(stargazer.Down, all[2:]...)
+}
+
+func TestASuccessEndsAStallThatAnotherProcessReported(t *testing.T) {
+	r, _ := newPaperRig(t, storetest.SQLite.Open(t), nil, numbered("s%d.test", 5)...)
+	r.steps(2)
+	r.Must(r.SetStalled(t.Context(), true))
+	r.steps(1)
 	r.wantStalled(false)
 }

@@ -53,24 +53,76 @@ func TestNamesThatMoreDomainsListGoFirstOnceThatPays(t *testing.T) {
 	}
 }
 
+func (p *paper) wantFloodHeld(t *testing.T, turns int) {
+	t.Helper()
+	if got := p.count("flood"); got*20 >= len(p.visited) || len(p.visited) < turns*95/100 {
+		t.Errorf("the flood took %d of %d visits in %d turns", got, len(p.visited), turns)
+	}
+}
+
 func TestFloodsTakeUnderOneVisitInTwenty(t *testing.T) {
-	for kind, format := range map[string]string{
-		"that fail":               "dead-flood%d.test",
-		"that never answer":       "silent-flood%d.test",
-		"that do not exist":       "absent-flood%d.test",
-		"that fail on one domain": "dead%d.flood.test",
-		"from one domain":         "big%d.flood.test",
-		"from one address":        "herd-flood%d.test",
+	for kind, c := range map[string]struct {
+		format     string
+		names      int
+		oneAddress bool
+	}{
+		"that fail, and dwarf the honest list": {"dead-flood%d.test", 40_000, false},
+		"that fail, with all on one address":   {"dead-flood%d.test", 2000, true},
+		"that never answer":                    {"silent-flood%d.test", 2000, false},
+		"that do not exist":                    {"absent-flood%d.test", 6000, false},
+		"that fail on one domain":              {"dead%d.flood.test", 2000, false},
+		"from one domain":                      {"big%d.flood.test", 2000, true},
+		"from one address":                     {"big-herd-flood%d.test", 2000, false},
 	} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			honest := shuffled(mixed(400, 800))
-			r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": honest, "liar.test": numbered(format, 5000)}, "seed.test", "liar.test")
+			r, p := newPaperRig(t, storetest.SQLite.Open(t),
+				lists{"seed.test": shuffled(mixed(250, 500)), "liar.test": numbered(c.format, c.names)}, "liar.test", "seed.test")
+			p.oneAddress = c.oneAddress
 			r.steps(400)
-			if got := p.count("flood"); got*20 >= len(p.visited) || len(p.visited) < 390 {
-				t.Errorf("the flood took %d of %d visits in 400 turns", got, len(p.visited))
-			}
+			p.wantFloodHeld(t, 400)
 		})
+	}
+}
+
+func TestAFloodThatIsAllThatIsLeftToDiscoverYieldsToOtherLanes(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	for _, host := range numbered("live%d.test", 250) {
+		db.Visit(storetest.Described(host, 50))
+	}
+	db.Exec("UPDATE hosts SET lane = 'retry'")
+	r, p := newPaperRig(t, db, nil)
+	db.Must(db.TakeIn(t.Context(), "liar.test", numbered("dead-flood%d.test", 1000)))
+	r.after(week, 240)
+	p.wantFloodHeld(t, 240)
+}
+
+func TestADomainsRefreshesYieldAndTakeOnePlaceAmongTheLargest(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("honest.test", 500))
+	for _, host := range numbered("big%d.flood.test", stargazer.LargeServers) {
+		db.Visit(storetest.Described(host, 5000))
+	}
+	r, p := newPaperRig(t, db, nil)
+	p.oneAddress = true
+	db.Must(db.TakeIn(t.Context(), "seed.test", numbered("live%d.test", 100)))
+	r.after(week, 100)
+	if p.wantFloodHeld(t, 100); p.count("honest") != 1 {
+		t.Error("the honest server lost its weekly refresh")
+	}
+}
+
+func TestRequestsCannotLengthenABackOff(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("absent.test", 5000))
+	r, _ := newPaperRig(t, db, nil)
+	db.Clock.Advance(week)
+	for range 6 {
+		db.Must(db.RequestVisit(t.Context(), "absent.test"))
+		r.steps(1)
+	}
+	if queued, err := db.Queued(t.Context(), "absent.test"); err != nil || queued.Due.Sub(db.Clock.Now()) > week {
+		t.Errorf("%+v, %v", queued, err)
 	}
 }
 

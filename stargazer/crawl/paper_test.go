@@ -15,11 +15,12 @@ import (
 // paper is a fediverse with no network, for tests of the order of visits that
 // need thousands of them. A name's first word says how it behaves.
 type paper struct {
-	lists   map[stargazer.Host][]stargazer.Host
-	visited []stargazer.Host
-	lanes   map[stargazer.Lane]int
-	noRoute bool
-	lookUp  error // if set, the answer to every look-up
+	lists      map[stargazer.Host][]stargazer.Host
+	visited    []stargazer.Host
+	lanes      map[stargazer.Lane]int
+	noRoute    bool
+	oneAddress bool  // for everybody
+	lookUp     error // if set, the answer to every look-up
 }
 
 func newPaperRig(t *testing.T, db *storetest.DB, lists map[stargazer.Host][]stargazer.Host, seeds ...stargazer.Host) (*rig, *paper) {
@@ -41,7 +42,7 @@ func (p *paper) LookUp(_ context.Context, host stargazer.Host) ([]netip.Addr, er
 		return nil, stargazer.ErrNoSuchName
 	case is(host, "lame"):
 		return nil, errors.New("its name servers fail")
-	case is(host, "herd"):
+	case p.oneAddress || strings.Contains(string(host), "herd"):
 		clear(sum[:])
 	}
 	return []netip.Addr{netip.AddrFrom4([4]byte{127, sum[0], sum[1], sum[2]})}, nil

@@ -13,14 +13,13 @@ import (
 )
 
 const (
-	// Each turn reads sweepPage more of the waiting names, round and round, so
-	// a choice takes the same time however many there are.
-	sweepPage = 400
-	// warmUpPages is how many pages a turn may read while the list is short.
-	warmUpPages   = 8
 	shortlistSize = 1500
-	// perDomain keeps one domain from filling the list.
+	// No domain and no source may fill the list.
 	perDomain = 12
+	perSource = shortlistSize / 2
+	// A name is a long shot if under one in 25 like it is a server.
+	longShot = 0.04
+	leaders  = 3
 	// lessonsPerSave is how much learning a crash can lose.
 	lessonsPerSave = 200
 )
@@ -28,21 +27,28 @@ const (
 // shortlist holds the most promising of the names that were never visited.
 type shortlist struct {
 	store *store.Store
+	sweep sweep
 
 	mu      sync.Mutex
 	model   *model
 	entries map[stargazer.Host]*entry
 	ranked  []*entry
 	shelved map[string]time.Time // domains that have used up their failed visits
-	cursor  stargazer.Host
 	unsaved int
 }
 
 type entry struct {
 	host   stargazer.Host
 	domain string
+	source stargazer.Source
 	hints  hints
-	score  float32
+	worth  float32
+	score  float32 // worth, less for an address that is likely to be crowded
+}
+
+func (e *entry) judge(m *model) {
+	worth, free := m.promise(e.hints)
+	e.worth, e.score = worth, worth*free
 }
 
 func openShortlist(ctx context.Context, s *store.Store) (*shortlist, error) {
@@ -50,21 +56,17 @@ func openShortlist(ctx context.Context, s *store.Store) (*shortlist, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &shortlist{store: s, model: loadModel(weights), entries: map[stargazer.Host]*entry{}, shelved: map[string]time.Time{}}, nil
+	return &shortlist{
+		store: s, sweep: sweep{cursors: map[stargazer.Source]stargazer.Host{}},
+		model: loadModel(weights), entries: map[stargazer.Host]*entry{}, shelved: map[string]time.Time{},
+	}, nil
 }
 
 // refresh takes in the next names, and ranks all by what is known now.
 func (l *shortlist) refresh(ctx context.Context, now time.Time) error {
-	var found []stargazer.Evidence
-	for range warmUpPages {
-		page, next, err := l.store.Names(ctx, l.cursor, now, sweepPage)
-		if err != nil {
-			return err
-		}
-		found, l.cursor = append(found, page...), next
-		if next == "" || len(l.ranked)+len(found) >= shortlistSize/2 {
-			break
-		}
+	found, err := l.sweep.next(ctx, l.store, now, len(l.ranked) < perSource/2)
+	if err != nil {
+		return err
 	}
 	if l.rank(found, now) {
 		return l.save(ctx)
@@ -77,22 +79,18 @@ func (l *shortlist) rank(found []stargazer.Evidence, now time.Time) (worthSaving
 	defer l.mu.Unlock()
 	maps.DeleteFunc(l.shelved, func(_ string, until time.Time) bool { return !until.After(now) })
 	for _, e := range l.entries {
-		e.score = l.model.promise(e.hints)
-	}
-	var bar float32
-	if len(l.ranked) >= shortlistSize {
-		bar = l.ranked[len(l.ranked)-1].score
+		e.judge(l.model)
 	}
 	for _, evidence := range found {
 		domain := evidence.Host.Domain()
 		if _, shelved := l.shelved[domain]; shelved {
 			continue
 		}
-		e := entry{host: evidence.Host, domain: domain, hints: hintsOf(evidence, domain)}
-		e.score = l.model.promise(e.hints)
+		e := entry{host: evidence.Host, domain: domain, source: evidence.First.Source, hints: hintsOf(evidence, domain)}
+		e.judge(l.model)
 		if known := l.entries[e.host]; known != nil {
 			*known = e
-		} else if e.score > bar {
+		} else {
 			added := e
 			l.entries[e.host], l.ranked = &added, append(l.ranked, &added)
 		}
@@ -103,15 +101,16 @@ func (l *shortlist) rank(found []stargazer.Evidence, now time.Time) (worthSaving
 		}
 		return cmp.Compare(b.score, a.score)
 	})
-	kept, inDomain := l.ranked[:0], make(map[string]int, shortlistSize)
+	kept, inDomain, fromSource := l.ranked[:0], make(map[string]int, len(l.ranked)), map[stargazer.Source]int{}
 	for _, e := range l.ranked {
 		_, shelved := l.shelved[e.domain]
 		switch {
 		case l.entries[e.host] != e:
-		case shelved || len(kept) == shortlistSize || inDomain[e.domain] == perDomain:
+		case shelved || len(kept) == shortlistSize || inDomain[e.domain] == perDomain || fromSource[e.source] == perSource:
 			delete(l.entries, e.host)
 		default:
 			inDomain[e.domain]++
+			fromSource[e.source]++
 			kept = append(kept, e)
 		}
 	}
@@ -119,24 +118,33 @@ func (l *shortlist) rank(found []stargazer.Evidence, now time.Time) (worthSaving
 	return l.unsaved >= lessonsPerSave
 }
 
-// best returns up to n names, most promising first, and those of crowded
-// domains after all others.
+// best returns up to n names, most promising first, and then one of a crowded
+// domain.
 func (l *shortlist) best(n int, crowded func(domain string) bool) []*job {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var free, last []*job
+	var free, last []*entry
 	for _, e := range l.ranked {
-		if _, shelved := l.shelved[e.domain]; shelved || l.entries[e.host] != e {
-			continue
-		}
-		j := &job{host: e.host, lane: stargazer.DiscoveryLane, hints: e.hints}
-		if crowded(e.domain) {
-			last = append(last, j)
-		} else if free = append(free, j); len(free) == n {
-			break
+		switch _, shelved := l.shelved[e.domain]; {
+		case shelved || l.entries[e.host] != e:
+		case !crowded(e.domain):
+			free = append(free, e)
+		case last == nil:
+			last = []*entry{e}
 		}
 	}
-	return append(free, last...)[:min(n, len(free)+len(last))]
+	// The few of most worth lead, crowded or not: if every address proves to be
+	// crowded, it is they who should have the slot.
+	for i := range min(leaders, len(free)) {
+		best := slices.MaxFunc(free[i:], func(a, b *entry) int { return cmp.Compare(a.worth, b.worth) })
+		copy(free[i+1:], free[i:slices.Index(free, best)])
+		free[i] = best
+	}
+	var jobs []*job
+	for _, e := range append(free[:min(n, len(free))], last...) {
+		jobs = append(jobs, &job{host: e.host, lane: stargazer.DiscoveryLane, hints: e.hints, longShot: l.model.chance(e.hints) < longShot})
+	}
+	return jobs
 }
 
 func (l *shortlist) drop(host stargazer.Host) {

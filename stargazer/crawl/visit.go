@@ -15,6 +15,7 @@ type job struct {
 	host      stargazer.Host
 	lane      stargazer.Lane
 	hints     hints // of a name from a peer list
+	longShot  bool  // such names are hardly ever servers
 	addresses []netip.Addr
 	claim     store.Claim
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -91,9 +92,13 @@ func (t tx) originalOf(before, fresh serverRow) (stargazer.Host, error) {
 }
 
 // ownerOf returns the server that a reading itself says it is: the one that its
-// own domain leads to.
+// own domain leads to. www.X, if it gives none, is taken to say X.
 func (t tx) ownerOf(r serverRow, wasAliasOf stargazer.Host) (stargazer.Host, error) {
-	owner, err := t.follow(r.Host, r.identity.OwnDomain)
+	domain := r.identity.OwnDomain
+	if bare, www := strings.CutPrefix(string(r.Host), "www."); www && domain == "" {
+		domain = stargazer.Host(bare)
+	}
+	owner, err := t.follow(r.Host, domain)
 	if err != nil || owner.Host == "" {
 		return "", err
 	}
@@ -123,7 +128,8 @@ func (t tx) settleAliases(changed stargazer.Host) error {
 		var next []stargazer.Host
 		for _, target := range level {
 			names, err := list(t.conn, whole[stargazer.Host], `SELECT host FROM hosts WHERE points_to = $1
-				UNION SELECT host FROM servers WHERE alias_of = $1 UNION SELECT host FROM servers WHERE own_domain = $1`, target)
+				UNION SELECT host FROM servers WHERE alias_of = $1 UNION SELECT host FROM servers WHERE own_domain = $1
+				UNION SELECT host FROM servers WHERE host = $2`, target, "www."+target)
 			if err != nil {
 				return err
 			}

@@ -49,6 +49,7 @@ func TestEachServerCountsOnce(t *testing.T) {
 		"a copy under its own domain":         {visits{serves("a.test", "a.test", 500), serves("b.test", "b.test", 500), serves("a.test", "a.test", 500)}, "a:up b>a"},
 		"a mirror that goes its own way":      {visits{serves("a.test", "", 500), serves("b.test", "", 500), serves("b.test", "", 100)}, "a:up b:up"},
 		"a mirror of split domains, first":    {visits{serves("c.test", "a.test", 500), points("a.test", "b.test"), serves("b.test", "a.test", 510)}, "a>b b:up c>b"},
+		"a copy under its own domain, first":  {visits{serves("b.test", "b.test", 500), serves("a.test", "a.test", 500), serves("a.test", "a.test", 510)}, "a:up b:up"},
 		"fresh installs":                      {visits{serves("a.test", "a.test", 1), serves("b.test", "b.test", 1), serves("c.test", "", 1)}, "a:up b:up c:up"},
 		"an older server copies a listed one": {visits{serves("b.test", "b.test", 400), serves("a.test", "a.test", 500), serves("b.test", "b.test", 600), serves("a.test", "a.test", 600)}, "a:up b:up"},
 		"the original is down for a while":    {visits{serves("a.test", "a.test", 500), outcome("a.test", stargazer.Failed), serves("b.test", "a.test", 500)}, "a:down b>a"},
@@ -106,4 +107,15 @@ func TestAServerShowsOnlyTheAliasesThatItConfirms(t *testing.T) {
 			t.Errorf("%v, %v", got, err)
 		}
 	})
+}
+
+func TestWWWWithNoDomainOfItsOwnIsItsParentsAlias(t *testing.T) {
+	for _, order := range [][]stargazer.Host{{"a.test", "www.a.test"}, {"www.a.test", "a.test"}} {
+		db := storetest.SQLite.Open(t)
+		db.Visit(serves(order[0], "", 5))
+		db.Visit(serves(order[1], "", 6))
+		if got := listed(t, db, present); !slices.Equal(got, []stargazer.Host{"a.test"}) {
+			t.Errorf("after %v: %v", order, got)
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -37,7 +36,7 @@ type mention struct {
 // adds to the evidence for those that wait already. It can be repeated.
 func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargazer.Host) error {
 	source := stargazer.SourceOf(from)
-	for batch := range slices.Chunk(mentions(peers), intakeBatch) {
+	for batch := range slices.Chunk(mentions(peers), intakeBatch) { // the end of the list first, should room run out
 		packed := make(map[stargazer.Host]int, len(batch))
 		for _, m := range batch {
 			packed[m.host] = m.packed
@@ -56,7 +55,7 @@ func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargaz
 	return nil
 }
 
-// mentions returns the names that get room, sorted as the table is.
+// mentions returns the names that may get room, last first.
 func mentions(peers []stargazer.Host) []mention {
 	siblings := map[string]int{}
 	var kept []mention
@@ -72,7 +71,6 @@ func mentions(peers []stargazer.Host) []mention {
 	for i := range kept {
 		kept[i].packed += siblings[domains[i]]
 	}
-	slices.SortFunc(kept, func(a, b mention) int { return cmp.Compare(a.host, b.host) })
 	return kept
 }
 
@@ -91,10 +89,14 @@ func (t tx) takeIn(source stargazer.Source, object string) error {
 	if err != nil {
 		return err
 	}
+	order := "" // they come in the table's order, which is quickest
+	if room < intakeBatch {
+		order = "ORDER BY place DESC"
+	}
 	added, err := t.change(`INSERT INTO names (host, voters, first_source, first_place, latest_source, latest_place, place_sum, siblings)
 		SELECT name, $2, $3, place, $3, place, place, crowd FROM `+listed+`
 		WHERE NOT EXISTS (SELECT 1 FROM names WHERE host = name) AND NOT EXISTS (SELECT 1 FROM hosts WHERE host = name)
-		LIMIT $4`, object, source.Vote(), int64(source), room)
+		`+order+` LIMIT $4`, object, source.Vote(), int64(source), room)
 	if err != nil || added == 0 {
 		return err
 	}
@@ -127,26 +129,40 @@ func (t tx) nameAbsent(host stargazer.Host) error {
 	case absences >= absencesUntilDrop:
 		return t.dropName(host)
 	}
-	due := t.now.Add(time.Duration(stargazer.Rest(absences+2)) * t.schedule.Revisit)
+	due := t.now.Add(time.Duration(stargazer.Rest(absences+strangerHandicap)) * t.schedule.Revisit)
 	return t.exec("UPDATE names SET due = $2 WHERE host = $1", host, due.UnixMilli())
 }
 
-// Names reads up to limit names after the given one, in order, and returns the
-// evidence for those that are due. next is where to go on, or empty at the end.
-func (s *Store) Names(ctx context.Context, after stargazer.Host, now time.Time, limit int) (due []stargazer.Evidence, next stargazer.Host, err error) {
-	var e stargazer.Evidence
-	var voters, first, latest, rest, dueAt int64
+// SourceAfter returns the next source that has names waiting, round and round,
+// or ErrNotFound.
+func (s *Store) SourceAfter(ctx context.Context, after stargazer.Source) (next stargazer.Source, err error) {
+	err = s.read(ctx).row(`SELECT coalesce((SELECT min(source) FROM sources WHERE source > $1 AND waiting > 0),
+		(SELECT min(source) FROM sources WHERE waiting > 0)) WHERE EXISTS (SELECT 1 FROM sources WHERE waiting > 0)`, int64(after)).Scan(number(&next))
+	if missing(err) {
+		return 0, ErrNotFound
+	}
+	return next, err
+}
+
+// Names reads up to limit of the names that a source brought in, after the given
+// one, and returns the evidence for those that are due. next is where to go on,
+// or empty at the end.
+func (s *Store) Names(ctx context.Context, source stargazer.Source, after stargazer.Host, now time.Time, limit int) (
+	due []stargazer.Evidence, next stargazer.Host, err error,
+) {
+	e := stargazer.Evidence{First: stargazer.Mention{Source: source}}
+	var dueAt int64
 	read := 0
-	// Small numbers come packed: each column read costs more than the row itself.
-	err = s.read(ctx).each([]any{text(&e.Host), number(&voters), number(&first), number(&latest), number(&rest), number(&dueAt)}, func() error {
+	err = s.read(ctx).each([]any{
+		text(&e.Host), number(&e.Voters), number(&e.First.Place), number(&e.Latest.Source), number(&e.Latest.Place),
+		number(&e.PlaceSum), number(&e.Siblings), number(&e.Absences), number(&dueAt),
+	}, func() error {
 		if read++; dueAt <= now.UnixMilli() {
-			e.Voters, e.First, e.Latest = voters, unpackMention(first), unpackMention(latest)
-			e.PlaceSum, e.Siblings, e.Absences = int(rest>>20), int(rest>>8&0xfff), int(rest&0xff)
 			due = append(due, e)
 		}
 		return nil
-	}, `SELECT host, voters, first_source * 65536 + first_place, latest_source * 65536 + latest_place,
-		CAST(place_sum AS BIGINT) * 1048576 + siblings * 256 + absences, due FROM names WHERE host > $1 ORDER BY host LIMIT $2`, after, limit)
+	}, `SELECT host, voters, first_place, latest_source, latest_place, place_sum, siblings, absences, due
+		FROM names WHERE first_source = $1 AND host > $2 ORDER BY host LIMIT $3`, int64(source), after, limit)
 	if err != nil {
 		return nil, "", fmt.Errorf("read waiting names: %w", err)
 	}
@@ -178,8 +194,4 @@ func (s *Store) SaveHints(ctx context.Context, weights []byte) error {
 	return s.write(ctx, "save hints", func(t tx) error {
 		return t.exec(upsert("hints", "id", "weights"), 1, weights)
 	})
-}
-
-func unpackMention(packed int64) stargazer.Mention {
-	return stargazer.Mention{Source: stargazer.Source(packed >> 16), Place: int(packed & 0xffff)}
 }

@@ -22,7 +22,7 @@ func TestEvidenceCountsEachDomainOnce(t *testing.T) {
 			db.Must(db.TakeIn(ctx, from, list))
 		}
 		db.Must(db.TakeIn(ctx, "second.test", []stargazer.Host{"last.test", "a.x.test"}))
-		names, _, err := db.Names(ctx, "", db.Clock.Now(), 10)
+		names, _, err := db.Names(ctx, stargazer.SourceOf("first.test"), "", db.Clock.Now(), 10)
 		db.Must(err)
 		got := ""
 		for _, e := range names {
@@ -88,6 +88,9 @@ func TestOneSourceTakesBoundedRoom(t *testing.T) {
 		db.Exec("UPDATE sources SET waiting = 149900")
 		if got := added("www.a.test", "a%d.test"); got != 100 {
 			t.Errorf("%d names from a source with room for 100", got)
+		}
+		if last, err := db.Waiting(t.Context(), "a1499.test", db.Clock.Now()); !last {
+			t.Errorf("the end of the list got no room: %v", err)
 		}
 		db.Exec("UPDATE sources SET waiting = 1000000")
 		if got := added("b.test", "b%d.test"); got != 1000 {

@@ -104,6 +104,7 @@ func TestADomainGetsFewFailedVisitsAWeek(t *testing.T) {
 func TestDueTimesFollowAChangedRevisit(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		db.Must(db.AdoptSchedule(t.Context()))
+		db.Visit(storetest.Described("a.test", 5))
 		for range 3 {
 			db.Visit(outcome("a.test", stargazer.Failed))
 		}

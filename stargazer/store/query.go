@@ -196,9 +196,9 @@ func (f textField[T]) Scan(src any) error {
 	return nil
 }
 
-type numberField[T ~int64 | ~uint32] struct{ number *T }
+type numberField[T ~int | ~int64 | ~uint32] struct{ number *T }
 
-func number[T ~int64 | ~uint32](field *T) numberField[T] { return numberField[T]{field} }
+func number[T ~int | ~int64 | ~uint32](field *T) numberField[T] { return numberField[T]{field} }
 
 func (f numberField[T]) Value() (driver.Value, error) {
 	if *f.number == 0 {

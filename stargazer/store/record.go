@@ -36,6 +36,9 @@ func (s *Store) RecordAbsent(ctx context.Context, host stargazer.Host, reason st
 			return t.nameAbsent(host)
 		}
 		h.requestedDue = time.Time{}
+		if h.failures > 0 && h.due.After(t.now) { // a look-up on request must not lengthen a back-off
+			return t.saveHost(h)
+		}
 		return t.record(h, stargazer.Report{Host: host, Outcome: stargazer.NoSuchName, Reason: reason}, later(t.now, h.lastVisit))
 	})
 }
@@ -111,6 +114,9 @@ func (t tx) judge(before serverRow, h hostRow, report stargazer.Report, at time.
 	return after, nil
 }
 
+// strangerHandicap starts the back-off of a name that nobody vouches for at a month.
+const strangerHandicap = 2
+
 // requeue gives the host its next turn.
 func (t tx) requeue(h hostRow, before, after serverRow, outcome stargazer.Outcome, started time.Time) error {
 	if outcome == stargazer.Described {
@@ -136,6 +142,9 @@ func (t tx) requeue(h hostRow, before, after serverRow, outcome stargazer.Outcom
 	case !after.FirstSeen.IsZero() || after.Status == stargazer.OptedOut || after.Status == stargazer.Alias:
 		h.lane = stargazer.RetryLane
 	default:
+		if h.lane == stargazer.LeadLane && h.partnerUntil.IsZero() {
+			h.failures += strangerHandicap
+		}
 		h.lane = stargazer.DeadLane
 	}
 	t.rest(&h, started, stargazer.Rest(h.failures))
@@ -143,10 +152,11 @@ func (t tx) requeue(h hostRow, before, after serverRow, outcome stargazer.Outcom
 }
 
 // large reports whether a server is refreshed weekly: it is among the largest,
-// or a leap in its counts waits to be confirmed.
+// or a leap in its counts waits to be confirmed. A domain takes only one place,
+// so that made-up servers under it cannot push others out.
 func (c conn) large(r serverRow) (bool, error) {
 	var larger int
-	err := c.row("SELECT count(*) FROM (SELECT 1 FROM servers WHERE activity > $1 LIMIT $2) AS larger",
+	err := c.row("SELECT count(*) FROM (SELECT DISTINCT domain FROM servers WHERE activity > $1 LIMIT $2) AS larger",
 		r.Activity(), stargazer.LargeServers).Scan(&larger)
 	return larger < stargazer.LargeServers || r.trust.LeapReadings > 0, err
 }

@@ -51,3 +51,12 @@ func (s *Store) Reach(ctx context.Context) (reach Reach, err error) {
 	}
 	return reach, nil
 }
+
+// LatelyReached returns hosts that were described last, newest first.
+func (s *Store) LatelyReached(ctx context.Context, limit int) ([]stargazer.Host, error) {
+	hosts, err := list(s.read(ctx), whole[stargazer.Host], "SELECT host FROM servers WHERE status = 'up' ORDER BY revision DESC LIMIT $1", limit)
+	if err != nil {
+		return nil, fmt.Errorf("read the servers described last: %w", err)
+	}
+	return hosts, nil
+}

@@ -20,7 +20,7 @@ INSERT INTO state (id) VALUES (1);
 
 -- Names from peer lists that were never visited.
 CREATE TABLE names (
-	host          {key} PRIMARY KEY,
+	host          {key} NOT NULL UNIQUE,
 	voters        BIGINT NOT NULL,
 	first_source  BIGINT NOT NULL,
 	first_place   INTEGER NOT NULL,
@@ -29,7 +29,8 @@ CREATE TABLE names (
 	place_sum     INTEGER NOT NULL,
 	siblings      INTEGER NOT NULL,
 	absences      INTEGER NOT NULL DEFAULT 0,
-	due           BIGINT NOT NULL DEFAULT 0
+	due           BIGINT NOT NULL DEFAULT 0,
+	PRIMARY KEY (first_source, host)
 ) {clustered};
 
 -- How many rows of names each source brought in.
@@ -104,7 +105,7 @@ CREATE TABLE servers (
 	leap_readings      INTEGER NOT NULL
 ) {clustered};
 CREATE INDEX servers_by_revision ON servers (revision);
-CREATE INDEX servers_by_activity ON servers (activity) WHERE activity IS NOT NULL;
+CREATE INDEX servers_by_activity ON servers (activity, domain) WHERE activity IS NOT NULL;
 CREATE INDEX servers_by_domain ON servers (domain) WHERE activity IS NOT NULL;
 CREATE INDEX servers_by_original ON servers (alias_of) WHERE alias_of IS NOT NULL;
 CREATE INDEX servers_by_own_domain ON servers (own_domain) WHERE own_domain IS NOT NULL;
