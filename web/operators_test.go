@@ -9,6 +9,8 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -159,8 +161,7 @@ func TestRemovalFollowsTheRecordInDNS(t *testing.T) {
 		f := serve(t, db, func(c *Config) { c.AsksRemoval, c.Log = visitor.AsksRemoval, slog.New(slog.NewTextHandler(&log, nil)) })
 		world.Handle("a.test", lab.Site{})
 		db.Visit(storetest.Described("a.test", 500))
-		before, err := db.Reach(t.Context())
-		db.Must(err)
+		before := string(db.Dump())
 
 		world.SetTXT("_stargazer.a.test", "something else")
 		f.answered(f.post("/removal-requests", "host=a.test"), http.StatusForbidden, "no TXT record")
@@ -168,13 +169,25 @@ func TestRemovalFollowsTheRecordInDNS(t *testing.T) {
 		world.SetTXT("_stargazer.a.test", "opt-out")
 		world.SetOutage(lab.ServFail)
 		f.answered(f.post("/removal-requests", "host=a.test"), http.StatusServiceUnavailable, "cannot tell")
-		if after, err := db.Reach(t.Context()); err != nil || after != before || f.catalogue("") != "a.test" {
-			t.Fatalf("refused requests changed %v to %v (%v)", before, after, err)
+		if after := string(db.Dump()); after != before {
+			t.Fatalf("refused requests changed\n%s\nto\n%s", before, after)
 		}
 
 		world.SetOutage(lab.NoOutage)
 		f.answered(f.post("/removal-requests", "host=@alice@a.test"), http.StatusOK, "removed: a.test")
 		f.expect("/servers/a.test", http.StatusOK, "opted_out")
+		if db.Config.Dir != "" {
+			files, err := filepath.Glob(filepath.Join(db.Config.Dir, "*.db*"))
+			if db.Must(err); len(files) == 0 {
+				t.Fatal("no database files")
+			}
+			for _, file := range files {
+				content, err := os.ReadFile(file)
+				if db.Must(err); strings.Contains(string(content), "Title of a.test") {
+					t.Errorf("%s still holds the title", file)
+				}
+			}
+		}
 		f.answered(f.post("/visit-requests", "host=a.test"), http.StatusAccepted, "unless the server was removed")
 		db.Clock.Advance(2 * db.Schedule().Revisit)
 		if _, err := db.Claim(t.Context(), "a.test"); err == nil || f.catalogue("at=2030-01-07") != "" {
@@ -259,7 +272,7 @@ func TestBadFormsAreRefused(t *testing.T) {
 		f.answered(f.post(path, "host=a.test", "Sec-Fetch-Site", "cross-site"), http.StatusForbidden, "another site")
 		f.expect(path+"?host=a.test", http.StatusOK, "Your server, and us")
 	}
-	f.expect("/operators?host=a.test", http.StatusOK, "is not listed", "Its turn may be weeks away")
+	f.expect("/operators?host=a.test", http.StatusOK, "is not listed", "Its turn may come much later")
 	multipart := "--b\r\nContent-Disposition: form-data; name=host\r\n\r\na.test\r\n--b--\r\n"
 	f.answered(f.post("/visit-requests", multipart, "Content-Type", "multipart/form-data; boundary=b"), http.StatusAccepted)
 }
