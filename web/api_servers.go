@@ -85,7 +85,7 @@ func (s *Site) listServers(w http.ResponseWriter, r *http.Request) error {
 	if more {
 		answer.Next = &found[len(found)-1].Host
 	}
-	return writeJSON(w, http.StatusOK, answer)
+	return writeTagged(w, r, answer)
 }
 
 type oneServerJSON struct {
@@ -99,25 +99,31 @@ type optedOutJSON struct {
 }
 
 func (s *Site) oneServer(w http.ResponseWriter, r *http.Request) error {
-	host, err := s.hostInPath(r)
-	if err != nil {
-		return err
-	}
-	p := paramsOf(r)
-	at := p.at()
-	if err := p.check(); err != nil {
-		return err
-	}
-	server, err := s.config.Store.Server(r.Context(), host, at)
+	server, _, err := s.askedServer(r)
 	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return s.whyUnlisted(r.Context(), host, at)
 	case err != nil:
 		return err
 	case server.Status == stargazer.OptedOut:
-		return writeJSON(w, http.StatusOK, optedOutJSON{server.Host, server.Status})
+		return writeTagged(w, r, optedOutJSON{server.Host, server.Status})
 	}
-	return writeJSON(w, http.StatusOK, oneServerJSON{serverJSONOf(server), s.provenance()})
+	return writeTagged(w, r, oneServerJSON{serverJSONOf(server), s.provenance()})
+}
+
+// askedServer returns the route's server as it stood at the time asked for.
+func (s *Site) askedServer(r *http.Request) (server stargazer.Server, at time.Time, err error) {
+	host, err := s.hostInPath(r)
+	if err != nil {
+		return server, at, err
+	}
+	p := paramsOf(r)
+	at = p.at()
+	if err := p.check(); err != nil {
+		return server, at, err
+	}
+	if server, err = s.config.Store.Server(r.Context(), host, at); errors.Is(err, store.ErrNotFound) {
+		err = s.whyUnlisted(r.Context(), host, at)
+	}
+	return server, at, err
 }
 
 // whyUnlisted never says whether a name waits in the queue: that would publish

@@ -82,7 +82,7 @@ func (s *Site) stats(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	summary := census.summary()
-	return writeJSON(w, http.StatusOK, statsJSON{
+	return writeTagged(w, r, statsJSON{
 		At: timeOrNull(summary.At), totalsJSON: totalsJSONOf(summary.Totals), Uncounted: uncountedJSON(summary.Uncounted),
 		Software: groupsJSONOf(summary.Software), Countries: groupsJSONOf(summary.Countries), CDNs: groupsJSONOf(summary.CDNs),
 		provenance: s.provenance(),

@@ -1,53 +1,121 @@
 package web
 
 import (
+	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
+
+	"github.com/go-chi/chi/v5"
 
 	"example.org/stargazer/stargazer/export"
 )
 
-// stallTimeout is how long a client may take over one piece of a download.
-const stallTimeout = time.Minute
+// maxExports is how many exports one side streams at a time. Each costs a
+// core's time and its own buffers, but holds no connection to the database
+// while it waits for its reader.
+const maxExports = 3
 
-// download is a streamed file. Its headers wait for the first byte, so that an
-// early failure can still be answered as one.
-type download struct {
-	w                 http.ResponseWriter
-	name, contentType string
-	begun             bool
+var errTooManyExports = &refusal{
+	Status: http.StatusServiceUnavailable, Message: "too many exports are under way; try again in half a minute", retryAfter: 30 * time.Second,
 }
 
-func (d *download) Write(p []byte) (int, error) {
-	if !d.begun {
-		d.begun = true
-		d.w.Header().Set("Content-Type", d.contentType)
-		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.name+`"`)
-	}
-	// This takes the place of the server's limit on a whole answer.
-	_ = http.NewResponseController(d.w).SetWriteDeadline(time.Now().Add(stallTimeout))
-	return d.w.Write(p)
+// exports serves the files of one side.
+type exports struct {
+	*Site
+	source   export.Source
+	places   chan struct{}
+	patience time.Duration
 }
 
-func (s *Site) exportServers(w http.ResponseWriter, r *http.Request) error {
+func (s *Site) newExports() exports {
+	return exports{s, s.config.Store, make(chan struct{}, maxExports), readerPatience}
+}
+
+// edition reads the parameters of an export, and also returns the present time.
+func (s *Site) edition(r *http.Request) (export.Edition, time.Time, error) {
 	p := paramsOf(r)
-	at := p.at()
+	edition := export.Edition{At: p.at(), License: s.config.DataLicense, Simulated: s.config.Simulated}
 	if err := p.check(); err != nil {
+		return edition, time.Time{}, err
+	}
+	now, err := s.config.Store.Now(r.Context())
+	return edition.AsOf(now), now, err
+}
+
+// publicAddress is the whole URL of a path, or empty with no public URL.
+func (s *Site) publicAddress(path string) string {
+	if s.config.PublicURL == "" {
+		return ""
+	}
+	return strings.TrimRight(s.config.PublicURL, "/") + path
+}
+
+func (s *Site) dataPackage(w http.ResponseWriter, r *http.Request) error {
+	edition, _, err := s.edition(r)
+	if err != nil {
 		return err
 	}
-	return s.stream(w, r, export.Servers.Name+".csv", "text/csv; charset=utf-8", func(file io.Writer) error {
-		return export.Servers.WriteCSV(file, s.config.Store.Servers(r.Context(), at))
-	})
+	return writeTagged(w, r, edition.Package(s.publicAddress("/method")))
 }
 
-func (s *Site) stream(w http.ResponseWriter, r *http.Request, name, contentType string, write func(io.Writer) error) error {
-	file := &download{w: w, name: name, contentType: contentType}
-	err := write(file)
-	if err != nil && file.begun {
-		s.logFailure(r, err)
-		_ = http.NewResponseController(w).Flush()
-		panic(http.ErrAbortHandler) // cuts the connection, so that the file does not look complete
+func (e exports) file(w http.ResponseWriter, r *http.Request) error {
+	table, isTable := export.TableNamed(chi.URLParam(r, "table"))
+	format, isFormat := export.FormatNamed(chi.URLParam(r, "format"))
+	if !isTable || !isFormat {
+		return notFound("there is no such file; datapackage.json lists them")
 	}
-	return err
+	edition, _, err := e.edition(r)
+	if err != nil {
+		return err
+	}
+	file := export.File{Table: table, Format: format, Edition: edition}
+	state, err := file.State(r.Context(), e.source)
+	if err != nil {
+		return err
+	}
+	tag := tagOf(append(state, e.config.Version...))
+	if notModified(w, r, tag) {
+		return nil
+	}
+	out := &download{w: w, header: headerOf(file, tag), patience: e.patience}
+	if r.Method == http.MethodHead {
+		out.begin()
+		return nil
+	}
+	select {
+	case e.places <- struct{}{}:
+		defer func() { <-e.places }()
+	default:
+		return errTooManyExports
+	}
+	if err = file.Write(r.Context(), out, e.source); err == nil || !out.begun {
+		return err
+	}
+	if !out.dropped {
+		e.logFailure(r, err)
+		_, _ = io.WriteString(out, export.BrokenOff)
+		_ = http.NewResponseController(w).Flush()
+	}
+	panic(http.ErrAbortHandler) // cuts the connection, so that HTTP too tells of the failure
+}
+
+func headerOf(file export.File, tag string) http.Header {
+	contentType := file.Format.MediaType
+	if strings.HasPrefix(contentType, "text/") {
+		contentType += "; charset=utf-8"
+	}
+	description := "<datapackage.json" + file.Query() + ">"
+	links := []string{
+		description + `; rel="describedby"`,
+		fmt.Sprintf(`<%s>; rel="via"; title="%s under %s"`, export.DBIP.URL, export.DBIP.Text, export.DBIP.License),
+	}
+	if file.License != "" {
+		links = append(links, fmt.Sprintf(`%s; rel="license"; title=%+q`, description, file.License))
+	}
+	return http.Header{
+		"Content-Type": {contentType}, "Content-Disposition": {`attachment; filename="` + file.Name() + `"`},
+		"Etag": {tag}, "Link": {strings.Join(links, ", ")},
+	}
 }

@@ -18,6 +18,23 @@ func writeJSON(w http.ResponseWriter, status int, answer any) error {
 	return nil
 }
 
+// writeTagged answers 200, or 304 to a client that holds the answer already.
+func writeTagged(w http.ResponseWriter, r *http.Request, answer any) error {
+	body, err := json.Marshal(answer)
+	if err != nil {
+		return fmt.Errorf("encode the answer: %w", err)
+	}
+	sendTagged(w, r, append(body, '\n'))
+	return nil
+}
+
+func sendTagged(w http.ResponseWriter, r *http.Request, body []byte) {
+	if tag := tagOf(body); !notModified(w, r, tag) {
+		w.Header().Set("ETag", tag)
+		send(w, http.StatusOK, "application/json", body)
+	}
+}
+
 func send(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)
@@ -40,23 +57,13 @@ func timeOrNull(t time.Time) *string {
 	return new(t.UTC().Format(export.TimeFormat))
 }
 
-// attribution is the credit that a source's licence asks for.
-type attribution struct {
-	Text       string `json:"text"`
-	URL        string `json:"url"`
-	License    string `json:"license"`
-	LicenseURL string `json:"license_url"`
-}
-
-var dbIP = attribution{"IP geolocation by DB-IP", "https://db-ip.com", "CC BY 4.0", "https://creativecommons.org/licenses/by/4.0/"}
-
 // provenance goes with every answer that holds data.
 type provenance struct {
-	Attribution attribution `json:"attribution"`
-	License     string      `json:"license,omitempty"`
-	Simulated   bool        `json:"simulated,omitempty"`
+	Attribution export.Attribution `json:"attribution"`
+	License     string             `json:"license,omitempty"`
+	Simulated   bool               `json:"simulated,omitempty"`
 }
 
 func (s *Site) provenance() provenance {
-	return provenance{Attribution: dbIP, License: s.config.DataLicense, Simulated: s.config.Simulated}
+	return provenance{Attribution: export.DBIP, License: s.config.DataLicense, Simulated: s.config.Simulated}
 }

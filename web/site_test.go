@@ -140,24 +140,3 @@ func TestOurFailuresAreLoggedAndNotShown(t *testing.T) {
 		t.Errorf("log: %s", &log)
 	}
 }
-
-func TestADownloadThatBreaksOffCutsTheConnection(t *testing.T) {
-	site := serve(t, storetest.SQLite.Open(t)).site
-	router := site.routes()
-	router.Get("/broken", site.api(func(w http.ResponseWriter, r *http.Request) error {
-		return site.stream(w, r, "a.csv", "text/csv", func(file io.Writer) error {
-			_, _ = io.WriteString(file, "host\n")
-			return io.ErrClosedPipe
-		})
-	}))
-	server := httptest.NewServer(router)
-	defer server.Close()
-	response, err := server.Client().Get(server.URL + "/broken")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	if body, err := io.ReadAll(response.Body); err == nil || string(body) != "host\n" {
-		t.Errorf("read %q with error %v", body, err)
-	}
-}

@@ -17,8 +17,8 @@ type traffic struct {
 	MeanDurationMS stargazer.Count `json:"mean_duration_ms"`
 	Accounts       stargazer.Count `json:"accounts"`
 	LowerBound     stargazer.Flag  `json:"accounts_lower_bound"`
-	Types          []typeCount     `json:"types"`    // the most frequent first
-	Failures       []failureCount  `json:"failures"` // likewise
+	Types          []typeCount     `json:"types,omitzero"` // the most frequent first
+	Failures       []failureCount  `json:"failures"`       // likewise
 }
 
 type typeCount struct {

@@ -15,7 +15,12 @@ var (
 )
 
 // Servers is the census: one row for each listed server.
-var Servers = Table[server]{Name: "servers", Fields: []Field[server]{
+var Servers = withRows(Table{
+	Name: "servers", Key: []string{"host"},
+	Definition: "The census: one row for each server that was described at least once, without aliases and opt-outs.",
+}, Source.Servers, serverColumns)
+
+var serverColumns = []column[server]{
 	text("host", "The server's name, in lower-case ASCII.",
 		func(s *server) string { return string(s.Host) }),
 	text("status", "up; down if the last visit failed, when the last description stays; or gone.",
@@ -50,7 +55,7 @@ var Servers = Table[server]{Name: "servers", Fields: []Field[server]{
 		func(s *server) string { return s.Location.CDN }),
 	count("peer_count", "The length of its list of peers.",
 		func(s *server) stargazer.Count { return s.PeerCount }),
-	text("alias_of", "The server that an alias stands for. Empty here, since aliases are not listed.",
+	text("alias_of", "The server that an alias stands for. Always empty in an export.",
 		func(s *server) string { return string(s.AliasOf) }),
 	flag("suspect", "Whether its counts are in doubt, and so stay out of totals.",
 		func(s *server) stargazer.Flag { return stargazer.FlagOf(s.Suspect()) }),
@@ -62,4 +67,4 @@ var Servers = Table[server]{Name: "servers", Fields: []Field[server]{
 		func(s *server) time.Time { return s.DescribedAt }),
 	instant("last_visit", "When the last visit ended, whatever it found.",
 		func(s *server) time.Time { return s.LastVisit }),
-}}
+}

@@ -3,6 +3,9 @@
 package export
 
 import (
+	"context"
+	"iter"
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -12,6 +15,15 @@ import (
 // readers guess a column's format from the first rows.
 const TimeFormat = "2006-01-02T15:04:05.000Z07:00"
 
+// Source is the public part of the store. Exports can reach no other.
+type Source interface {
+	Revision(context.Context) (int64, error)
+	Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.Server, error]
+	Snapshots(ctx context.Context, until time.Time) iter.Seq2[stargazer.Snapshot, error]
+	ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error)
+	PublicExchange(context.Context, stargazer.Day) (stargazer.ExchangeDay, error)
+}
+
 // Type is a field's type, by its name in Frictionless Table Schema.
 type Type string
 
@@ -20,57 +32,108 @@ const (
 	String   Type = "string"
 	Integer  Type = "integer"
 	Boolean  Type = "boolean"
+	Date     Type = "date"
 	Datetime Type = "datetime"
 )
 
-// Cell is one value, held in the member that its field's type names. The zero
-// Cell is unknown.
-type Cell struct {
-	Known    bool
-	String   string
-	Integer  int64
-	Boolean  bool
-	Datetime time.Time
+// Field is a column of a table.
+type Field struct {
+	Name       string `json:"name"`
+	Type       Type   `json:"type"`
+	Definition string `json:"description"`
 }
 
-// Field is a column of a table of Rows.
-type Field[Row any] struct {
-	Name       string
-	Type       Type
-	Definition string
-	Cell       func(*Row) Cell
+// Table is a flat table.
+type Table struct {
+	Name, Definition string
+	Key              []string
+	Fields           []Field
+
+	rows func(context.Context, Source, time.Time) iter.Seq2[[]cell, error]
+	// state returns what the rows depend on beside the store's revision. It may be nil.
+	state func(context.Context, Source, time.Time) (any, error)
 }
 
-// Table is a flat table of Rows.
-type Table[Row any] struct {
-	Name   string
-	Fields []Field[Row]
+// Tables are all the tables.
+var Tables = []Table{Servers, Snapshots, Exchange}
+
+// TableNamed looks a table up.
+func TableNamed(name string) (Table, bool) {
+	if i := slices.IndexFunc(Tables, func(t Table) bool { return t.Name == name }); i >= 0 {
+		return Tables[i], true
+	}
+	return Table{}, false
 }
 
-func text[Row any](name, definition string, get func(*Row) string) Field[Row] {
-	return Field[Row]{name, String, definition, func(row *Row) Cell {
+// cell is one value, held in the member that suits its field's type. The zero
+// cell is unknown.
+type cell struct {
+	known   bool
+	text    string
+	integer int64
+	yes     bool
+	time    time.Time
+}
+
+// column is a field with the way to read it from a Row.
+type column[Row any] struct {
+	Field
+	read func(*Row) cell
+}
+
+// withRows completes a table. Its rows share one slice of cells.
+func withRows[Row any](t Table, rows func(Source, context.Context, time.Time) iter.Seq2[Row, error], columns []column[Row]) Table {
+	for _, c := range columns {
+		t.Fields = append(t.Fields, c.Field)
+	}
+	t.rows = func(ctx context.Context, source Source, at time.Time) iter.Seq2[[]cell, error] {
+		return func(yield func([]cell, error) bool) {
+			cells := make([]cell, len(columns))
+			var row Row
+			var err error
+			for row, err = range rows(source, ctx, at) {
+				for i, c := range columns {
+					cells[i] = c.read(&row)
+				}
+				if !yield(cells, err) {
+					return
+				}
+			}
+		}
+	}
+	return t
+}
+
+func text[Row any](name, definition string, get func(*Row) string) column[Row] {
+	return column[Row]{Field{name, String, definition}, func(row *Row) cell {
 		value := get(row)
-		return Cell{Known: value != "", String: value}
+		return cell{known: value != "", text: value}
 	}}
 }
 
-func count[Row any](name, definition string, get func(*Row) stargazer.Count) Field[Row] {
-	return Field[Row]{name, Integer, definition, func(row *Row) Cell {
+func count[Row any](name, definition string, get func(*Row) stargazer.Count) column[Row] {
+	return column[Row]{Field{name, Integer, definition}, func(row *Row) cell {
 		value := get(row)
-		return Cell{Known: value.Known, Integer: value.N}
+		return cell{known: value.Known, integer: value.N}
 	}}
 }
 
-func flag[Row any](name, definition string, get func(*Row) stargazer.Flag) Field[Row] {
-	return Field[Row]{name, Boolean, definition, func(row *Row) Cell {
+func flag[Row any](name, definition string, get func(*Row) stargazer.Flag) column[Row] {
+	return column[Row]{Field{name, Boolean, definition}, func(row *Row) cell {
 		value := get(row)
-		return Cell{Known: value.Known, Boolean: value.Yes}
+		return cell{known: value.Known, yes: value.Yes}
 	}}
 }
 
-func instant[Row any](name, definition string, get func(*Row) time.Time) Field[Row] {
-	return Field[Row]{name, Datetime, definition, func(row *Row) Cell {
+func date[Row any](name, definition string, get func(*Row) stargazer.Day) column[Row] {
+	return column[Row]{Field{name, Date, definition}, func(row *Row) cell {
+		return cell{known: true, time: get(row).Start()}
+	}}
+}
+
+func instant[Row any](name, definition string, get func(*Row) time.Time) column[Row] {
+	return column[Row]{Field{name, Datetime, definition}, func(row *Row) cell {
 		value := get(row)
-		return Cell{Known: !value.IsZero(), Datetime: value.UTC()}
+		return cell{known: !value.IsZero(), time: value.UTC()}
 	}}
 }

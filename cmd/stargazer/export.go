@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"io"
+
+	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/web"
+)
+
+func exportCommand(p program, flags *flag.FlagSet) func(context.Context, []string) error {
+	var db database
+	db.declare(flags)
+	var file export.File
+	table := flags.String("table", export.Servers.Name, "the `TABLE`: servers, snapshots or exchange")
+	format := flags.String("format", export.CSV.Name, "the `FORMAT`: csv, jsonl or parquet")
+	flags.Func("at", "the `TIME`, or the date at whose end, the table is taken; by default now", func(text string) (err error) {
+		file.At, err = web.ParseAt(text)
+		return err
+	})
+	flags.StringVar(&file.License, "data-license", "", "the `ID` of the licence that a Parquet file names, as given to serve")
+	return func(ctx context.Context, _ []string) error {
+		var known bool
+		if file.Table, known = export.TableNamed(*table); !known {
+			return usagef("--table must be servers, snapshots or exchange, not %q", *table)
+		}
+		if file.Format, known = export.FormatNamed(*format); !known {
+			return usagef("--format must be csv, jsonl or parquet, not %q", *format)
+		}
+		s, err := db.openExisting(ctx)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		now, err := s.Now(ctx)
+		if err == nil {
+			file.Edition = file.AsOf(now)
+			err = file.Write(ctx, p.stdout, s)
+		}
+		if err != nil {
+			_, _ = io.WriteString(p.stdout, export.BrokenOff)
+		}
+		return err
+	}
+}

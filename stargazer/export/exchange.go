@@ -1,0 +1,88 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// others is no host's name, since it has no dot.
+const others = "others"
+
+type exchangeRow struct {
+	stargazer.HostTraffic
+	day stargazer.ExchangeDay
+}
+
+func (r *exchangeRow) outbound(n int64) stargazer.Count {
+	return stargazer.Count{N: n, Known: r.day.SawOutbound()}
+}
+
+// Exchange is the public daily exchange.
+var Exchange = withRows(Table{
+	Name: "exchange", Key: []string{"day", "host"},
+	Definition: "What the observatory's own server exchanged on each finished day: one row for each server that may be named, " +
+		"and then one for all others. A day's rows add up to its totals, but for accounts.",
+	state: func(ctx context.Context, source Source, at time.Time) (any, error) {
+		return finishedDays(ctx, source, at)
+	},
+}, exchangeRows, []column[exchangeRow]{
+	date("day", "The day, in UTC.",
+		func(r *exchangeRow) stargazer.Day { return r.day.Day }),
+	text("host", "The other server's name, or "+others+" for small, suspect and undescribed servers and those that keep out.",
+		func(r *exchangeRow) string { return cmp.Or(string(r.Host), others) }),
+	count("received", "Activities from it that were accepted.",
+		func(r *exchangeRow) stargazer.Count { return stargazer.CountOf(r.Received.Sum()) }),
+	count("sent", "Deliveries to it that were tried. Unknown on a day when no outbound delivery was reported.",
+		func(r *exchangeRow) stargazer.Count { return r.outbound(r.Sent.Sum()) }),
+	count("failed", "Those of them that got no 2xx answer.",
+		func(r *exchangeRow) stargazer.Count { return r.outbound(r.Failed.Sum()) }),
+	count("mean_duration_ms", "The mean time of the deliveries that were timed, in milliseconds.",
+		func(r *exchangeRow) stargazer.Count { return r.MeanDurationMS() }),
+	count("accounts", "The distinct accounts behind what was received. They cannot be added up across days.",
+		func(r *exchangeRow) stargazer.Count { return stargazer.CountOf(r.Accounts) }),
+	flag("accounts_lower_bound", "Whether there may have been more accounts. Always true for "+others+".",
+		func(r *exchangeRow) stargazer.Flag {
+			return stargazer.FlagOf(r.day.LowerBound || r.Host == stargazer.Others)
+		}),
+	count("day_accounts", "The distinct accounts of the whole day, repeated on each of its rows.",
+		func(r *exchangeRow) stargazer.Count { return stargazer.CountOf(r.day.Accounts) }),
+	flag("day_accounts_lower_bound", "Whether the day may have had more accounts.",
+		func(r *exchangeRow) stargazer.Flag { return stargazer.FlagOf(r.day.LowerBound) }),
+	flag("capped", "Whether the day hit a bound on its servers or accounts.",
+		func(r *exchangeRow) stargazer.Flag { return stargazer.FlagOf(r.day.Capped) }),
+})
+
+// finishedDays takes in the day of which at is the last moment.
+func finishedDays(ctx context.Context, source Source, at time.Time) ([]stargazer.ExchangeDay, error) {
+	last := stargazer.Day("9999-12-31")
+	if !at.IsZero() {
+		last = stargazer.DayOf(at.Add(time.Millisecond)).Plus(-1)
+	}
+	return source.ExchangeDays(ctx, "", last)
+}
+
+func exchangeRows(source Source, ctx context.Context, at time.Time) iter.Seq2[exchangeRow, error] {
+	return func(yield func(exchangeRow, error) bool) {
+		days, err := finishedDays(ctx, source, at)
+		if err != nil {
+			yield(exchangeRow{}, err)
+			return
+		}
+		for _, totals := range days {
+			day, err := source.PublicExchange(ctx, totals.Day)
+			if err != nil {
+				yield(exchangeRow{}, err)
+				return
+			}
+			for _, row := range append(day.Servers, day.Others) {
+				if !yield(exchangeRow{row, day}, nil) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/export"
+)
+
+type methodPage struct {
+	frame
+	When      when
+	Edition   export.Edition
+	Downloads []tableFiles
+	Query     string
+
+	Cited        stargazer.Day // a date whose data no longer grows
+	CitedAt      string
+	CitedAddress string
+
+	Promises promises
+	Rules    countingRules
+}
+
+type tableFiles struct {
+	export.Table
+	Files []export.File
+}
+
+// countingRules holds the numbers by which totals are made, for the text that states them.
+type countingRules struct {
+	FreshFor, TailRest, LongestRest time.Duration
+	LargeServers, LeapConfirmations int64
+	GiantAccounts, GiantActive      int64
+	thresholds
+}
+
+// thresholds are those of Trust.Weigh, IdentityOf and LooksCopied, which keep
+// them to themselves. A test holds each to the rule, from both sides.
+type thresholds struct {
+	MostAccounts, MostActive, MostPosts   int64
+	ActiveFloor, ActiveFactor             int64
+	MostOnGoToSocial                      int64
+	ManyAccounts, WithheldPeers, FewPeers int64
+	LeapFactor, LeapFloor, LeapPercent    int64
+	CopyPercent                           int64
+}
+
+var statedThresholds = thresholds{
+	MostAccounts: 20_000_000, MostActive: 2_000_000, MostPosts: 5_000_000_000,
+	ActiveFloor: 1000, ActiveFactor: 2,
+	MostOnGoToSocial: 1000,
+	ManyAccounts:     100_000, WithheldPeers: 100, FewPeers: 5000,
+	LeapFactor: 3, LeapFloor: 2000, LeapPercent: 33,
+	CopyPercent: 10,
+}
+
+// totalsQuery is DuckDB's SQL for the totals at a time. It compares times as
+// numbers, which no reader's time zone can move.
+func totalsQuery(at time.Time) string {
+	return fmt.Sprintf(`SELECT count(*) AS servers, sum(accounts) AS accounts,
+  sum(monthly_active) AS monthly_active, sum(posts) AS posts
+FROM 'servers.parquet'
+WHERE status = 'up' AND NOT suspect
+  AND epoch_ms(described_at) > epoch_ms(TIMESTAMP '%s' - INTERVAL %d DAY);`,
+		at.Format(time.DateTime+".000"), stargazer.FreshFor/(24*time.Hour))
+}
+
+func (s *Site) method(w http.ResponseWriter, r *http.Request) error {
+	edition, now, err := s.edition(r)
+	if err != nil {
+		return err
+	}
+	shown, cited := edition.At, edition
+	if shown.IsZero() {
+		shown, cited.At = now, stargazer.DayOf(now).Start().Add(-time.Millisecond)
+	}
+	promises := s.promises()
+	page := methodPage{
+		frame: s.frame(r, "Data and method"), When: whenOf(r, edition.At, now), Edition: edition, Query: totalsQuery(shown),
+		Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
+		Promises: promises,
+		Rules: countingRules{
+			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * promises.Revisit, LongestRest: stargazer.LongestRest * promises.Revisit,
+			LargeServers: stargazer.LargeServers, LeapConfirmations: stargazer.LeapConfirmations,
+			GiantAccounts: stargazer.GiantAccounts, GiantActive: stargazer.GiantActive, thresholds: statedThresholds,
+		},
+	}
+	for _, table := range export.Tables {
+		download := tableFiles{Table: table}
+		for _, format := range export.Formats {
+			download.Files = append(download.Files, export.File{Table: table, Format: format, Edition: edition})
+		}
+		page.Downloads = append(page.Downloads, download)
+	}
+	return s.views.render(w, http.StatusOK, "method", page)
+}

@@ -1,0 +1,75 @@
+package web
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	f := serve(t, db, func(c *Config) { c.DataLicense = "CC0-1.0" })
+	f.expect("/method", http.StatusOK, `href="./export/snapshots.parquet"`, "CC0-1.0", "GoToSocial and snac", "from peer lists",
+		"<strong>90 days</strong>", "due after 35 days", "up to 182 days", "as of 2030-01-06", "https://sky.example/method?at=2030-01-06. Retrieved 2030-01-07")
+	f.expect("/method?at=2029-05-06", http.StatusOK, `href="./export/exchange.csv?at=2029-05-06"`, "datapackage.json?at=2029-05-06",
+		"2029-05-06 23:59:59.999", "as of 2029-05-06")
+	f.expect("/method?at=soon", http.StatusBadRequest, "at: ")
+	serve(t, db, func(c *Config) { c.Crawl, c.PublicURL = false, "" }).expect("/method", http.StatusOK, "named no licence", "The crawler is off", "[data set]. Retrieved")
+}
+
+func TestTheStatedThresholdsAreTheRules(t *testing.T) {
+	const unknown = -1
+	stated := statedThresholds
+	reading := func(software string, accounts, active, posts, peers int64) stargazer.Server {
+		return stargazer.Server{Status: stargazer.Up, FirstSeen: storetest.Start, DescribedAt: storetest.Start, Description: stargazer.Description{
+			Software: software, Accounts: stargazer.CountOf(accounts), MonthlyActive: stargazer.CountOf(active),
+			Posts: stargazer.CountOf(posts), PeerCount: stargazer.CountOf(peers),
+		}}
+	}
+	endsSuspect := func(readings ...stargazer.Server) bool {
+		var trust stargazer.Trust
+		var previous stargazer.Server
+		for _, fresh := range readings {
+			fresh.Suspicion, trust = trust.Weigh(previous, fresh)
+			previous = fresh
+		}
+		return previous.Suspect()
+	}
+	staysSuspect := func(s stargazer.Server) bool {
+		return endsSuspect(slices.Repeat([]stargazer.Server{s}, 1+stargazer.LeapConfirmations)...)
+	}
+	sized := func(accounts int64) stargazer.Server { return reading("", accounts, unknown, unknown, unknown) }
+	const large = 100_000
+	// Each rule is false at its limit, and true one past it.
+	for name, rule := range map[string]func(past int64) bool{
+		"MostAccounts":     func(n int64) bool { return staysSuspect(sized(stated.MostAccounts + n)) },
+		"MostActive":       func(n int64) bool { return staysSuspect(reading("", unknown, stated.MostActive+n, 0, 0)) },
+		"MostPosts":        func(n int64) bool { return endsSuspect(reading("", 1, 1, stated.MostPosts+n, 0)) },
+		"ActiveFloor":      func(n int64) bool { return endsSuspect(reading("", 1, stated.ActiveFloor+n, 0, 0)) },
+		"ActiveFactor":     func(n int64) bool { return endsSuspect(reading("", large, stated.ActiveFactor*large+n, 0, 0)) },
+		"MostOnGoToSocial": func(n int64) bool { return endsSuspect(reading("gotosocial", stated.MostOnGoToSocial+n, 0, 0, 0)) },
+		"ManyAccounts": func(n int64) bool {
+			return endsSuspect(reading("", stated.ManyAccounts-1+n, 0, 0, stated.WithheldPeers))
+		},
+		"WithheldPeers": func(n int64) bool {
+			return endsSuspect(reading("", stated.ManyAccounts, 0, 0, stated.WithheldPeers-1+n))
+		},
+		"FewPeers":   func(n int64) bool { return endsSuspect(reading("", stated.ManyAccounts, 0, 0, stated.FewPeers-n)) },
+		"LeapFactor": func(n int64) bool { return endsSuspect(sized(large), sized(stated.LeapFactor*large+n)) },
+		"LeapFloor":  func(n int64) bool { return endsSuspect(sized(1), sized(1+stated.LeapFloor+n)) },
+		"LeapPercent": func(n int64) bool {
+			return endsSuspect(sized(1), sized(large), sized(large), sized(large*(100-stated.LeapPercent)/100-n))
+		},
+		"CopyPercent": func(n int64) bool {
+			name := stargazer.Reading{Server: sized(large*(100-stated.CopyPercent)/100 - n), Identity: stargazer.Identity{OwnDomain: "original.test", Fingerprint: 1}}
+			return !stargazer.LooksCopied(name, stargazer.Reading{Server: sized(large)}, true, storetest.Start)
+		},
+	} {
+		if rule(0) || !rule(1) {
+			t.Errorf("%s is not where the page says", name)
+		}
+	}
+}
