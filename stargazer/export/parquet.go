@@ -24,7 +24,7 @@ type parquetFile struct {
 func openParquet(w io.Writer, file File) encoder {
 	fields := file.Table.Fields
 	options := []parquet.WriterOption{
-		parquet.NewSchema(file.Table.Name, groupOf(fields)), parquet.Compression(&parquet.Zstd),
+		parquet.NewSchema(file.Table.Name, groupOf(fields)), parquet.Compression(&parquet.Snappy),
 		parquet.MaxRowsPerRowGroup(rowsPerGroup), parquet.PageBufferSize(pageBytes),
 		parquet.KeyValueMetadata("description", file.Table.Definition),
 		parquet.KeyValueMetadata("attribution", DBIP.Credit()),
