@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,8 @@ import (
 
 const (
 	daysKept = 8
+	// changesChecked is how many changed servers are looked up before reading the day anew costs less.
+	changesChecked = 200
 	// restPerItem is how long an open day is kept for each of its accounts and
 	// rows: many times what counting it took, so a quiet day is nearly live and
 	// a busy one is seldom counted.
@@ -47,6 +50,7 @@ type exchangeDay struct {
 
 	revision       int64
 	readAt, expiry time.Time
+	closed         []stargazer.ExchangeDay // its stored totals, if it is public and was closed
 }
 
 // newest is the last day that this side may see.
@@ -73,23 +77,64 @@ func (l *ledger) day(ctx context.Context, date stargazer.Day, now time.Time) (*e
 	if kept != nil || err != nil {
 		return kept, err
 	}
-	read := l.store.PublicExchange
-	if l.private {
-		read = l.store.PrivateExchange
-	}
-	stored, err := read(ctx, date)
+	day, err := l.read(ctx, date, now, revision)
 	if errors.Is(err, store.ErrNotFound) {
 		return &exchangeDay{ExchangeDay: stargazer.ExchangeDay{Day: date}}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	sortBusiestFirst(stored.Servers)
-	day := &exchangeDay{ExchangeDay: stored, Counted: true, revision: revision, readAt: now, expiry: now.Add(l.lifetime(stored, now))}
+	day.revision, day.readAt, day.expiry = revision, now, now.Add(l.lifetime(day.ExchangeDay, now))
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.days = append([]*exchangeDay{day}, l.days[:min(len(l.days), daysKept-1)]...)
-	return day, nil
+	l.days = slices.DeleteFunc(l.days, func(d *exchangeDay) bool { return d.Day == date })
+	l.days = append([]*exchangeDay{&day}, l.days[:min(len(l.days), daysKept-1)]...)
+	return &day, nil
+}
+
+// read takes a closed, public day from its last reading if that is still true,
+// since checking costs far less than reading thousands of rows.
+func (l *ledger) read(ctx context.Context, date stargazer.Day, now time.Time, revision int64) (day exchangeDay, err error) {
+	read := l.store.PrivateExchange
+	if !l.private {
+		read = l.store.PublicExchange
+		if day.closed, err = l.store.ExchangeDays(ctx, date, min(date, l.newest(now))); err != nil {
+			return day, err
+		}
+	}
+	if last := l.lastRead(date); last != nil && len(day.closed) > 0 && last.revision <= revision && reflect.DeepEqual(last.closed, day.closed) {
+		if same, err := l.namesTheSame(ctx, last); same || err != nil {
+			return *last, err
+		}
+	}
+	day.ExchangeDay, err = read(ctx, date)
+	day.Counted = true
+	sortBusiestFirst(day.Servers)
+	return day, err
+}
+
+func (l *ledger) lastRead(date stargazer.Day) *exchangeDay {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i := slices.IndexFunc(l.days, func(d *exchangeDay) bool { return d.Day == date }); i >= 0 {
+		return l.days[i]
+	}
+	return nil
+}
+
+// namesTheSame reports whether no server has lost or gained its row since a day was read.
+func (l *ledger) namesTheSame(ctx context.Context, day *exchangeDay) (bool, error) {
+	var changed []stargazer.Host
+	if err := l.store.Changes(ctx, day.revision, func(s stargazer.Server) { changed = append(changed, s.Host) }); err != nil || len(changed) > changesChecked {
+		return false, err
+	}
+	for _, host := range changed {
+		named, err := l.store.NamedOn(ctx, day.Day, host)
+		if err != nil || named != slices.ContainsFunc(day.Servers, func(row stargazer.HostTraffic) bool { return row.Host == host }) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // lifetime ends for a finished day too: late counts and folding leave the
@@ -103,17 +148,19 @@ func (l *ledger) lifetime(day stargazer.ExchangeDay, now time.Time) time.Duratio
 }
 
 // kept returns a day that is still true, if there is one. Any change to a
-// server may be an opt-out, so it ends them all.
+// server may be an opt-out, so it ends them all; the one asked for stays for
+// read to check.
 func (l *ledger) kept(ctx context.Context, date stargazer.Day, now time.Time) (kept *exchangeDay, revision int64, err error) {
 	if revision, err = l.store.Revision(ctx); err != nil {
 		return nil, 0, err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.days = slices.DeleteFunc(l.days, func(d *exchangeDay) bool {
+	ended := func(d *exchangeDay) bool {
 		return d.revision != revision || !now.Before(d.expiry) || d.readAt.Sub(now) > time.Second // the clock was set back
-	})
-	if i := slices.IndexFunc(l.days, func(d *exchangeDay) bool { return d.Day == date }); i >= 0 {
+	}
+	l.days = slices.DeleteFunc(l.days, func(d *exchangeDay) bool { return ended(d) && (d.Day != date || len(d.closed) == 0) })
+	if i := slices.IndexFunc(l.days, func(d *exchangeDay) bool { return d.Day == date && !ended(d) }); i >= 0 {
 		kept = l.days[i]
 		l.days = slices.Insert(slices.Delete(l.days, i, i+1), 0, kept)
 	}

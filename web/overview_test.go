@@ -126,6 +126,36 @@ func TestFailingPartnersAreKeptForAPaceButNotPastARemoval(t *testing.T) {
 	})
 }
 
+func TestAClosedDayIsReadAgainOnlyWhenARowComesOrGoes(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		b, ledger := openBooks(t, db), newLedger(db.Store, false)
+		db.Visit(storetest.Described("a.test", 500))
+		db.Visit(storetest.Described("b.test", 500))
+		b.count(received("a.test", "Like", 2), received("b.test", "Like", 1))
+		b.nextDay()
+		rows := func(want int) *stargazer.HostTraffic {
+			t.Helper()
+			day, err := ledger.day(t.Context(), "2030-01-07", db.Clock.Now())
+			if db.Must(err); len(day.Servers) != want {
+				t.Fatalf("the rows are %+v, want %d", day.Servers, want)
+			}
+			return &day.Servers[0]
+		}
+		first := rows(2)
+		db.Visit(storetest.Described("b.test", 600))
+		db.Visit(storetest.Described("stranger.test", 600))
+		if rows(2) != first {
+			t.Error("the day was read again")
+		}
+		db.Visit(storetest.Described("b.test", 50))
+		rows(1)
+		db.Visit(storetest.Described("b.test", 600))
+		rows(2)
+		db.Must(db.Forget(t.Context(), "b.test"))
+		rows(1)
+	})
+}
+
 // BenchmarkFrontPage has one server change a minute, and visitors at two rates.
 func BenchmarkFrontPage(b *testing.B) {
 	for _, engine := range storetest.Engines {
