@@ -33,6 +33,7 @@ type starLabel struct {
 	Text     string
 	Box      image.Rectangle
 	Baseline int
+	From, To image.Point // a line from the star to its label
 }
 
 // labelStars labels the brightest stars, each on the free side that hides the
@@ -48,7 +49,7 @@ func labelStars(stars []star, letters lettering) (labels []starLabel) {
 		if width > longestLabel {
 			text, width = text[:longestLabel-1]+"…", longestLabel
 		}
-		w, h, gap := width*letters.Size*3/5, letters.Size*5/4, int(1.3*s.Radius)+7
+		w, h, gap := width*letters.Size*3/5, letters.Size*5/4, int(s.Radius)+14
 		var free []image.Rectangle
 		for _, corner := range []image.Point{
 			{gap, -h / 2}, {-gap - w, -h / 2}, {-w / 2, gap}, {-w / 2, -gap - h}, {0, gap}, {-w, gap}, {0, -gap - h}, {-w, -gap - h},
@@ -60,7 +61,9 @@ func labelStars(stars []star, letters lettering) (labels []starLabel) {
 		}
 		if len(free) > 0 {
 			box := slices.MinFunc(free, func(a, b image.Rectangle) int { return starsUnder(a, stars) - starsUnder(b, stars) })
-			labels, taken = append(labels, starLabel{s.Host, text, box, box.Max.Y - h/4}), append(taken, box.Inset(-8))
+			nearest := image.Pt(min(max(s.X, box.Min.X-3), box.Max.X+3), min(max(s.Y, box.Min.Y), box.Max.Y))
+			edge := s.Add(nearest.Sub(s.Point).Mul(int(s.Radius)).Div(gap))
+			labels, taken = append(labels, starLabel{s.Host, text, box, box.Max.Y - h/4, edge, nearest}), append(taken, box.Inset(-8))
 		}
 	}
 	return labels
