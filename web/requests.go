@@ -138,7 +138,7 @@ func (s *Site) forget(ctx context.Context, host stargazer.Host) error {
 		return err
 	}
 	if standing.Status == "" && standing.Visit.Outcome == "" {
-		removed, err := s.removedStrangers(ctx, host.Domain())
+		removed, err := s.config.Store.ForgottenStrangers(ctx, host.Domain())
 		if err != nil {
 			return err
 		}
@@ -147,26 +147,4 @@ func (s *Site) forget(ctx context.Context, host stargazer.Host) error {
 		}
 	}
 	return s.config.Store.Forget(ctx, host)
-}
-
-func (s *Site) removedStrangers(ctx context.Context, domain string) (removed int, err error) {
-	var out []stargazer.Host
-	err = s.config.Store.Changes(ctx, 0, func(server stargazer.Server) {
-		if server.Status == stargazer.OptedOut && server.Host.Domain() == domain {
-			out = append(out, server.Host)
-		}
-	})
-	if err != nil {
-		return 0, err
-	}
-	for _, host := range out {
-		queued, err := s.config.Store.Queued(ctx, host)
-		if err != nil {
-			return 0, err
-		}
-		if queued.LastVisit.IsZero() {
-			removed++
-		}
-	}
-	return removed, nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"example.org/stargazer/stargazer"
 )
@@ -33,4 +34,14 @@ func (s *Store) RequestVisit(ctx context.Context, host stargazer.Host) error {
 			return true
 		})
 	})
+}
+
+// ForgottenStrangers counts the hosts under a domain that were forgotten without
+// ever being visited.
+func (s *Store) ForgottenStrangers(ctx context.Context, domain string) (n int, err error) {
+	err = s.read(ctx).row("SELECT count(*) FROM hosts WHERE domain = $1 AND forgotten AND last_visit IS NULL", domain).Scan(&n)
+	if err != nil {
+		return 0, fmt.Errorf("count removals under %s: %w", domain, err)
+	}
+	return n, nil
 }
