@@ -3,7 +3,10 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /image/usr/local/bin/stargazer ./cmd/stargazer
+ARG VERSION
+ENV CGO_ENABLED=0
+RUN go build -trimpath -ldflags="-s -w ${VERSION:+-X main.version=$VERSION}" -o /image/usr/local/bin/stargazer ./cmd/stargazer \
+ && packaging/notices >/image/THIRD-PARTY-NOTICES.txt
 # The final image has no shell, so its whole tree is laid out here.
 RUN install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
  && install -d -m 1777 /image/tmp \
