@@ -64,7 +64,8 @@ func totalsQuery(at time.Time) string {
   sum(monthly_active) AS monthly_active, sum(posts) AS posts
 FROM 'servers.parquet'
 WHERE status = 'up' AND NOT suspect
-  AND epoch_ms(described_at::TIMESTAMPTZ) > epoch_ms(TIMESTAMP '%s' - INTERVAL %d DAY);`,
+  AND epoch_ms(described_at::TIMESTAMPTZ)
+    > epoch_ms(TIMESTAMP '%s' - INTERVAL %d DAY);`,
 		at.Format(time.DateTime+".000"), stargazer.FreshFor/(24*time.Hour))
 }
 
