@@ -16,7 +16,7 @@ const (
 
 // parquetFile gets its footer only from finish. Without it, no reader opens it.
 type parquetFile struct {
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[any]
 	fields []Field
 	rows   []parquet.Row // just one, reused
 }
@@ -36,7 +36,7 @@ func openParquet(w io.Writer, file File) encoder {
 	if !file.At.IsZero() {
 		options = append(options, parquet.KeyValueMetadata("at", file.At.UTC().Format(TimeFormat)))
 	}
-	return &parquetFile{parquet.NewWriter(w, options...), fields, []parquet.Row{make(parquet.Row, len(fields))}}
+	return &parquetFile{parquet.NewGenericWriter[any](w, options...), fields, []parquet.Row{make(parquet.Row, len(fields))}}
 }
 
 func (p *parquetFile) add(cells []cell) error {
