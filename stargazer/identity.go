@@ -61,10 +61,10 @@ func LooksCopied(name, original Reading, wasCopy bool, now time.Time) bool {
 	sameDomain := name.OwnDomain != "" && name.OwnDomain == original.OwnDomain
 	// A name that stands by itself may be the original, met after its copy.
 	return !ownsItsName && (wasCopy || sameDomain) && name.Software == original.Software &&
-		near(name.Accounts, original.Accounts, 10) && near(name.Posts, original.Posts, 10)
+		near(name.Accounts, original.Accounts, believable.CopyPercent) && near(name.Posts, original.Posts, believable.CopyPercent)
 }
 
 // near reports whether two counts are within a percentage of the larger.
-func near(a, b Count, percent float64) bool {
-	return float64(min(a.N, b.N)) >= float64(max(a.N, b.N))*(1-percent/100)
+func near(a, b Count, percent int64) bool {
+	return float64(min(a.N, b.N)) >= float64(max(a.N, b.N))*(1-float64(percent)/100)
 }

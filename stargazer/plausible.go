@@ -21,20 +21,39 @@ const (
 	UnconfirmedLeap Suspicion = "its counts leapt, and later visits have yet to confirm them"
 )
 
-// LeapConfirmations is how many later visits must agree with a leap.
-const LeapConfirmations = 2
+// Thresholds are the numbers by which counts are doubted and copies found.
+type Thresholds struct {
+	MostAccounts, MostActive, MostPosts int64
+	// Active accounts may exceed all accounts, but not by both of these.
+	ActiveFloor, ActiveFactor int64
+	MostOnGoToSocial          int64
+	// ManyAccounts come with at least FewPeers. A list of under WithheldPeers
+	// is an allow-list or a token, and says nothing.
+	ManyAccounts, FewPeers, WithheldPeers int64
+	// A leap is a rise by both LeapFactor and LeapFloor, or a first reading above a giant's.
+	LeapFactor, LeapFloor, GiantAccounts, GiantActive int64
+	// LeapConfirmations later visits must each come within LeapPercent of the one before.
+	LeapConfirmations, LeapPercent int64
+	CopyPercent                    int64
+}
 
-// A first reading above either is a leap too. They are about twice the largest
-// server's of 2025.
-const (
-	GiantAccounts = 6_000_000
-	GiantActive   = 500_000
-)
+// Fitted to a census of November 2025, whose largest server had 3 million
+// accounts and 260,000 active ones.
+var believable = Thresholds{
+	MostAccounts: 20_000_000, MostActive: 2_000_000, MostPosts: 5_000_000_000,
+	ActiveFloor: 1000, ActiveFactor: 2, MostOnGoToSocial: 1000,
+	ManyAccounts: 100_000, FewPeers: 5000, WithheldPeers: 100,
+	LeapFactor: 3, LeapFloor: 2000, GiantAccounts: 6_000_000, GiantActive: 500_000,
+	LeapConfirmations: 2, LeapPercent: 33, CopyPercent: 10,
+}
+
+// Believable returns the thresholds in force.
+func Believable() Thresholds { return believable }
 
 // Trust is what earlier readings let us believe of the next.
 type Trust struct {
 	Accounts, MonthlyActive Count // the level from which a leap is measured
-	LeapReadings            int   // readings in a row that agree on a leap
+	LeapReadings            int64 // readings in a row that agree on a leap
 }
 
 // Weigh returns the doubt, if any, about a fresh reading, and the trust that
@@ -44,12 +63,12 @@ func (t Trust) Weigh(previous, fresh Server) (Suspicion, Trust) {
 		t.LeapReadings = 0
 		return doubt, t
 	}
-	newGiant := !t.Accounts.Known && fresh.Accounts.N > GiantAccounts || !t.MonthlyActive.Known && fresh.MonthlyActive.N > GiantActive
+	newGiant := !t.Accounts.Known && fresh.Accounts.N > believable.GiantAccounts || !t.MonthlyActive.Known && fresh.MonthlyActive.N > believable.GiantActive
 	if newGiant || leapt(t.Accounts, fresh.Accounts) || leapt(t.MonthlyActive, fresh.MonthlyActive) {
-		if !near(previous.Accounts, fresh.Accounts, 33) || !near(previous.MonthlyActive, fresh.MonthlyActive, 33) {
+		if !near(previous.Accounts, fresh.Accounts, believable.LeapPercent) || !near(previous.MonthlyActive, fresh.MonthlyActive, believable.LeapPercent) {
 			t.LeapReadings = 0
 		}
-		if t.LeapReadings++; t.LeapReadings <= LeapConfirmations {
+		if t.LeapReadings++; t.LeapReadings <= believable.LeapConfirmations {
 			return UnconfirmedLeap, t
 		}
 	}
@@ -71,19 +90,20 @@ func level(before, previous, fresh Count) Count {
 	return CountOf(max(previous.N, fresh.N))
 }
 
-func leapt(from, to Count) bool { return from.Known && to.N > 3*from.N && to.N > from.N+2000 }
+func leapt(from, to Count) bool {
+	return from.Known && to.N > believable.LeapFactor*from.N && to.N > from.N+believable.LeapFloor
+}
 
 func (s Server) absurdity() Suspicion {
 	accounts, active := s.Accounts.N, s.MonthlyActive.N
 	switch {
-	case accounts > 20_000_000 || active > 2_000_000 || s.Posts.N > 5_000_000_000:
+	case accounts > believable.MostAccounts || active > believable.MostActive || s.Posts.N > believable.MostPosts:
 		return BeyondBelief
-	case s.Accounts.Known && active > 1000 && active > 2*accounts:
+	case s.Accounts.Known && active > believable.ActiveFloor && active > believable.ActiveFactor*accounts:
 		return TooManyActive
-	case cleanSoftware(s.Software) == "gotosocial" && max(accounts, active) > 1000:
+	case cleanSoftware(s.Software) == "gotosocial" && max(accounts, active) > believable.MostOnGoToSocial:
 		return RandomCounts
-	// A list of under 100 peers is withheld or an allow-list, and says nothing.
-	case accounts >= 100_000 && s.PeerCount.N >= 100 && s.PeerCount.N < 5000:
+	case accounts >= believable.ManyAccounts && s.PeerCount.N >= believable.WithheldPeers && s.PeerCount.N < believable.FewPeers:
 		return TooFewPeers
 	}
 	return ""

@@ -32,29 +32,8 @@ type tableFiles struct {
 // countingRules holds the numbers by which totals are made, for the text that states them.
 type countingRules struct {
 	FreshFor, TailRest, LongestRest time.Duration
-	LargeServers, LeapConfirmations int64
-	GiantAccounts, GiantActive      int64
-	thresholds
-}
-
-// thresholds are those of Trust.Weigh, IdentityOf and LooksCopied, which keep
-// them to themselves. A test holds each to the rule, from both sides.
-type thresholds struct {
-	MostAccounts, MostActive, MostPosts   int64
-	ActiveFloor, ActiveFactor             int64
-	MostOnGoToSocial                      int64
-	ManyAccounts, WithheldPeers, FewPeers int64
-	LeapFactor, LeapFloor, LeapPercent    int64
-	CopyPercent                           int64
-}
-
-var statedThresholds = thresholds{
-	MostAccounts: 20_000_000, MostActive: 2_000_000, MostPosts: 5_000_000_000,
-	ActiveFloor: 1000, ActiveFactor: 2,
-	MostOnGoToSocial: 1000,
-	ManyAccounts:     100_000, WithheldPeers: 100, FewPeers: 5000,
-	LeapFactor: 3, LeapFloor: 2000, LeapPercent: 33,
-	CopyPercent: 10,
+	LargeServers                    int64
+	stargazer.Thresholds
 }
 
 // totalsQuery is DuckDB's SQL for the totals at a time. It compares times as
@@ -85,8 +64,7 @@ func (s *Site) method(w http.ResponseWriter, r *http.Request) error {
 		Promises: promises,
 		Rules: countingRules{
 			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * promises.Revisit, LongestRest: stargazer.LongestRest * promises.Revisit,
-			LargeServers: stargazer.LargeServers, LeapConfirmations: stargazer.LeapConfirmations,
-			GiantAccounts: stargazer.GiantAccounts, GiantActive: stargazer.GiantActive, thresholds: statedThresholds,
+			LargeServers: stargazer.LargeServers, Thresholds: stargazer.Believable(),
 		},
 	}
 	for _, table := range export.Tables {

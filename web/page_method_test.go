@@ -22,7 +22,7 @@ func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
 
 func TestTheStatedThresholdsAreTheRules(t *testing.T) {
 	const unknown = -1
-	stated := statedThresholds
+	stated := stargazer.Believable()
 	reading := func(software string, accounts, active, posts, peers int64) stargazer.Server {
 		return stargazer.Server{Status: stargazer.Up, FirstSeen: storetest.Start, DescribedAt: storetest.Start, Description: stargazer.Description{
 			Software: software, Accounts: stargazer.CountOf(accounts), MonthlyActive: stargazer.CountOf(active),
@@ -39,7 +39,7 @@ func TestTheStatedThresholdsAreTheRules(t *testing.T) {
 		return previous.Suspect()
 	}
 	staysSuspect := func(s stargazer.Server) bool {
-		return endsSuspect(slices.Repeat([]stargazer.Server{s}, 1+stargazer.LeapConfirmations)...)
+		return endsSuspect(slices.Repeat([]stargazer.Server{s}, 1+int(stated.LeapConfirmations))...)
 	}
 	sized := func(accounts int64) stargazer.Server { return reading("", accounts, unknown, unknown, unknown) }
 	const large = 100_000

@@ -56,7 +56,7 @@ func (m *model) bytes() []byte {
 	return stored
 }
 
-func (m *model) belief(h hints, q question) (mean, doubt float32) {
+func (m *model) belief(h *hints, q question) (mean, doubt float32) {
 	if q != isServer {
 		mean = rare
 	}
@@ -69,7 +69,7 @@ func (m *model) belief(h hints, q question) (mean, doubt float32) {
 
 // promise is what a visit to the name is expected to bring, and how likely its
 // address is free for one.
-func (m *model) promise(h hints) (worth, free float32) {
+func (m *model) promise(h *hints) (worth, free float32) {
 	server, doubt := m.belief(h, isServer)
 	large, _ := m.belief(h, isLarge)
 	crowded, _ := m.belief(h, isCrowded)
@@ -77,7 +77,7 @@ func (m *model) promise(h hints) (worth, free float32) {
 }
 
 // chance is how likely the name is a server, with no optimism.
-func (m *model) chance(h hints) float32 {
+func (m *model) chance(h *hints) float32 {
 	server, _ := m.belief(h, isServer)
 	return sigmoid(server)
 }
@@ -94,7 +94,7 @@ func (m *model) learn(h hints, report stargazer.Report) {
 
 // train shares the surprise at an answer among the hints, by their doubt.
 func (m *model) train(h hints, q question, answer bool) {
-	mean, doubt := m.belief(h, q)
+	mean, doubt := m.belief(&h, q)
 	damping := 1 / sqrt(1+doubt*math.Pi/8) // the usual stand-in for averaging over the doubt
 	expected := sigmoid(mean * damping)
 	surprise, information := -expected, expected*(1-expected)*damping*damping

@@ -38,16 +38,17 @@ type shortlist struct {
 }
 
 type entry struct {
-	host   stargazer.Host
-	domain string
-	source stargazer.Source
-	hints  hints
-	worth  float32
-	score  float32 // worth, less for an address that is likely to be crowded
+	host    stargazer.Host
+	domain  string
+	source  stargazer.Source
+	hints   hints
+	dropped bool
+	worth   float32
+	score   float32 // worth, less for an address that is likely to be crowded
 }
 
 func (e *entry) judge(m *model) {
-	worth, free := m.promise(e.hints)
+	worth, free := m.promise(&e.hints)
 	e.worth, e.score = worth, worth*free
 }
 
@@ -78,7 +79,7 @@ func (l *shortlist) rank(found []stargazer.Evidence, now time.Time) (worthSaving
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	maps.DeleteFunc(l.shelved, func(_ string, until time.Time) bool { return !until.After(now) })
-	for _, e := range l.entries {
+	for _, e := range l.ranked {
 		e.judge(l.model)
 	}
 	for _, evidence := range found {
@@ -105,7 +106,7 @@ func (l *shortlist) rank(found []stargazer.Evidence, now time.Time) (worthSaving
 	for _, e := range l.ranked {
 		_, shelved := l.shelved[e.domain]
 		switch {
-		case l.entries[e.host] != e:
+		case e.dropped:
 		case shelved || len(kept) == shortlistSize || inDomain[e.domain] == perDomain || fromSource[e.source] == perSource:
 			delete(l.entries, e.host)
 		default:
@@ -126,7 +127,7 @@ func (l *shortlist) best(n int, crowded func(domain string) bool) []*job {
 	var free, last []*entry
 	for _, e := range l.ranked {
 		switch _, shelved := l.shelved[e.domain]; {
-		case shelved || l.entries[e.host] != e:
+		case shelved || e.dropped:
 		case !crowded(e.domain):
 			free = append(free, e)
 		case last == nil:
@@ -142,7 +143,7 @@ func (l *shortlist) best(n int, crowded func(domain string) bool) []*job {
 	}
 	var jobs []*job
 	for _, e := range append(free[:min(n, len(free))], last...) {
-		jobs = append(jobs, &job{host: e.host, lane: stargazer.DiscoveryLane, hints: e.hints, longShot: l.model.chance(e.hints) < longShot})
+		jobs = append(jobs, &job{host: e.host, lane: stargazer.DiscoveryLane, hints: e.hints, longShot: l.model.chance(&e.hints) < longShot})
 	}
 	return jobs
 }
@@ -150,7 +151,14 @@ func (l *shortlist) best(n int, crowded func(domain string) bool) []*job {
 func (l *shortlist) drop(host stargazer.Host) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.entries, host)
+	l.remove(host)
+}
+
+func (l *shortlist) remove(host stargazer.Host) {
+	if e := l.entries[host]; e != nil {
+		e.dropped = true
+		delete(l.entries, host)
+	}
 }
 
 func (l *shortlist) shelve(domain string, until time.Time) {
@@ -162,7 +170,7 @@ func (l *shortlist) shelve(domain string, until time.Time) {
 func (l *shortlist) learn(h hints, report stargazer.Report) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.entries, report.Host)
+	l.remove(report.Host)
 	l.model.learn(h, report)
 	l.unsaved++
 }
