@@ -1,0 +1,97 @@
+package store_test
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+var keepFormat = flag.Bool("keep-format", false, "write the fixture of the newest format, if it has none")
+
+// fixtureTime is on the last day that populate fills.
+var fixtureTime = storetest.Start.Add(week + 49*time.Hour)
+
+// contents is all that can be read of a populated database.
+func contents(t *testing.T, db *storetest.DB) string {
+	ctx := t.Context()
+	var text strings.Builder
+	show := func(value any, err error) {
+		if !errors.Is(err, store.ErrNotFound) {
+			db.Must(err)
+			db.Must(json.NewEncoder(&text).Encode(value))
+		}
+	}
+	for _, host := range []stargazer.Host{"a.test", "www.a.test", "small.test", "shy.test", "dead.test", "forgotten.test"} {
+		show(db.Server(ctx, host, present))
+		show(db.History(ctx, host))
+		show(db.LastVisit(ctx, host))
+		show(db.Queued(ctx, host))
+	}
+	today := stargazer.DayOf(fixtureTime)
+	show(db.Growth(ctx, today))
+	show(db.PublicExchange(ctx, today.Plus(-1)))
+	open, err := db.PrivateExchange(ctx, today)
+	show(open.Servers, err)
+	show(db.Hints(ctx))
+	waiting, _, err := db.Names(ctx, stargazer.SourceOf("a.test"), "", fixtureTime, 10)
+	show(waiting, err)
+	show(db.AddExchange(ctx, stargazer.Tally{Day: today, ID: 2}))
+	_, err = db.Claim(ctx, "forgotten.test")
+	show(refused(err), nil)
+	return text.String()
+}
+
+func TestEveryReleasedFormatOpensWhole(t *testing.T) {
+	migrations, _ := filepath.Glob("migrations/*.sql")
+	newest := fmt.Sprintf("testdata/format-%d.db", len(migrations))
+	if _, err := os.Stat(newest); err != nil && *keepFormat {
+		writeFixture(t, newest)
+	} else if err != nil {
+		t.Errorf("%v: run this test with -keep-format", err)
+	}
+	fixtures, _ := filepath.Glob("testdata/format-*.db")
+	for _, fixture := range fixtures {
+		file, err := os.ReadFile(fixture)
+		want, missing := os.ReadFile(strings.TrimSuffix(fixture, "db") + "jsonl")
+		config := store.Config{Dir: t.TempDir()}
+		copied := filepath.Join(config.Dir, store.FileName)
+		if err := errors.Join(err, missing, os.WriteFile(copied, file, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		check := func(t *testing.T, db *storetest.DB) {
+			if diff := cmp.Diff(string(want), contents(t, db)); diff != "" {
+				t.Errorf("%s: %s", fixture, diff)
+			}
+			db.Visit(storetest.Described("a.test", 700))
+		}
+		storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+			db.Clock.Set(fixtureTime)
+			restore(t, db, copied, true)
+			check(t, db)
+		})
+		opened := storetest.Engine{Config: func(testing.TB) store.Config { return config }}.Open(t)
+		opened.Clock.Set(fixtureTime)
+		check(t, opened)
+	}
+}
+
+func writeFixture(t *testing.T, name string) {
+	db := storetest.SQLite.Open(t)
+	populate(t, db)
+	db.Clock.Set(fixtureTime)
+	db.Must(os.MkdirAll("testdata", 0o755))
+	db.Exec("VACUUM INTO $1", name)
+	db.Must(os.WriteFile(strings.TrimSuffix(name, "db")+"jsonl", []byte(contents(t, db)), 0o644))
+}
