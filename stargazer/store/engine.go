@@ -23,8 +23,10 @@ const FileName = "stargazer.db"
 // connections of their own, so that no number of readers can starve them.
 type engine struct {
 	readers, writers *pool
+	reserved         *pool             // readers for Store.Reserved
 	types            *strings.Replacer // for the words in braces in migrations
 	pairs            string            // the JSON object $1 as rows of key and value
+	among            string            // a format: "is one of" a subquery
 	snapshotAt       string            // joins each of servers s to its snapshot p at the time $1
 	clockQuery       string
 	lockQuery        string
@@ -32,10 +34,15 @@ type engine struct {
 }
 
 const (
-	readConnections = 4
+	readConnections     = 4
+	reservedConnections = 2
 	// usualPatience outlasts another process's VACUUM.
 	usualPatience = "busy_timeout(60000)"
 )
+
+func (e engine) close() error {
+	return errors.Join(e.readers.Close(), e.reserved.Close(), e.writers.Close())
+}
 
 func openSQLite(ctx context.Context, config Config) (engine, error) {
 	if _, err := os.Stat(filepath.Join(config.Dir, FileName)); config.Existing && errors.Is(err, os.ErrNotExist) {
@@ -62,16 +69,18 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		return newPool(db, size, true)
 	}
 	e := engine{
-		writers: connect(1, durability, "secure_delete(ON)", "journal_size_limit(16777216)"),
-		readers: connect(readConnections, "query_only(ON)"),
-		types:   strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID"),
-		pairs:   "json_each($1)",
+		writers:  connect(1, durability, "secure_delete(ON)", "journal_size_limit(16777216)"),
+		readers:  connect(readConnections, "query_only(ON)"),
+		reserved: connect(reservedConnections, "query_only(ON)"),
+		types:    strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID"),
+		pairs:    "json_each($1)",
+		among:    "IN (%s)",
 		snapshotAt: `CROSS JOIN snapshots p ON p.host = s.host
 			AND p.observed_at = (SELECT max(observed_at) FROM snapshots WHERE host = s.host AND observed_at <= $1)`,
 		file: file,
 	}
 	if err := useWriteAheadLog(ctx, e.writers.DB); err != nil {
-		return engine{}, errors.Join(err, e.writers.Close(), e.readers.Close())
+		return engine{}, errors.Join(err, e.close())
 	}
 	return e, nil
 }
@@ -112,10 +121,13 @@ func openPostgres(config Config) (engine, error) {
 		return newPool(db, size, false)
 	}
 	return engine{
-		writers: connect(4),
-		readers: connect(readConnections),
-		types:   strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", ""),
-		pairs:   "json_each_text(CAST($1 AS json))",
+		writers:  connect(4),
+		readers:  connect(readConnections),
+		reserved: connect(reservedConnections),
+		types:    strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", ""),
+		pairs:    "json_each_text(CAST($1 AS json))",
+		// Statistics never know of today's rows, and would have IN rerun for each.
+		among: "= ANY (ARRAY(%s))",
 		snapshotAt: `CROSS JOIN LATERAL (
 			SELECT * FROM snapshots WHERE host = s.host AND observed_at <= $1 ORDER BY observed_at DESC LIMIT 1) p`,
 		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -84,7 +85,7 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 	if err != nil {
 		return nil, err
 	}
-	stored, err := t.trafficRows("e.day = $2 AND e.host IN (SELECT key FROM "+t.pairs+")", string(object), day.Day)
+	stored, err := t.trafficRows("e.day = $2 AND e.host "+fmt.Sprintf(t.among, "SELECT key FROM "+t.pairs), string(object), day.Day)
 	if err != nil {
 		return nil, err
 	}

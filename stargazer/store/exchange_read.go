@@ -86,10 +86,11 @@ func (s *Store) ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]
 // FailingPartners returns the hosts to which most deliveries failed since a
 // day, with their traffic in that time. It is for the private side.
 func (s *Store) FailingPartners(ctx context.Context, since stargazer.Day, limit int) ([]stargazer.HostTraffic, error) {
-	rows, err := s.read(ctx).trafficRows(`e.day IN (SELECT day FROM exchange_days WHERE day >= $1) AND e.host IN (
-		SELECT host FROM exchange x WHERE day >= $1 AND failed > 0 AND host <> ''
-			AND NOT EXISTS (SELECT 1 FROM servers WHERE host = x.host AND status = 'opted_out')
-		GROUP BY host ORDER BY sum(failed) DESC, host LIMIT $2)`, since, limit)
+	days := fmt.Sprintf(s.among, "SELECT day FROM exchange_days WHERE day >= $1")
+	hosts := fmt.Sprintf(s.among, `SELECT host FROM exchange x WHERE day >= $1 AND failed > 0 AND host <> ''
+		AND coalesce((SELECT status FROM servers WHERE host = x.host), '') <> 'opted_out'
+		GROUP BY host ORDER BY sum(failed) DESC, host LIMIT $2`)
+	rows, err := s.read(ctx).trafficRows("e.day "+days+" AND e.host "+hosts, since, limit)
 	if err != nil {
 		return nil, fmt.Errorf("read failing partners: %w", err)
 	}

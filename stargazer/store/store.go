@@ -65,7 +65,15 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.Close()) }
+func (s *Store) Close() error { return s.close() }
+
+// Reserved returns the same store with other connections for reading, so that
+// the service's own work never queues behind its visitors. Close only s.
+func (s *Store) Reserved() *Store {
+	reserved := *s
+	reserved.readers = s.reserved
+	return &reserved
+}
 
 // Schedule returns what claims are held to.
 func (s *Store) Schedule() stargazer.Schedule { return s.schedule }
