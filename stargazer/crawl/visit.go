@@ -33,13 +33,19 @@ func (j *job) stranger() bool {
 func (c *Crawler) visit(ctx context.Context, j *job) {
 	defer c.underWay.Delete(j.host)
 	var noting sync.WaitGroup
+	arrived := false
 	report := c.Visitor.Visit(ctx, stargazer.Plan{
 		Host: j.host, Addresses: j.addresses, ReadPeers: c.Discover, Memory: j.claim.Memory,
 		Arrived: func() {
+			arrived = true
 			// If this fails, the claim's own time stands.
 			noting.Go(func() { _ = c.Store.Arrived(ctx, j.claim) })
 		},
 		Wanted: func(ctx context.Context) bool {
+			// The claim has just said so, and a wait here would eat into the pace.
+			if !arrived {
+				return true
+			}
 			for ctx.Err() == nil {
 				if wanted, err := c.Store.Wanted(ctx, j.claim); err == nil {
 					return wanted
