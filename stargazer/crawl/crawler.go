@@ -50,6 +50,8 @@ const (
 	mostAtOnce = 256
 	// longestNap is how soon new work, or a mended database, is noticed.
 	longestNap = 5 * time.Second
+	// databasePatience ends a wait on a connection whose other end has vanished.
+	databasePatience = 5 * time.Minute
 	// stopGrace is how long a stop waits for the last writes.
 	stopGrace = 5 * time.Second
 )
@@ -98,13 +100,16 @@ func (c *Crawler) Run(ctx context.Context) {
 	room := make(chan struct{}, mostAtOnce)
 	for ctx.Err() == nil {
 		room <- struct{}{}
-		job, err := c.next(ctx)
+		turn, cancel := context.WithTimeout(ctx, 2*c.Store.Schedule().Pace+databasePatience)
+		job, err := c.next(turn)
+		outlasted := turn.Err() != nil // a long wait for a slot ends this way too
+		cancel()
 		if job != nil {
 			visits.Go(func() { c.visit(ctx, job); <-room })
 			continue
 		}
 		<-room
-		if err != nil && ctx.Err() == nil {
+		if err != nil && !outlasted {
 			c.Log.Error("the crawl waits for the database", "error", err)
 			c.nap(ctx)
 		}

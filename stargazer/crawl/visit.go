@@ -93,6 +93,8 @@ func (c *Crawler) record(ctx context.Context, f finished) {
 }
 
 func (c *Crawler) store(ctx context.Context, f finished) error {
+	ctx, cancel := context.WithTimeout(ctx, databasePatience)
+	defer cancel()
 	// Peers go first: a crash between the two must not leave a seed described
 	// and the queue empty for a week.
 	if err := c.Store.TakeIn(ctx, f.host, f.report.Peers); err != nil {

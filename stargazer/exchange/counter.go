@@ -184,7 +184,9 @@ func (c *Counter) Run(ctx context.Context) {
 		}
 	})
 	for failing := false; ctx.Err() == nil; _ = c.Clock.Sleep(ctx, flushEvery) {
-		err := c.Flush(ctx)
+		round, cancel := context.WithTimeout(ctx, 5*storeTimeout)
+		err := c.Flush(round)
+		cancel()
 		if err != nil && !failing && ctx.Err() == nil {
 			c.Log.Error("counts wait in memory for the database", "error", err)
 		}

@@ -131,6 +131,6 @@ func openPostgres(config Config) (engine, error) {
 		snapshotAt: `CROSS JOIN LATERAL (
 			SELECT * FROM snapshots WHERE host = s.host AND observed_at <= $1 ORDER BY observed_at DESC LIMIT 1) p`,
 		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
-		lockQuery:  "SELECT pg_advisory_xact_lock(hashtext('stargazer'), hashtext(current_schema()))",
+		lockQuery:  "SELECT pg_advisory_xact_lock(1400136050)", // "Star" in ASCII
 	}, nil
 }

@@ -102,16 +102,17 @@ func (r rule) matches(path string) bool {
 
 // canonical spells a path as RFC 9309 compares it: unreserved characters bare,
 // other escapes in upper case, and all but printable ASCII escaped, as are the
-// characters in literal.
+// characters in literal. In a query, %2F and a slash are the same.
 func canonical(path, literal string) string {
 	const digits = "0123456789ABCDEF"
 	spelled := make([]byte, 0, len(path))
-	for i := 0; i < len(path); i++ {
+	for i, inQuery := 0, false; i < len(path); i++ {
 		c := path[i]
+		inQuery = inQuery || c == '?'
 		escape := c <= ' ' || c > '~' || c == '#' || strings.IndexByte(literal, c) >= 0
 		if c == '%' && i+2 < len(path) {
 			if decoded, err := hex.DecodeString(path[i+1 : i+3]); err == nil {
-				c, escape = decoded[0], !unreserved(decoded[0])
+				c, escape = decoded[0], !unreserved(decoded[0]) && (decoded[0] != '/' || !inQuery)
 				i += 2
 			}
 		}

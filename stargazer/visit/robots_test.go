@@ -132,3 +132,9 @@ func FuzzNothingHidesAnOptOut(f *testing.F) {
 		same(t, "outcome", robots.Judge("").Outcome, stargazer.KeptOutByName)
 	})
 }
+
+func TestAnEscapedSlashInAQueryIsASlash(t *testing.T) {
+	if ReadRobots([]byte("User-agent: *\nDisallow: /?rest_route=%2Fnodeinfo")).Allows("/?rest_route=/nodeinfo/2.0") {
+		t.Error("the rule was missed")
+	}
+}
