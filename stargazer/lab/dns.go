@@ -102,6 +102,10 @@ func (l *Lab) answer(query *dns.Msg) *dns.Msg {
 			reply.Answer = append(reply.Answer, &dns.AAAA{Hdr: header, AAAA: addr.AsSlice()})
 		}
 	}
+	if question.Qtype == dns.TypeA && h.next != nil {
+		h.addresses, h.next = h.next, h.addresses
+		l.hosts[name] = h
+	}
 	if question.Qtype == dns.TypeTXT {
 		for _, value := range l.txt[name] {
 			reply.Answer = append(reply.Answer, &dns.TXT{Hdr: header, Txt: []string{value}})

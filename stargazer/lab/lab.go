@@ -46,6 +46,7 @@ type Lab struct {
 type host struct {
 	handler     http.Handler
 	addresses   []netip.Addr
+	next        []netip.Addr // if set, swapped with addresses after each A query
 	certificate Certificate
 	exists      func(time.Time) bool // nil for always
 }
@@ -93,8 +94,13 @@ func (l *Lab) listen(addr netip.Addr) (port uint16, err error) {
 		return 0, fmt.Errorf("open the lab's HTTPS port: %w", err)
 	}
 	l.listening[addr] = true
-	l.running.Go(func() { _ = l.web.ServeTLS(listener, "", "") })
+	l.Serve(listener)
 	return listener.Addr().(*net.TCPAddr).AddrPort().Port(), nil
+}
+
+// Serve serves every host on one more listener, until the lab is closed.
+func (l *Lab) Serve(listener net.Listener) {
+	l.running.Go(func() { _ = l.web.ServeTLS(listener, "", "") })
 }
 
 // Close stops the servers and drops their connections.
@@ -132,6 +138,12 @@ func (l *Lab) SetAddress(name string, addresses ...netip.Addr) error {
 	}
 	l.change(name, func(h *host) { h.addresses = slices.Clone(addresses) })
 	return nil
+}
+
+// Rebind makes every second look-up of a host give another address, at which
+// the lab does not listen.
+func (l *Lab) Rebind(name string, other netip.Addr) {
+	l.change(name, func(h *host) { h.next = []netip.Addr{other} })
 }
 
 func (l *Lab) occupy(addr netip.Addr) error {

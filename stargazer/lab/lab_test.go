@@ -169,3 +169,13 @@ func TestDNS(t *testing.T) {
 		t.Errorf("a silent server answered %v", reply)
 	}
 }
+
+func TestARebindingHostAlternates(t *testing.T) {
+	l, _ := start(t)
+	l.Rebind("a.test", netip.MustParseAddr("127.0.0.9"))
+	for _, want := range []string{"127.0.0.1", "127.0.0.9", "127.0.0.1"} {
+		if got, err := resolver(l).LookupNetIP(t.Context(), "ip4", "a.test."); len(got) != 1 || got[0].Unmap().String() != want {
+			t.Errorf("the address is %v, %v; want %s", got, err, want)
+		}
+	}
+}

@@ -50,7 +50,7 @@ func PostgresURL(t testing.TB) string {
 		t.Fatal("call storetest.Main from TestMain, or the cluster's files are left behind")
 	}
 	if shared.cluster == nil {
-		shared.cluster = newCluster(t)
+		shared.cluster = newCluster(t, "")
 	}
 	shared.databases++
 	cluster, name := shared.cluster, fmt.Sprint("test", shared.databases)
@@ -81,15 +81,22 @@ type Cluster struct {
 // when the test ends.
 func StartCluster(t testing.TB) *Cluster {
 	t.Helper()
-	c := newCluster(t)
+	return StartClusterIn(t, "")
+}
+
+// StartClusterIn is StartCluster under a folder with a short path, which all
+// users may enter.
+func StartClusterIn(t testing.TB, parent string) *Cluster {
+	t.Helper()
+	c := newCluster(t, parent)
 	t.Cleanup(c.remove)
 	return c
 }
 
-func newCluster(t testing.TB) *Cluster {
+func newCluster(t testing.TB, parent string) *Cluster {
 	t.Helper()
 	c := &Cluster{t: t, bin: programs(t)}
-	if err := c.create(); err != nil {
+	if err := c.create(parent); err != nil {
 		c.remove()
 		t.Fatalf("create a PostgreSQL cluster: %v", err)
 	}
@@ -112,9 +119,9 @@ func programs(t testing.TB) string {
 	return ""
 }
 
-func (c *Cluster) create() (err error) {
+func (c *Cluster) create(parent string) (err error) {
 	// Not t.TempDir: its path may be too long for a socket.
-	if c.dir, err = os.MkdirTemp("", "stargazer-pg"); err != nil {
+	if c.dir, err = os.MkdirTemp(parent, "stargazer-pg"); err != nil {
 		return err
 	}
 	c.URL = c.url("postgres")
