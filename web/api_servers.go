@@ -77,6 +77,9 @@ func (s *Site) listServers(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if filter.named, err = s.serverNamed(r.Context(), filter.named, at); err != nil {
+		return err
+	}
 	found, more := census.find(filter, after, limit)
 	answer := serverListJSON{Servers: make([]serverJSON, len(found)), provenance: s.provenance()}
 	for i, server := range found {

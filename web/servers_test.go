@@ -83,6 +83,9 @@ func TestTheCatalogueFindsFiltersAndSorts(t *testing.T) {
 				if got := f.catalogue(query); got != want {
 					t.Errorf("%s: %q, want %q", search, got, want)
 				}
+				if got, _ := f.hosts(query); got != want {
+					t.Errorf("%s in the API: %q, want %q", search, got, want)
+				}
 				f.lacks("/servers?"+query, "alice")
 			}
 		}
