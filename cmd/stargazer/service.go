@@ -117,7 +117,7 @@ func (s service) crawl(ctx context.Context, watch *monitor.Monitor) error {
 		return nil
 	}
 	crawler, err := crawl.New(ctx, crawl.Config{
-		Store: s.store, Visitor: s.visitor, Clock: stargazer.SystemClock{}, Log: s.log, Discover: s.settings.crawl,
+		Store: s.store.Reserved(), Visitor: s.visitor, Clock: stargazer.SystemClock{}, Log: s.log, Discover: s.settings.crawl,
 		Observe: watch.Visited,
 	})
 	if err == nil {
