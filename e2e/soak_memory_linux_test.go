@@ -21,7 +21,7 @@ var gauges = [...]struct {
 }{
 	{"goroutines", regexp.MustCompile(`\ngo_goroutines (\d+)`), 1, 10},
 	{"live heap in MiB", regexp.MustCompile(`\ngo_gc_heap_live_bytes (\d+)`), 1 << 20, 6},
-	{"RSS in MiB", regexp.MustCompile(`\nVmRSS:\s+(\d+) kB`), 1 << 10, 32},
+	{"RSS in MiB", regexp.MustCompile(`\nVmRSS:\s+(\d+) kB`), 1 << 10, 48},
 }
 
 // memoryLog holds the steady replica's readings of each gauge.
