@@ -106,14 +106,15 @@ func filesHold(t *testing.T, dir, secret string) bool {
 	return false
 }
 
-// Rows of many sizes in a random order make SQLite move them between pages.
+// Rows of many sizes in a random order make SQLite move them between pages,
+// which with this seed leaves copies that secure_delete alone misses.
 func TestErasedTextLeavesTheSQLiteFiles(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	var secretive []stargazer.Host
-	for range 2 {
-		for _, i := range random.Perm(150) {
-			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), 500+int64(i))
+	for round := range 3 {
+		for _, i := range random.Perm(400) {
+			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), 500+int64(i+round))
 			if i%2 == 0 {
 				report.Description.Title = strings.Repeat("Secret", 1+random.IntN(15))
 				secretive = append(secretive, report.Host)
@@ -126,7 +127,7 @@ func TestErasedTextLeavesTheSQLiteFiles(t *testing.T) {
 	}
 	db.Must(db.Forget(t.Context(), secretive...))
 	db.Must(db.Scrub(t.Context()))
-	if filesHold(t, db.Config.Dir, "Secret") || len(listed(t, db, present)) != 75 {
+	if filesHold(t, db.Config.Dir, "Secret") || len(listed(t, db, present)) != 200 {
 		t.Error("erased titles are still in the files, or others are lost")
 	}
 }
