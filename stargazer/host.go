@@ -38,8 +38,12 @@ func (n Names) Parse(text string) (Host, error) {
 	if err != nil {
 		return "", err
 	}
-	if name, err = spelling.ToASCII(name); err != nil {
-		return "", ErrNotAName
+	// A name that changed is checked again: broken text can give punycode that is no name.
+	for spelt := ""; spelt != name; {
+		spelt = name
+		if name, err = spelling.ToASCII(spelt); err != nil {
+			return "", ErrNotAName
+		}
 	}
 	name = strings.TrimSuffix(name, ".")
 	if !wellFormed(name) {
