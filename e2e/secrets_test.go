@@ -143,6 +143,9 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 
 		crawler := turnSecretive(t, w)
 
+		// Few past dates are cached, so the one that was asked for last comes first.
+		const countriesThen = " 2 4000, DE 1 1000, FR 2 5000"
+		same(t, "the countries of the cached date", site.countries(past[0]), countriesThen)
 		secrets := slices.Concat(formerlyPublic, neverPublic)
 		after := site.readAll(addresses, before)
 		same(t, "what is missing of the open server", strings.Join(after.unseen([]string{"Opentitle", "Opencity", "Opennet", "Fronted, by"}), " "), "")
@@ -177,7 +180,7 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 		// No server behind a CDN adds to a country, though others are there.
 		same(t, "the countries now", site.countries(""), "DE 1 1000, NZ 3 106")
 		for _, at := range past {
-			same(t, "the countries at "+at, site.countries(at), " 2 4000, DE 1 1000, FR 2 5000")
+			same(t, "the countries at "+at, site.countries(at), countriesThen)
 			holds(t, "growth at "+at, site.page("/stargazing?at="+at), "Newly found <strong>&#43;5<", "Newly found <strong>&#43;10,000<")
 		}
 	})

@@ -7,7 +7,7 @@ import { chromium } from "playwright-core";
 export const patience = 120_000;
 
 const wide = { width: 1280, height: 900 };
-const narrow = { width: 360, height: 740 };
+export const narrow = { width: 360, height: 740 };
 
 export function launch(executablePath) {
   return chromium.launch({
@@ -104,13 +104,19 @@ class Visitor {
     const { page } = this;
     await page.evaluate(`${axe.source}; document.querySelectorAll("details").forEach((part) => (part.open = true))`);
     if ((await page.locator("script, [onerror], [onload]").count()) > 0) this.fault("a script");
-    for (const [colorScheme, size] of [["dark", narrow], ["light", wide]]) {
+    for (const [colorScheme, size, backdrop] of [["dark", narrow, "--glow"], ["light", wide, "--ground"]]) {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize(size);
+      // axe judges no contrast over a gradient, so the page's gives way to its end that is nearer the text.
+      await page.evaluate((colour) => (document.body.style.background = `var(${colour})`), backdrop);
       const excess = await page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
       if (excess > 0) this.fault(`at ${size.width} px it scrolls ${excess} px sideways`);
       // Preloading would fetch the style sheet by script, against the policy.
-      const violations = await page.evaluate(async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations);
+      const { violations, passed } = await page.evaluate(async () => {
+        const { violations, passes } = await axe.run({ preload: false, resultTypes: ["violations"] });
+        return { violations, passed: passes.map((rule) => rule.id) };
+      });
+      if (!passed.includes("color-contrast")) this.fault(`${colorScheme}: no text was found to have enough contrast`);
       for (const { id, impact, nodes } of violations) {
         if (["serious", "critical"].includes(impact)) this.fault(`${colorScheme}: ${id} at ${nodes[0].target}: ${nodes[0].failureSummary}`);
       }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { launch, patience, visit } from "./visitor.js";
+import { launch, narrow, patience, visit } from "./visitor.js";
 
 const settings = JSON.parse(readFileSync(process.argv[2], "utf8"));
 const { Titles: titles, Past: past } = settings;
@@ -47,6 +47,14 @@ walk("every page, with data", settings.Public, async (v) => {
     await v.open(path, status);
     await v.audit();
   }
+});
+
+walk("on a phone, a date stays beside its button", settings.Public, async (v) => {
+  await v.page.setViewportSize(narrow);
+  await v.open("/servers");
+  const date = await v.page.getByLabel("Look back to").boundingBox();
+  const button = await v.page.getByRole("button", { name: "Go" }).boundingBox();
+  assert.ok(button.y < date.y + date.height, "the button is on a line of its own");
 });
 
 walk("titles stay text", settings.Public, async (v) => {
