@@ -42,7 +42,10 @@ func (s *service) addresses(paths []string, values map[string][]string) (all []s
 // A copyOfSite holds what a reader has of each address.
 type copyOfSite map[string]keptAnswer
 
-type keptAnswer struct{ tag, text string }
+type keptAnswer struct {
+	status    int
+	tag, text string
+}
 
 // readAll reads as a cache does: it keeps an earlier answer that the service calls unchanged.
 func (s *service) readAll(addresses []string, earlier copyOfSite) copyOfSite {
@@ -54,13 +57,13 @@ func (s *service) readAll(addresses []string, earlier copyOfSite) copyOfSite {
 		if tag := earlier[address].tag; tag != "" {
 			request.Header.Set("If-None-Match", tag)
 		}
-		switch response, text := s.wholeAnswer(request); response.StatusCode {
+		switch answer := s.wholeAnswer(request); answer.status {
 		case http.StatusNotModified:
 			read[address] = earlier[address]
 		case http.StatusOK, http.StatusNotFound:
-			read[address] = keptAnswer{response.Header.Get("Etag"), text}
+			read[address] = answer
 		default:
-			s.t.Fatalf("%s gives %.500s", address, text)
+			s.t.Fatalf("%s gives %.500s", address, answer.text)
 		}
 	}
 	return read
@@ -81,15 +84,15 @@ func (s *service) submit(path, host string) string {
 	request, err := http.NewRequest(http.MethodPost, s.url+path, strings.NewReader(url.Values{"host": {host}, "robots": {""}}.Encode()))
 	must(s.t, err)
 	request.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Accept": {"text/html"}}
-	response, text := s.wholeAnswer(request)
-	if !slices.Contains([]int{http.StatusOK, http.StatusAccepted, http.StatusForbidden}, response.StatusCode) {
-		s.t.Fatalf("%s gives %.500s", path, text)
+	answer := s.wholeAnswer(request)
+	if !slices.Contains([]int{http.StatusOK, http.StatusAccepted, http.StatusForbidden}, answer.status) {
+		s.t.Fatalf("%s gives %.500s", path, answer.text)
 	}
-	return text
+	return answer.text
 }
 
 // wholeAnswer returns the status, headers and body as text, with Parquet decoded.
-func (s *service) wholeAnswer(request *http.Request) (*http.Response, string) {
+func (s *service) wholeAnswer(request *http.Request) keptAnswer {
 	s.t.Helper()
 	response, err := client.Do(request)
 	must(s.t, err)
@@ -100,7 +103,7 @@ func (s *service) wholeAnswer(request *http.Request) (*http.Response, string) {
 	if strings.HasPrefix(body, "PAR1") {
 		body = parquetAsText(s.t, body)
 	}
-	return response, fmt.Sprintln(response.Status, response.Header) + body
+	return keptAnswer{response.StatusCode, response.Header.Get("Etag"), fmt.Sprintln(response.Status, response.Header) + body}
 }
 
 // parquetAsText returns a file's metadata, its columns' bounds, and its values between commas.
