@@ -10,12 +10,11 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// A visit is noted as arrived once its first request is out, and the pace and
-// the week count from then. If a kill or a slow machine keeps that note back,
-// they count from the claim. So a gap may fall short by as much as the earlier
-// visit came after its claim, and by no more; and that only so often and so much.
+// A gap may fall short only after a visit that arrived more than the store's
+// leeway after its claim, which takes a stalled machine; and that only rarely.
 const (
-	shortGapsOneIn = 5
+	leeway         = soakPace
+	shortGapsOneIn = 50
 	latestArrival  = 5 * time.Second
 )
 
@@ -69,7 +68,11 @@ func (s *soak) checkGaps(promise string, least time.Duration, runs ...[]seenVisi
 		byClaim := slices.SortedFunc(slices.Values(run), func(a, b seenVisit) int { return a.claimed.Compare(b.claimed) })
 		for i := 1; i < len(run); i++ {
 			gaps = append(gaps, run[i].at.Sub(run[i-1].at))
-			if byClaim[i].at.Sub(byClaim[i-1].claimed) < least {
+			earlier, from := byClaim[i-1], byClaim[i-1].at
+			if from.Sub(earlier.claimed) > leeway {
+				from = earlier.claimed.Add(leeway)
+			}
+			if byClaim[i].at.Sub(from) < least {
 				broken++
 			}
 		}
@@ -78,7 +81,7 @@ func (s *soak) checkGaps(promise string, least time.Duration, runs ...[]seenVisi
 	short, _ := slices.BinarySearch(gaps, least)
 	s.t.Logf("%s of %s: %d gaps, smallest %s, median %s; %d short, %d of them beyond a late arrival",
 		promise, least, len(gaps), gaps[0].Round(100*time.Microsecond), gaps[len(gaps)/2].Round(100*time.Microsecond), short, broken)
-	if broken > 0 || short*shortGapsOneIn > len(gaps) {
+	if broken > 0 || short > 1+len(gaps)/shortGapsOneIn {
 		s.t.Errorf("the %s is broken", promise)
 	}
 }

@@ -76,6 +76,9 @@ func (s *Store) earliest(h hostRow) time.Time {
 	if h.lastVisit.IsZero() {
 		return atOnce
 	}
+	if h.openSlot != 0 { // it may never have said when it arrived
+		return h.lastVisit.Add(s.leeway() + s.schedule.Revisit)
+	}
 	return h.lastVisit.Add(s.schedule.Revisit)
 }
 

@@ -40,12 +40,13 @@ func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
 func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
 	state := stargazer.CrawlState{Now: now, NextSlot: now, NextTurn: now}
 	var lastTurn, blindUntil time.Time
-	err := db.row("SELECT last_claim, last_turn, turns, slots, stalled_since, blind_until FROM state").
-		Scan(stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Turns, &state.Slots, stamp{&state.StalledSince}, stamp{&blindUntil})
+	var leeway int64
+	err := db.row("SELECT leeway, last_claim, last_turn, turns, slots, stalled_since, blind_until FROM state").
+		Scan(&leeway, stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Turns, &state.Slots, stamp{&state.StalledSince}, stamp{&blindUntil})
 	if err != nil {
 		return state, fmt.Errorf("read the pace: %w", err)
 	}
-	state.NextSlot = later(now, state.LastVisit.Add(s.schedule.Pace))
+	state.NextSlot = later(now, state.LastVisit.Add(time.Duration(leeway)*time.Millisecond+s.schedule.Pace))
 	// Look-ups start ahead of the slot, so that their time is not added to the pace.
 	state.NextTurn = later(now, later(lastTurn.Add(s.schedule.Pace), state.LastVisit.Add(s.schedule.Pace*3/4)))
 	if safe := blindUntil.Add(s.schedule.Revisit); safe.After(now) {
@@ -97,7 +98,7 @@ func (s *Store) Claim(ctx context.Context, host stargazer.Host) (claim Claim, er
 		if err := t.saveHost(h); err != nil {
 			return err
 		}
-		return t.exec("UPDATE state SET last_claim = $1, slots = $2", t.now.UnixMilli(), claim.slot)
+		return t.exec("UPDATE state SET last_claim = $1, slots = $2, leeway = $3", t.now.UnixMilli(), claim.slot, s.leeway().Milliseconds())
 	})
 	return claim, err
 }
@@ -136,17 +137,26 @@ func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, d
 	return h, false, &NotYetError{Until: until, WholeDomain: true}
 }
 
+// leeway is how long after its claim a visit is taken to have arrived, unless it
+// is known to have been sooner. A slower connection must not hold up the next.
+func (s *Store) leeway() time.Duration { return min(2*time.Second, s.schedule.Pace) }
+
+// wentOut counts the pace from a time by which the claim's first request, if
+// there is one, had gone out.
+func (t tx) wentOut(claim Claim, by time.Time) error {
+	if by.Sub(claim.At) >= t.leeway() {
+		return nil
+	}
+	return t.exec("UPDATE state SET last_claim = $1, leeway = 0 WHERE slots = $2 AND leeway > 0", later(by, claim.At).UnixMilli(), claim.slot)
+}
+
 // Arrived counts the pace and the host's week from now, when the visit's first
-// request has gone out, so that they hold in the servers' own logs too. After
-// a slow connection the pace still counts from the claim, when it was dialled.
+// request has gone out, so that they hold in the servers' own logs too.
 func (s *Store) Arrived(ctx context.Context, claim Claim) error {
 	return s.write(ctx, "note the arrival at "+string(claim.Host), func(t tx) error {
 		arrival := t.now.Add(time.Millisecond) // t.now is rounded down
-		// A slow connection must not hold up the next visit.
-		if arrival.Sub(claim.At) <= slowConnection {
-			if err := t.exec("UPDATE state SET last_claim = $1 WHERE last_claim < $1", arrival.UnixMilli()); err != nil {
-				return err
-			}
+		if err := t.wentOut(claim, arrival); err != nil {
+			return err
 		}
 		return t.changeHost(claim.Host, func(h *hostRow) bool {
 			if h.openSlot != claim.slot {
@@ -158,8 +168,6 @@ func (s *Store) Arrived(ctx context.Context, claim Claim) error {
 		})
 	})
 }
-
-const slowConnection = 2 * time.Second
 
 // Wanted reports whether the visit should go on: a removal ends it.
 func (s *Store) Wanted(ctx context.Context, claim Claim) (bool, error) {

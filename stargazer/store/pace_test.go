@@ -27,12 +27,13 @@ func TestClaimsKeepThePaceAndTheWeek(t *testing.T) {
 			{"the first", 0, "a.test", "claimed"},
 			{"within the minute", time.Minute - time.Millisecond, "b.test", "too soon"},
 			{"with the clock set back", -time.Hour, "b.test", "too soon"},
-			{"the same host, its outcome lost", time.Minute, "a.test", "refused"},
-			{"after a minute", time.Minute, "b.test", "claimed"},
+			{"while the first may have arrived late", time.Minute + time.Second, "b.test", "too soon"},
+			{"the same host, its outcome lost", time.Minute + 2*time.Second, "a.test", "refused"},
+			{"after a minute", time.Minute + 2*time.Second, "b.test", "claimed"},
 			{"after idle days", 3 * 24 * time.Hour, "c.test", "claimed"},
 			{"which are not made up", 3*24*time.Hour + time.Second, "d.test", "too soon"},
 			{"within the week", week - time.Millisecond, "a.test", "refused"},
-			{"after a week", week, "a.test", "claimed"},
+			{"after a week", week + 2*time.Second, "a.test", "claimed"},
 		} {
 			db.Reopen()
 			db.Clock.Set(storetest.Start.Add(step.after))
@@ -54,7 +55,7 @@ func TestThePaceCountsFromTheFirstRequestUnlessThatWasSlow(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		for host, c := range map[stargazer.Host]struct{ connecting, next time.Duration }{
 			"quick.test": {time.Second, time.Minute + time.Second + time.Millisecond},
-			"slow.test":  {20 * time.Second, time.Minute},
+			"slow.test":  {20 * time.Second, time.Minute + 2*time.Second},
 		} {
 			db.Clock.Advance(time.Hour)
 			claim, err := db.Claim(t.Context(), host)

@@ -11,6 +11,9 @@ import (
 // if the outcome is recorded already, or the host was forgotten meanwhile.
 func (s *Store) Record(ctx context.Context, claim Claim, report stargazer.Report) error {
 	return s.write(ctx, "record the visit to "+string(claim.Host), func(t tx) error {
+		if err := t.wentOut(claim, t.now); err != nil {
+			return err
+		}
 		h, err := t.hostRow(claim.Host)
 		if err != nil || h.openSlot != claim.slot {
 			return err

@@ -7,6 +7,7 @@ CREATE TABLE state (
 	blind_until   BIGINT,                       -- visits before this may be unknown, after a restore
 	pings         BIGINT NOT NULL DEFAULT 0,
 	last_claim    BIGINT,
+	leeway        BIGINT NOT NULL DEFAULT 0,    -- added to last_claim until that visit is known to have gone out
 	last_turn     BIGINT,
 	turns         BIGINT NOT NULL DEFAULT 0,
 	slots         BIGINT NOT NULL DEFAULT 0,
