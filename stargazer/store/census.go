@@ -126,13 +126,24 @@ func (s *Store) serversBetween(db conn, at time.Time, after, last stargazer.Host
 // pastRow is a snapshot beside what decides how finely it may be shown.
 type pastRow struct{ then, present stargazer.Server }
 
-// pastColumns selects a pastRow from snapshots p and servers s, but for its last visit.
-var pastColumns = "s.host, p." + strings.ReplaceAll(stateColumns, ", ", ", p.") + ", s.first_seen, s.accounts, s.suspicion, s.cdn"
+// pastColumns selects a pastRow from snapshots p and servers s, but for its last
+// visit. A server's earlier name is shown no finer than the server is now.
+var pastColumns = "s.host, p." + strings.ReplaceAll(stateColumns, ", ", ", p.") + ", s.first_seen, " +
+	withOriginal("accounts", "CASE WHEN s.accounts IS NULL OR s.accounts < o.accounts THEN s.accounts ELSE o.accounts END") + ", " +
+	withOriginal("suspicion", "coalesce(s.suspicion, o.suspicion)") + ", " + withOriginal("cdn", "coalesce(s.cdn, o.cdn)")
+
+func withOriginal(column, combined string) string {
+	return "CASE WHEN s.alias_of IS NULL THEN s." + column + " ELSE (SELECT " + combined + " FROM servers o WHERE o.host = s.alias_of) END"
+}
+
+// hasPublicPast holds for one of servers s unless it opted out, under this name or a later one.
+const hasPublicPast = `s.status <> 'opted_out' AND
+	(s.alias_of IS NULL OR (SELECT o.status <> 'opted_out' AND NOT o.no_history FROM servers o WHERE o.host = s.alias_of))`
 
 // pastQuery selects each server as it stood at $1. An opt-out reaches back.
 func (s *Store) pastQuery() string {
 	return "SELECT " + pastColumns + `, (SELECT max(ended_at) FROM visits v WHERE v.host = s.host AND ended_at <= $1)
-		FROM servers s ` + s.snapshotAt + ` WHERE s.status <> 'opted_out' AND p.status <> 'opted_out'`
+		FROM servers s ` + s.snapshotAt + " WHERE p.status <> 'opted_out' AND " + hasPublicPast
 }
 
 func (r *pastRow) fields() []any {
@@ -149,7 +160,7 @@ func (r pastRow) shown() stargazer.Server {
 
 // snapshotQuery selects snapshots that may be shown; each has its own time as its last visit.
 var snapshotQuery = "SELECT " + pastColumns + `, p.observed_at FROM snapshots p CROSS JOIN servers s
-	WHERE s.host = p.host AND s.status <> 'opted_out' AND p.status <> 'opted_out'`
+	WHERE s.host = p.host AND p.status <> 'opted_out' AND ` + hasPublicPast
 
 func (c conn) snapshots(filter string, args ...any) ([]stargazer.Snapshot, error) {
 	var past pastRow

@@ -84,10 +84,30 @@ func (t tx) erase(before serverRow) error {
 	return t.eraseAliases(before.Host)
 }
 
+func (c conn) aliasesOf(original stargazer.Host) ([]stargazer.Host, error) {
+	return list(c, whole[stargazer.Host], "SELECT host FROM servers WHERE alias_of = $1", original)
+}
+
+// takeAliasesAlong prepares for a change to a server that hides, shows or erases
+// the past of its earlier names.
+func (t tx) takeAliasesAlong(before, after serverRow) error {
+	if after.noHistory && !before.noHistory {
+		return t.eraseAliases(after.Host)
+	}
+	if (before.Status == stargazer.OptedOut) == (after.Status == stargazer.OptedOut) && before.noHistory == after.noHistory {
+		return nil
+	}
+	names, err := t.aliasesOf(after.Host)
+	for _, name := range names {
+		err = errors.Join(err, t.touch(name))
+	}
+	return err
+}
+
 // eraseAliases erases what is kept of a server under its other names. They stay
 // its aliases, and so stay hidden.
 func (t tx) eraseAliases(original stargazer.Host) error {
-	names, err := list(t.conn, whole[stargazer.Host], "SELECT host FROM servers WHERE alias_of = $1", original)
+	names, err := t.aliasesOf(original)
 	if err != nil {
 		return err
 	}

@@ -172,3 +172,28 @@ func TestScrubbingGivesWayToAnOutsideReaderAndIsRepeated(t *testing.T) {
 		t.Error("the title is still in the files")
 	}
 }
+
+func TestAnEarlierNameIsShownNoFinerThanItsServer(t *testing.T) {
+	cdn, archiver := storetest.Described("new.test", 600), storetest.Described("new.test", 600)
+	cdn.Location.CDN, archiver.NoHistory = "Fastly", true
+	for _, c := range []struct {
+		later  stargazer.Report
+		secret string
+	}{
+		{storetest.Described("new.test", 5), "Title of old"}, {cdn, "Falkenstein"}, {archiver, "old.test"}, {outcome("new.test", stargazer.KeptOut), "old.test"},
+	} {
+		storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+			db.Visit(storetest.Described("old.test", 500))
+			then := db.Clock.Now()
+			past := func() string {
+				return fmt.Sprint(shown(t, db, "old.test", then), history(t, db, "old.test"), listed(t, db, then))
+			}
+			db.Visit(points("old.test", "new.test"))
+			db.Visit(storetest.Described("new.test", 600))
+			before := past()
+			if db.Visit(c.later); !strings.Contains(before, c.secret) || strings.Contains(past(), c.secret) {
+				t.Errorf("%q, from %s to %s", c.secret, before, past())
+			}
+		})
+	}
+}

@@ -52,7 +52,7 @@ func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth,
 	snapshots, err := list(c, func(s *stargazer.Snapshot) []any {
 		return []any{stamp{&s.ObservedAt}, text(&s.Status), &s.Accounts, &s.MonthlyActive, text(&s.Suspicion)}
 	}, `SELECT observed_at, status, accounts, monthly_active, suspicion FROM snapshots
-		WHERE host = $1 AND (SELECT status FROM servers WHERE host = $1) <> 'opted_out' ORDER BY observed_at`, host)
+		WHERE host = $1 AND EXISTS (SELECT 1 FROM servers s WHERE host = $1 AND `+hasPublicPast+`) ORDER BY observed_at`, host)
 	if err != nil || snapshots == nil {
 		return nil, err
 	}

@@ -64,6 +64,9 @@ func (t tx) saveServer(before, r serverRow, at time.Time) error {
 	if err := t.touch(r.Host); err != nil {
 		return err
 	}
+	if err := t.takeAliasesAlong(before, r); err != nil {
+		return err
+	}
 	var revision int64
 	if err := t.row("UPDATE state SET revision = revision + 1 RETURNING revision").Scan(&revision); err != nil {
 		return err
