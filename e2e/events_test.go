@@ -24,9 +24,9 @@ func runManual(t *testing.T, s *service, block, more string, interpreter ...stri
 func TestTheManualsRequestCountsOnceHoweverOftenItIsSent(t *testing.T) {
 	need.Program(t, "curl")
 	onEachEngine(t, func(t *testing.T, w *world) {
-		for range 2 {
+		for _, answer := range []string{`{"events":2}`, `{"events":0,"repeated":true}`} {
 			s := w.counting()
-			same(t, "the answer", runManual(t, s, "curl", "", "sh", "-c"), `{"events":2}`+"\n")
+			same(t, "the answer", runManual(t, s, "curl", "", "sh", "-c"), answer+"\n")
 			s.kill()
 		}
 		day := w.counting().today(2)

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,7 +55,7 @@ func TestTheManualNamesEveryFlag(t *testing.T) {
 		flags := flag.NewFlagSet(c.name, flag.ContinueOnError)
 		c.prepare(program{}, flags)
 		flags.VisitAll(func(f *flag.Flag) {
-			if text := string(manual); !strings.Contains(text, "--"+f.Name+" ") && !strings.Contains(text, "--"+f.Name+"`") {
+			if !regexp.MustCompile("--" + f.Name + `[^a-z-]`).Match(manual) {
 				t.Errorf("docs/running.md lacks %s --%s", c.name, f.Name)
 			}
 		})
