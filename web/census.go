@@ -27,6 +27,17 @@ func newCensus(entries []*entry, at time.Time, revision int64) *census {
 	return c
 }
 
+// startOn works a derived figure out in the background. A panic there is raised
+// again by the figure's next use, where it ends one request and not the process.
+func startOn[T any](figure func() T) (wait func()) {
+	var working sync.WaitGroup
+	working.Go(func() {
+		defer func() { _ = recover() }()
+		figure()
+	})
+	return working.Wait
+}
+
 func (c *census) servers(yield func(stargazer.Server) bool) {
 	for _, e := range c.entries {
 		if !yield(e.server()) {

@@ -81,16 +81,11 @@ func (s *Site) stargazing(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	summary := census.summary()
+	defer startOn(census.summary)()
+	defer startOn(census.overview)()
 	page := stargazingPage{
-		frame: s.frame(r, "Stargazing"), overview: census.overview(), When: whenOf(r, at, crawl.Now), Crawl: crawl,
-		Summary: summary, FreshFor: stargazer.FreshFor, World: worldMapOf(summary.Countries), Located: s.config.Located(),
-		Networks: networkRanking(summary), CDNs: cdnRanking(summary), Promises: s.promises(),
-	}
-	page.Software = softwareRanking(summary, rankedRows, page.frame, page.When)
-	page.Countries = countryRanking(summary, rankedRows, page.frame, page.When)
-	if len(page.Countries.Rows) == rankedRows {
-		page.AllCountries = countryRanking(summary, len(summary.Countries), page.frame, page.When)
+		frame: s.frame(r, "Stargazing"), When: whenOf(r, at, crawl.Now), Crawl: crawl,
+		FreshFor: stargazer.FreshFor, Located: s.config.Located(), Promises: s.promises(),
 	}
 	growth, err := s.config.Store.Growth(ctx, page.When.Day)
 	if err != nil {
@@ -102,8 +97,19 @@ func (s *Site) stargazing(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	page.Totals = headlineOf(summary.Totals, page.When)
+	page.addSummary(census.summary())
+	page.overview = census.overview()
 	return s.views.render(w, http.StatusOK, "stargazing", page)
+}
+
+func (page *stargazingPage) addSummary(summary stargazer.Summary) {
+	page.Summary, page.Totals = summary, headlineOf(summary.Totals, page.When)
+	page.World, page.Networks, page.CDNs = worldMapOf(summary.Countries), networkRanking(summary), cdnRanking(summary)
+	page.Software = softwareRanking(summary, rankedRows, page.frame, page.When)
+	page.Countries = countryRanking(summary, rankedRows, page.frame, page.When)
+	if len(page.Countries.Rows) == rankedRows {
+		page.AllCountries = countryRanking(summary, len(summary.Countries), page.frame, page.When)
+	}
 }
 
 func (s *Site) addPresent(ctx context.Context, page *stargazingPage) (err error) {

@@ -111,6 +111,7 @@ CREATE INDEX servers_by_domain ON servers (domain) WHERE activity IS NOT NULL;
 CREATE INDEX servers_by_original ON servers (alias_of) WHERE alias_of IS NOT NULL;
 CREATE INDEX servers_by_own_domain ON servers (own_domain) WHERE own_domain IS NOT NULL;
 CREATE INDEX servers_by_fingerprint ON servers (fingerprint) WHERE fingerprint IS NOT NULL;
+CREATE INDEX servers_kept_out ON servers (status) WHERE status = 'opted_out';
 
 -- A server's state from each moment when it changed.
 CREATE TABLE snapshots (
