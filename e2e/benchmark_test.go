@@ -97,8 +97,9 @@ func measureStart(b *testing.B, out io.Writer, w *world) *service {
 		weight += size
 	}
 	fmt.Fprintf(out, "front page with its files\t%d KiB\n", weight>>10)
-	time.Sleep(5 * time.Second)
-	fmt.Fprintf(out, "idle memory\t%.0f MiB\n", peak.ResidentMiB(s.cmd.Process.Pid))
+	fmt.Fprintf(out, "memory after that\t%.0f MiB\n", peak.ResidentMiB(s.cmd.Process.Pid))
+	time.Sleep(65 * time.Second) // past a turn of the crawl and of upkeep
+	fmt.Fprintf(out, "memory after an idle minute\t%.0f MiB\n", peak.ResidentMiB(s.cmd.Process.Pid))
 	return s
 }
 

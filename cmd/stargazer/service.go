@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -136,7 +137,8 @@ func (s service) upkeep(ctx context.Context) {
 		if round%tidyEveryRounds == 0 {
 			err = errors.Join(err, s.store.Tidy(ctx))
 		}
-		if err != nil && ctx.Err() == nil {
+		debug.FreeOSMemory() // or a burst of pages would leave twice the heap resident
+		if err = errors.Join(err, s.store.FreeMemory(ctx)); err != nil && ctx.Err() == nil {
 			s.log.Error("upkeep failed", "error", err)
 		}
 		if (stargazer.SystemClock{}).Sleep(ctx, upkeepEvery) != nil {

@@ -38,6 +38,8 @@ const (
 	reservedConnections = 2
 	// usualPatience outlasts another process's VACUUM.
 	usualPatience = "busy_timeout(60000)"
+	// readerCache is 256 KiB. Any write empties a reader's cache, and the system caches the file too.
+	readerCache = "cache_size(-256)"
 )
 
 func (e engine) close() error {
@@ -70,8 +72,8 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 	}
 	e := engine{
 		writers:  connect(1, durability, "secure_delete(ON)", "journal_size_limit(16777216)"),
-		readers:  connect(readConnections, "query_only(ON)"),
-		reserved: connect(reservedConnections, "query_only(ON)"),
+		readers:  connect(readConnections, "query_only(ON)", readerCache),
+		reserved: connect(reservedConnections, "query_only(ON)", readerCache),
 		types:    strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID"),
 		pairs:    "json_each($1)",
 		among:    "IN (%s)",

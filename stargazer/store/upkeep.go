@@ -1,6 +1,20 @@
 package store
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
+
+// FreeMemory empties the cache of SQLite's writer, which one large list fills.
+func (s *Store) FreeMemory(ctx context.Context) error {
+	if s.file == "" {
+		return nil
+	}
+	if _, err := s.writers.ExecContext(ctx, "PRAGMA shrink_memory"); err != nil {
+		return fmt.Errorf("free the database's cache: %w", err)
+	}
+	return nil
+}
 
 // Tidy ends partnerships that have lapsed, and drops hosts that were only ever
 // claimed to exist, so that made-up names take bounded room.
