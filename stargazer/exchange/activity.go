@@ -1,10 +1,13 @@
 package exchange
 
 import (
-	"encoding/json"
+	"bytes"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"example.org/stargazer/stargazer"
 )
@@ -15,23 +18,27 @@ type reference string
 
 func (r *reference) UnmarshalJSON(value []byte) error {
 	if value[0] == '[' {
-		var first [1]json.RawMessage
-		if json.Unmarshal(value, &first) != nil || first[0] == nil {
+		list := jsontext.NewDecoder(bytes.NewReader(value), lenient)
+		_, _ = list.ReadToken()
+		if value, _ = list.ReadValue(); value == nil { // the list is empty
 			return nil
 		}
-		value = first[0]
 	}
 	var named struct {
 		ID string `json:"id"`
 	}
 	if value[0] == '{' {
-		_ = json.Unmarshal(value, &named)
+		_ = json.Unmarshal(value, &named, lenient)
 	} else {
-		_ = json.Unmarshal(value, &named.ID)
+		_ = json.Unmarshal(value, &named.ID, lenient)
 	}
 	*r = reference(named.ID)
 	return nil
 }
+
+// lenient takes what an inbox would. The package mirrors encoding/json/v2; with
+// encoding/json, parsing alone costs the tap a tenth of its throughput.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // readActivity returns a body's type and actor. A malformed one has neither.
 func readActivity(body []byte) (stargazer.ActivityType, string) {
@@ -39,7 +46,7 @@ func readActivity(body []byte) (stargazer.ActivityType, string) {
 		Type  reference `json:"type"`
 		Actor reference `json:"actor"`
 	}
-	if json.Unmarshal(body, &activity) != nil {
+	if json.Unmarshal(body, &activity, lenient) != nil {
 		return stargazer.OtherActivity, ""
 	}
 	return stargazer.ActivityTypeOf(string(activity.Type)), string(activity.Actor)

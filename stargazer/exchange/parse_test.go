@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.org/stargazer/stargazer"
@@ -39,13 +40,15 @@ func TestActivitiesGiveATypeAndAnActor(t *testing.T) {
 		`{"type": "Like", "actor": "ann"}`: "Like ann",
 		`{"object": {"type": "Create", "actor": "bob"}, "type": "Announce", "actor": {"id": "ann"}}`: "Announce ann",
 		`{"type": ["as:Follow", "x"], "actor": [{"id": "\u0061nn"}, "bob"]}`:                         "Follow ann",
+		`{"type": "Like", "actor": "bob", "actor": "ann", "Actor": "cy", "name": "` + "\xff" + `"}`:  "Like ann",
+		`{"type": "Like", "actor": "ann", "object": ` + strings.Repeat("[", MaxActivityBytes):        "other ",
 		`{"type": "Chirp", "actor": 7}`:     "other ",
 		`{"type": [], "actor": "ann"}`:      "other ann",
 		`{"type": "Like", "actor": "ann", `: "other ",
 		``:                                  "other ",
 	} {
 		if kind, actor := readActivity([]byte(body)); string(kind)+" "+actor != want {
-			t.Errorf("%s: %s %s, want %s", body, kind, actor, want)
+			t.Errorf("%.99s: %s %s, want %s", body, kind, actor, want)
 		}
 	}
 }
