@@ -24,6 +24,8 @@ const (
 	largeWorth = 10
 	// optimism is how many standard deviations of doubt count in a name's favour.
 	optimism = 0.5
+	// A name is a long shot if under one in 25 like it is a server.
+	longShotChance = 0.04
 	// firstDoubt is the variance of a weight that was never tested.
 	firstDoubt = 0.3
 	// rare is the log-odds, before any lesson, of a large find and of crowding.
@@ -76,10 +78,12 @@ func (m *model) promise(h *hints) (worth, free float32) {
 	return sigmoid(server+optimism*sqrt(doubt)) * (1 + largeWorth*sigmoid(large)), sigmoid(-crowded)
 }
 
-// chance is how likely the name is a server, with no optimism.
-func (m *model) chance(h *hints) float32 {
-	server, _ := m.belief(h, isServer)
-	return sigmoid(server)
+// longShot reports whether the name is unlikely to be a server, even with the
+// benefit of the doubt. Without that, a short run of bad luck would ration an
+// honest list, and give its slots to a flood from one address.
+func (m *model) longShot(h *hints) bool {
+	server, doubt := m.belief(h, isServer)
+	return sigmoid(server+sqrt(doubt)) < longShotChance
 }
 
 func (m *model) learn(h hints, report stargazer.Report) {

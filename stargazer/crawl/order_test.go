@@ -93,8 +93,10 @@ func TestAFloodThatIsAllThatIsLeftToDiscoverYieldsToOtherLanes(t *testing.T) {
 	db.Exec("UPDATE hosts SET lane = 'retry'")
 	r, p := newPaperRig(t, db, nil)
 	db.Must(db.TakeIn(t.Context(), "liar.test", numbered("dead-flood%d.test", 1000)))
-	r.after(week, 240)
-	p.wantFloodHeld(t, 240)
+	r.after(week, 25) // it takes about 20 failures to tell a flood from bad luck
+	p.visited = nil
+	r.steps(215)
+	p.wantFloodHeld(t, 215)
 }
 
 func TestADomainsRefreshesYieldAndTakeOnePlaceAmongTheLargest(t *testing.T) {

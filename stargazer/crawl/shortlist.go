@@ -17,9 +17,7 @@ const (
 	// No domain and no source may fill the list.
 	perDomain = 12
 	perSource = shortlistSize / 2
-	// A name is a long shot if under one in 25 like it is a server.
-	longShot = 0.04
-	leaders  = 3
+	leaders   = 3
 	// lessonsPerSave is how much learning a crash can lose.
 	lessonsPerSave = 200
 )
@@ -143,7 +141,7 @@ func (l *shortlist) best(n int, crowded func(domain string) bool) []*job {
 	}
 	var jobs []*job
 	for _, e := range append(free[:min(n, len(free))], last...) {
-		jobs = append(jobs, &job{host: e.host, lane: stargazer.DiscoveryLane, hints: e.hints, longShot: l.model.chance(&e.hints) < longShot})
+		jobs = append(jobs, &job{host: e.host, lane: stargazer.DiscoveryLane, hints: e.hints, longShot: l.model.longShot(&e.hints)})
 	}
 	return jobs
 }
