@@ -67,7 +67,7 @@ func BenchmarkFloodOfAMillionNames(b *testing.B) {
 		b.Run(format, func(b *testing.B) {
 			for b.Loop() {
 				db := storetest.SQLite.Open(b)
-				p := &paper{lists: lists{"seed.test": shuffled(mixed(5000, 15_000)), "liar.test": numbered(format, 1_000_000)}}
+				p := &paper{lists: lists{"seed.test": shuffled(mixed(5000, 15_000)), "liar.test": numbered("any-"+format, 1_000_000)}}
 				db.Must(db.Seed(b.Context(), []stargazer.Host{"seed.test", "liar.test"}))
 				for step := paperCrawler(b, db, p); len(p.visited) < 1440; {
 					step()

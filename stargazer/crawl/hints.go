@@ -10,7 +10,7 @@ import (
 // hints are what is known of a name before its first visit, each as the number
 // of a weight in the model. What a hint is worth is learnt, never set.
 type hints struct {
-	all   [18]hint
+	all   [19]hint
 	count int
 }
 
@@ -40,6 +40,8 @@ const (
 	shape
 	absences
 	listPair
+	domainLength
+	firstLetters
 	kinds
 )
 
@@ -63,9 +65,12 @@ func hintsOf(e stargazer.Evidence, domain string) hints {
 	}
 	h.add(topLevel, hashText(name[strings.LastIndexByte(name, '.'):]))
 	depth := strings.Count(name[:len(name)-len(domain)], ".")
-	if depth > 0 {
-		h.add(firstLabel, hashText(name[:strings.IndexByte(name, '.')]))
+	if label, _, _ := strings.Cut(name, "."); depth > 0 {
+		h.add(firstLabel, hashText(label))
+	} else { // a domain's own label never comes again, but its start may
+		h.add(firstLetters, hashText(label[:min(len(label), 4)]))
 	}
+	h.add(domainLength, min(depth, 1), min(strings.IndexByte(domain, '.')/3, 6))
 	digits := 0
 	for _, c := range []byte(name) {
 		if c >= '0' && c <= '9' {

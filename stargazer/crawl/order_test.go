@@ -17,7 +17,7 @@ type lists = map[stargazer.Host][]stargazer.Host
 
 // mixed hides who is alive behind names that all look alike to the crawler.
 func mixed(live, dead int) []stargazer.Host {
-	return slices.Concat(numbered("deadn%d.test", dead), numbered("liven%d.test", live))
+	return slices.Concat(numbered("any-dead%d.test", dead), numbered("any-live%d.test", live))
 }
 
 func shuffled(hosts []stargazer.Host) []stargazer.Host {
@@ -53,6 +53,19 @@ func TestNamesThatMoreDomainsListGoFirstOnceThatPays(t *testing.T) {
 	}
 }
 
+func TestTheSpellingOfLargeServersIsLearnt(t *testing.T) {
+	for hint, formats := range map[string][2]string{
+		"their first letters": {"bigs%d.test", "tiny%d.test"},
+		"their length":        {"any-big%d.test", "any-small-and-long%d.test"},
+	} {
+		list := shuffled(slices.Concat(numbered(formats[0], 200), numbered(formats[1], 800)))
+		r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": list}, "seed.test")
+		if r.steps(100); p.count("big") < 70 {
+			t.Errorf("by %s: %d of 100 visits found a large server; chance would give 20", hint, p.count("big"))
+		}
+	}
+}
+
 func (p *paper) wantFloodHeld(t *testing.T, turns int) {
 	t.Helper()
 	if got := p.count("flood"); got*20 >= len(p.visited) || len(p.visited) < turns*95/100 {
@@ -77,7 +90,7 @@ func TestFloodsTakeUnderOneVisitInTwenty(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			r, p := newPaperRig(t, storetest.SQLite.Open(t),
-				lists{"seed.test": shuffled(mixed(250, 500)), "liar.test": numbered(c.format, c.names)}, "liar.test", "seed.test")
+				lists{"seed.test": shuffled(mixed(250, 500)), "liar.test": numbered("any-"+c.format, c.names)}, "liar.test", "seed.test")
 			p.oneAddress = c.oneAddress
 			r.steps(400)
 			p.wantFloodHeld(t, 400)

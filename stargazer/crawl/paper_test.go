@@ -31,7 +31,10 @@ func newPaperRig(t *testing.T, db *storetest.DB, lists map[stargazer.Host][]star
 	return r, p
 }
 
-func is(host stargazer.Host, word string) bool { return strings.HasPrefix(string(host), word) }
+// is skips "any-", which keeps the crawler from learning the word itself.
+func is(host stargazer.Host, word string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(string(host), "any-"), word)
+}
 
 func (p *paper) LookUp(_ context.Context, host stargazer.Host) ([]netip.Addr, error) {
 	sum := sha256.Sum256([]byte(host))
