@@ -20,9 +20,11 @@ func (s Server) After(r Report, at time.Time) Server {
 		s.Status, s.AliasOf = OptedOut, ""
 	case s.Status == OptedOut:
 		// Only a description, which robots.txt must allow, ends an opt-out.
+	case s.Status == Alias:
+		// A retired name stays its server's, so that its past stays masked with it.
 	case r.Outcome == Ended:
-		s.Status, s.AliasOf = Gone, ""
-	case s.Status != Alias:
+		s.Status = Gone
+	default:
 		s.Status = Down
 	}
 	return s

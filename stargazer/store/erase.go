@@ -56,7 +56,11 @@ func (s *Store) UndoForget(ctx context.Context, host stargazer.Host) error {
 		if err := t.saveHost(h); err != nil {
 			return err
 		}
-		if err := t.saveServer(serverRow{}, serverRow{Server: stargazer.Server{Host: host, Status: stargazer.Down}}, t.now); err != nil {
+		before, err := t.serverRow(host)
+		if err != nil {
+			return err
+		}
+		if err := t.saveServer(before, serverRow{Server: stargazer.Server{Host: host, Status: stargazer.Down}}, t.now); err != nil {
 			return err
 		}
 		return t.settleAliases(host)
@@ -116,14 +120,18 @@ func (t tx) eraseAliases(original stargazer.Host) error {
 		if err != nil {
 			return err
 		}
-		if err := t.eraseHistory(name, endOfTime); err != nil {
-			return err
-		}
-		if err := t.saveServer(before, serverRow{Server: stargazer.Server{Host: name}}.aliasOf(original), t.now); err != nil {
+		if err := t.eraseAlias(before, original); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t tx) eraseAlias(before serverRow, original stargazer.Host) error {
+	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
+		return err
+	}
+	return t.saveServer(before, serverRow{Server: stargazer.Server{Host: before.Host}}.aliasOf(original), t.now)
 }
 
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)

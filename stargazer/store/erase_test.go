@@ -194,6 +194,32 @@ func TestAnEarlierNameIsShownNoFinerThanItsServer(t *testing.T) {
 			if db.Visit(c.later); !strings.Contains(before, c.secret) || strings.Contains(past(), c.secret) {
 				t.Errorf("%q, from %s to %s", c.secret, before, past())
 			}
+			for _, retired := range []stargazer.Outcome{stargazer.Failed, stargazer.Ended} {
+				if db.Visit(outcome("old.test", retired)); strings.Contains(past(), c.secret) {
+					t.Errorf("%q shows again once the name is %s: %s", c.secret, retired, past())
+				}
+			}
 		})
+	}
+}
+
+func TestErasureReachesAnEarlierNameInEitherOrder(t *testing.T) {
+	archiver := storetest.Described("new.test", 600)
+	archiver.NoHistory = true
+	for _, erasing := range []stargazer.Report{archiver, outcome("new.test", stargazer.KeptOutByName)} {
+		moved, described := points("old.test", "new.test"), storetest.Described("new.test", 600)
+		for _, order := range [][]stargazer.Report{{moved, described, erasing}, {moved, erasing}, {erasing, moved}} {
+			storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+				db.Visit(storetest.Described("old.test", 500))
+				then := db.Clock.Now()
+				for _, report := range order {
+					db.Visit(report)
+				}
+				db.Visit(described) // nothing is hidden any more
+				if past := fmt.Sprint(history(t, db, "old.test"), listed(t, db, then)); strings.Contains(past, "old.test") {
+					t.Errorf("%s in %d visits left %s", erasing.Outcome, len(order), past)
+				}
+			})
+		}
 	}
 }

@@ -38,6 +38,13 @@ func TestGrowthAddsUpToTheTotalsOfEveryDay(t *testing.T) {
 				report = points(report.Host, pick())
 			case odd == 11:
 				report.NoHistory = true
+			case odd == 12:
+				removed := pick()
+				db.Must(db.Forget(t.Context(), removed))
+				if removed != report.Host {
+					db.Visit(points(report.Host, removed))
+				}
+				db.Must(db.UndoForget(t.Context(), removed))
 			}
 			db.Visit(report)
 		}

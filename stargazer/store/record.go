@@ -57,8 +57,12 @@ func (t tx) record(h hostRow, report stargazer.Report, started time.Time) error 
 	switch report.Outcome {
 	case stargazer.PointsElsewhere:
 		h.pointsTo = report.PointsTo
-	case stargazer.Described, stargazer.Ended, stargazer.KeptOut, stargazer.KeptOutByName:
+	case stargazer.Described, stargazer.KeptOut, stargazer.KeptOutByName:
 		h.pointsTo = ""
+	case stargazer.Ended:
+		if before.Status != stargazer.Alias {
+			h.pointsTo = ""
+		}
 	default:
 	}
 	after, err := t.judge(before, h, report, ended)

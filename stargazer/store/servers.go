@@ -61,6 +61,15 @@ func (c conn) serverRow(host stargazer.Host) (serverRow, error) {
 
 // saveServer writes the present state, and a snapshot if it differs from before.
 func (t tx) saveServer(before, r serverRow, at time.Time) error {
+	if r.AliasOf != "" && !r.FirstSeen.IsZero() { // an earlier name, with a past of its own
+		original, err := t.serverRow(r.AliasOf)
+		if err != nil {
+			return err
+		}
+		if original.erased || original.noHistory {
+			return t.eraseAlias(before, r.AliasOf)
+		}
+	}
 	if err := t.touch(r.Host); err != nil {
 		return err
 	}
