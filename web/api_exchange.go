@@ -34,19 +34,7 @@ func (s *Site) exchangeAnswer(w http.ResponseWriter, r *http.Request) error {
 	answer := exchangeJSON{
 		Day: day.Day, Finished: day.Day < stargazer.DayOf(now), traffic: day.total(),
 		Capped:  stargazer.Flag{Yes: day.Capped, Known: day.Counted},
-		Servers: day.rows(0, len(day.Servers)), Others: day.others(), provenance: s.provenance(),
-	}
-	if !s.ledger.private {
-		answer.keepTypesToTotals()
+		Servers: day.named, Others: day.others(), provenance: s.provenance(),
 	}
 	return writeTagged(w, r, answer)
-}
-
-// keepTypesToTotals hides who was sent a Block or a Flag, which is moderation.
-// Others loses its types too, since the rest of the total is the named servers'.
-func (e *exchangeJSON) keepTypesToTotals() {
-	e.Others.Types = nil
-	for i := range e.Servers {
-		e.Servers[i].Types = nil
-	}
 }

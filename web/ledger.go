@@ -42,11 +42,12 @@ func newLedger(store *store.Store, private bool) *ledger {
 	return &ledger{store: store, private: private, failing: failing, reading: make(turn, 1)}
 }
 
-// exchangeDay is a day as one side may see it, with its busiest servers first.
-// It never changes.
+// exchangeDay is a day as one side may see it. It never changes.
 type exchangeDay struct {
-	stargazer.ExchangeDay
-	Counted bool // if not, only Day is set
+	stargazer.ExchangeDay           // without Servers, whose maps take four times the room of named
+	Counted               bool      // if not, only Day is set
+	named                 []traffic // the busiest first
+	showsTypes            bool      // in rows, and not only in the total
 
 	revision       int64
 	readAt, expiry time.Time
@@ -79,12 +80,12 @@ func (l *ledger) day(ctx context.Context, date stargazer.Day, now time.Time) (*e
 	}
 	day, err := l.read(ctx, date, now, revision)
 	if errors.Is(err, store.ErrNotFound) {
-		return &exchangeDay{ExchangeDay: stargazer.ExchangeDay{Day: date}}, nil
+		return &exchangeDay{ExchangeDay: stargazer.ExchangeDay{Day: date}, named: []traffic{}, showsTypes: l.private}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	day.revision, day.readAt, day.expiry = revision, now, now.Add(l.lifetime(day.ExchangeDay, now))
+	day.revision, day.readAt, day.expiry = revision, now, now.Add(l.lifetime(&day, now))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.days = slices.DeleteFunc(l.days, func(d *exchangeDay) bool { return d.Day == date })
@@ -108,8 +109,14 @@ func (l *ledger) read(ctx context.Context, date stargazer.Day, now time.Time, re
 		}
 	}
 	day.ExchangeDay, err = read(ctx, date)
-	day.Counted = true
-	sortBusiestFirst(day.Servers)
+	day.Counted, day.showsTypes, day.named = true, l.private, make([]traffic, len(day.Servers))
+	for i, server := range day.Servers {
+		day.named[i] = day.part(server, day.LowerBound)
+	}
+	day.Servers = nil
+	slices.SortFunc(day.named, func(a, b traffic) int {
+		return cmp.Or(cmp.Compare(b.Received.N+b.Sent.N, a.Received.N+a.Sent.N), cmp.Compare(a.Host, b.Host))
+	})
 	return day, err
 }
 
@@ -130,7 +137,7 @@ func (l *ledger) namesTheSame(ctx context.Context, day *exchangeDay) (bool, erro
 	}
 	for _, host := range changed {
 		named, err := l.store.NamedOn(ctx, day.Day, host)
-		if err != nil || named != slices.ContainsFunc(day.Servers, func(row stargazer.HostTraffic) bool { return row.Host == host }) {
+		if err != nil || named != slices.ContainsFunc(day.named, func(row traffic) bool { return row.Host == host }) {
 			return false, err
 		}
 	}
@@ -139,10 +146,10 @@ func (l *ledger) namesTheSame(ctx context.Context, day *exchangeDay) (bool, erro
 
 // lifetime ends for a finished day too: late counts and folding leave the
 // revision as it is.
-func (l *ledger) lifetime(day stargazer.ExchangeDay, now time.Time) time.Duration {
+func (l *ledger) lifetime(day *exchangeDay, now time.Time) time.Duration {
 	lifetime := l.store.Schedule().Pace
 	if day.Day >= stargazer.DayOf(now) {
-		lifetime = min(lifetime, time.Duration(day.Accounts+int64(len(day.Servers)))*restPerItem)
+		lifetime = min(lifetime, time.Duration(day.Accounts+int64(len(day.named)))*restPerItem)
 	}
 	return max(lifetime, time.Second)
 }
@@ -165,16 +172,6 @@ func (l *ledger) kept(ctx context.Context, date stargazer.Day, now time.Time) (k
 		l.days = slices.Insert(slices.Delete(l.days, i, i+1), 0, kept)
 	}
 	return kept, revision, nil
-}
-
-func sortBusiestFirst(servers []stargazer.HostTraffic) {
-	volume := make(map[stargazer.Host]int64, len(servers))
-	for _, s := range servers {
-		volume[s.Host] = s.Received.Sum() + s.Sent.Sum()
-	}
-	slices.SortFunc(servers, func(a, b stargazer.HostTraffic) int {
-		return cmp.Or(cmp.Compare(volume[b.Host], volume[a.Host]), cmp.Compare(a.Host, b.Host))
-	})
 }
 
 // history returns the totals of the closed days that a chart shows: those up to

@@ -133,13 +133,13 @@ func TestAClosedDayIsReadAgainOnlyWhenARowComesOrGoes(t *testing.T) {
 		db.Visit(storetest.Described("b.test", 500))
 		b.count(received("a.test", "Like", 2), received("b.test", "Like", 1))
 		b.nextDay()
-		rows := func(want int) *stargazer.HostTraffic {
+		rows := func(want int) *traffic {
 			t.Helper()
 			day, err := ledger.day(t.Context(), "2030-01-07", db.Clock.Now())
-			if db.Must(err); len(day.Servers) != want {
-				t.Fatalf("the rows are %+v, want %d", day.Servers, want)
+			if db.Must(err); len(day.named) != want {
+				t.Fatalf("the rows are %+v, want %d", day.named, want)
 			}
-			return &day.Servers[0]
+			return &day.named[0]
 		}
 		first := rows(2)
 		db.Visit(storetest.Described("b.test", 600))

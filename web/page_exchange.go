@@ -28,7 +28,7 @@ func (s *Site) dayView(page frame, day *exchangeDay, now time.Time, skip, limit 
 	return dayView{
 		frame: page, Day: day.Day, Counted: day.Counted, Open: day.Day >= stargazer.DayOf(now), Capped: day.Capped,
 		OnlyTap: s.config.Tap && !s.config.EventsOn, Total: day.total(), Rows: rows, Others: day.others(),
-		Named: int64(len(day.Servers)), Unshown: int64(len(day.Servers) - len(rows)),
+		Named: int64(len(day.named)), Unshown: int64(len(day.named) - len(rows)),
 	}
 }
 
@@ -53,7 +53,7 @@ func (s *Site) exchangePage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	pages := max((len(day.Servers)+rowsPerPage-1)/rowsPerPage, 1)
+	pages := max((len(day.named)+rowsPerPage-1)/rowsPerPage, 1)
 	number = min(number, pages) // removals shorten a day
 	page := exchangePage{
 		dayView: s.dayView(s.frame(r, "Exchange on "+dayWords(day.Day)), day, now, (number-1)*rowsPerPage, rowsPerPage),

@@ -75,16 +75,22 @@ func (d *exchangeDay) total() traffic {
 	return d.row(stargazer.HostTraffic{Traffic: d.Traffic, Accounts: d.Accounts}, d.LowerBound)
 }
 
+// part is a row below the total. In public it has no types, which would show who
+// was sent a Block or a Flag; nor has others, since the rest is the named servers'.
+func (d *exchangeDay) part(row stargazer.HostTraffic, lowerBound bool) traffic {
+	t := d.row(row, lowerBound)
+	if !d.showsTypes {
+		t.Types = nil
+	}
+	return t
+}
+
 // others always has a lower bound of accounts: those of a row that is folded
 // after its day can no longer be told from the rest.
-func (d *exchangeDay) others() traffic { return d.row(d.Others, true) }
+func (d *exchangeDay) others() traffic { return d.part(d.Others, true) }
 
 // rows returns up to limit servers, after the busiest skip.
 func (d *exchangeDay) rows(skip, limit int) []traffic {
-	servers := d.Servers[min(skip, len(d.Servers)):]
-	rows := make([]traffic, min(limit, len(servers)))
-	for i := range rows {
-		rows[i] = d.row(servers[i], d.LowerBound)
-	}
-	return rows
+	rest := d.named[min(skip, len(d.named)):]
+	return rest[:min(limit, len(rest))]
 }
