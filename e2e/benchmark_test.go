@@ -98,8 +98,10 @@ func measureStart(b *testing.B, out io.Writer, w *world) *service {
 	}
 	fmt.Fprintf(out, "front page with its files\t%d KiB\n", weight>>10)
 	fmt.Fprintf(out, "memory after that\t%.0f MiB\n", peak.ResidentMiB(s.cmd.Process.Pid))
-	time.Sleep(65 * time.Second) // past a turn of the crawl and of upkeep
-	fmt.Fprintf(out, "memory after an idle minute\t%.0f MiB\n", peak.ResidentMiB(s.cmd.Process.Pid))
+	for minute := 1; minute <= 2; minute++ {
+		time.Sleep(62 * time.Second) // past a turn of the crawl and of upkeep
+		fmt.Fprintf(out, "memory after idle minute %d\t%.0f MiB\n", minute, peak.ResidentMiB(s.cmd.Process.Pid))
+	}
 	return s
 }
 
