@@ -14,17 +14,14 @@ import (
 
 	"example.org/stargazer/internal/peak"
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
 // filled returns a world with a year of made-up history, and a day of exchange
 // with 5,000 of its servers.
 func filled(b *testing.B, engine storetest.Engine, servers int) (*world, *storetest.DB) {
-	var config store.Config
-	w := newWorld(b, storetest.Engine{Config: func(t testing.TB) store.Config { config = engine.Config(t); return config }})
-	config.Dir = w.data
-	db := storetest.Engine{Config: func(testing.TB) store.Config { return config }}.Open(b)
+	w := newWorld(b, engine)
+	db := w.database()
 	db.Clock.Set(time.Now().Add(-6 * time.Hour))
 	db.Fill(servers)
 	today := stargazer.DayOf(time.Now())
@@ -135,21 +132,12 @@ func measureExports(b *testing.B, out io.Writer, w *world) {
 		binary, _ := build()
 		cmd := exec.Command(binary, "export", "--table", export[0], "--format", export[1])
 		cmd.Env = w.env
-		start, highest := time.Now(), 0.0
+		start := time.Now()
 		must(b, cmd.Start())
-		ended := make(chan error)
-		go func() { ended <- cmd.Wait() }()
-		for running := true; running; {
-			select {
-			case err := <-ended:
-				must(b, err)
-				running = false
-			case <-time.After(5 * time.Millisecond):
-				if resident := peak.ResidentMiB(cmd.Process.Pid); resident > highest {
-					highest = resident
-				}
-			}
-		}
+		memory := peak.Watch(cmd.Process.Pid)
+		err := cmd.Wait()
+		highest := memory.Stop()
+		must(b, err)
 		fmt.Fprintf(out, "export %s.%s\t%s\t%.0f MiB\n", export[0], export[1], time.Since(start).Round(time.Millisecond), highest)
 	}
 }

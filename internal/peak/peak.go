@@ -18,15 +18,17 @@ func ResidentMiB(pid int) float64 {
 	return float64(resident*os.Getpagesize()) / (1 << 20)
 }
 
-// Watcher samples this process.
+// Watcher samples a process.
 type Watcher struct{ result chan float64 }
 
-// Watch starts sampling.
-func Watch() Watcher {
+// Watch starts sampling. The process may end before Stop.
+func Watch(pid int) Watcher {
 	w := Watcher{make(chan float64)}
 	go func() {
-		for highest := 0.0; ; {
-			highest = max(highest, ResidentMiB(os.Getpid()))
+		for highest := ResidentMiB(pid); ; {
+			if resident := ResidentMiB(pid); resident > highest { // max would keep the NaN of an ended process
+				highest = resident
+			}
 			select {
 			case w.result <- highest:
 				return

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -121,12 +122,12 @@ func BenchmarkADayOfAMillionAccounts(b *testing.B) {
 				for b.Loop() {
 					r := durableRig(b, engine)
 					debug.FreeOSMemory()
-					memory := peak.Watch()
+					memory := peak.Watch(os.Getpid())
 					took := postBatches(b, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }), accounts/batchSize)
 					b.ReportMetric(float64(accounts)/took.Seconds(), "dropped/s")
 					b.ReportMetric(memory.Stop(), "dropping-MiB")
 
-					memory = peak.Watch()
+					memory = peak.Watch(os.Getpid())
 					took = postBatches(b, r.counter.Events("secret"), accounts/batchSize)
 					r.nextDay()
 					b.ReportMetric(float64(accounts)/took.Seconds(), "events/s")
