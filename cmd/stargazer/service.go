@@ -32,6 +32,8 @@ type service struct {
 	public    net.Listener            // in place of settings.listen
 	private   net.Listener            // in place of settings.adminListen
 	jobs      []func(context.Context) // each runs until the context ends
+	// beforeCrawl, if set, returns when the first visit may start.
+	beforeCrawl func(context.Context)
 }
 
 type visitor interface {
@@ -125,6 +127,9 @@ func (s service) crawl(ctx context.Context, watch *monitor.Monitor) error {
 		err = crawler.Seed(ctx, s.seeds)
 	}
 	if err == nil {
+		if s.beforeCrawl != nil {
+			s.beforeCrawl(ctx)
+		}
 		watch.Watch(crawler.Health)
 		crawler.Run(ctx)
 	}
