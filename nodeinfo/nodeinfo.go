@@ -29,7 +29,7 @@ type Server struct {
 	MonthlyActive     Count
 	Posts             Count // without comments
 	OpenRegistrations Flag
-	Private           bool   // the server says that it is not public
+	Private           bool   // the server says that it is not public, or does not federate
 	Domain            string // instance API only: the domain of its accounts, as a name or a URL
 }
 
@@ -44,8 +44,9 @@ func Parse(data []byte) (Server, error) {
 			LocalPosts count
 		}
 		Metadata struct {
-			NodeName text
-			Private  flag
+			NodeName   text
+			Private    flag
+			Federation struct{ Enabled flag }
 		}
 	}
 	if err := decode(data, &doc); err != nil {
@@ -59,7 +60,7 @@ func Parse(data []byte) (Server, error) {
 		MonthlyActive:     Count(doc.Usage.Users.ActiveMonth),
 		Posts:             Count(doc.Usage.LocalPosts),
 		OpenRegistrations: Flag(doc.OpenRegistrations),
-		Private:           doc.Metadata.Private.Yes,
+		Private:           doc.Metadata.Private.Yes || doc.Metadata.Federation.Enabled == flag{Known: true},
 	}
 	if server.Software == "" && !server.Accounts.Known && !server.OpenRegistrations.Known && !server.Private {
 		return Server{}, ErrWrongDocument

@@ -5,6 +5,9 @@ import "time"
 // After returns the server as a visit that ended at the given time leaves it.
 // Whether it is an alias or suspect is decided apart from this.
 func (s Server) After(r Report, at time.Time) Server {
+	if r.Outcome == BeyondReach {
+		return s
+	}
 	s.LastVisit = at
 	switch {
 	case r.Outcome == Described:

@@ -36,6 +36,7 @@ const (
 	MaxRedirects     = 5
 	RequestTimeout   = 30 * time.Second
 	MaxCrawlDelay    = 10 * time.Minute
+	MaxRetryAfter    = 365 * 24 * time.Hour
 )
 
 // A registrable domain gets MissesPerDomain visits a week that describe

@@ -17,6 +17,7 @@ type Plan struct {
 	Addresses []netip.Addr // from the look-up before the claim; never stored
 	ReadPeers bool
 	Memory    Memory
+	Wishes    Wishes
 	// Arrived, if set, is called once, when the first request has been written.
 	Arrived func()
 	// Wanted, if set, is asked before every request. False ends the visit, so
@@ -28,6 +29,13 @@ type Plan struct {
 type Memory struct {
 	RobotsRefused bool   // robots.txt gave 401 or 403
 	BarredPath    string // the NodeInfo path that robots.txt barred, if not the well-known one
+}
+
+// Wishes are what a server asked of us at earlier visits. They stand until a
+// visit reads a real robots.txt, or finds that there is none.
+type Wishes struct {
+	OptedOut  bool
+	NoHistory bool
 }
 
 // Outcome is how a visit ended.
@@ -45,12 +53,17 @@ const (
 	Failed          Outcome = "failed"            // refused connection, bad certificate, 5xx, timeout
 	Unreachable     Outcome = "unreachable"       // no packet came back, so the fault may be ours
 	NoSuchName      Outcome = "no_such_name"
-	Interrupted     Outcome = "interrupted" // by us; says nothing of the server
+	BeyondReach     Outcome = "beyond_reach" // it has only IPv6 or only IPv4, which our machine lacks; says nothing of the server
+	Interrupted     Outcome = "interrupted"  // by us; says nothing of the server
 )
+
+// HiddenFolder stands in a step for the folder that a site is installed in,
+// whose name may be a person's.
+const HiddenFolder = "/…"
 
 // Step is one request of a visit and its answer.
 type Step struct {
-	Path   string `json:"path"`
+	Path   string `json:"path"`           // with HiddenFolder in place of an install folder
 	Status int    `json:"status"`         // 0 for no answer, or not asked
 	Note   string `json:"note,omitempty"` // our own words; never an address, another host or the server's text
 }
@@ -64,6 +77,8 @@ type Report struct {
 	Memory  Memory
 	// NoHistory is set when a group that names archiver bars NodeInfo.
 	NoHistory bool
+	// RetryAfter is how long the server asked us to stay away, if it did.
+	RetryAfter time.Duration
 
 	PointsTo Host // with PointsElsewhere, if the other name is a Host
 

@@ -100,7 +100,7 @@ func (c *Crawler) setStall(ctx context.Context, cause stall, on bool) error {
 // no packet came back is marked down only once a later visit shows that our own
 // network works.
 func (c *Crawler) weighSilence(ctx context.Context, f finished) []finished {
-	if f.report.Outcome == stargazer.Interrupted {
+	if f.report.Outcome == stargazer.Interrupted || f.report.Outcome == stargazer.BeyondReach {
 		return []finished{f}
 	}
 	silent, offline := f.report.Outcome == stargazer.Unreachable, false

@@ -35,7 +35,7 @@ func (c *Crawler) visit(ctx context.Context, j *job) {
 	var noting sync.WaitGroup
 	arrived := false
 	report := c.Visitor.Visit(ctx, stargazer.Plan{
-		Host: j.host, Addresses: j.addresses, ReadPeers: c.Discover, Memory: j.claim.Memory,
+		Host: j.host, Addresses: j.addresses, ReadPeers: c.Discover, Memory: j.claim.Memory, Wishes: j.claim.Wishes,
 		Arrived: func() {
 			arrived = true
 			// If this fails, the claim's own time stands.

@@ -25,6 +25,7 @@ type Claim struct {
 	Host   stargazer.Host
 	At     time.Time
 	Memory stargazer.Memory
+	Wishes stargazer.Wishes
 	slot   int64
 }
 
@@ -86,7 +87,14 @@ func (s *Store) Claim(ctx context.Context, host stargazer.Host) (claim Claim, er
 		if err != nil {
 			return err
 		}
-		claim = Claim{Host: host, At: t.now, Memory: h.memory, slot: state.Slots + 1}
+		server, err := t.serverRow(host)
+		if err != nil {
+			return err
+		}
+		claim = Claim{
+			Host: host, At: t.now, Memory: h.memory, slot: state.Slots + 1,
+			Wishes: stargazer.Wishes{OptedOut: server.Status == stargazer.OptedOut, NoHistory: server.noHistory},
+		}
 		h.lastVisit, h.openSlot, h.requestedDue = t.now, claim.slot, time.Time{}
 		if !described {
 			h.missedAt = t.now

@@ -48,10 +48,10 @@ func (v *visit) readNodeInfo(ctx context.Context) *ending {
 // ends the visit: the document may hold an opt-out that we have not seen.
 func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse func([]byte) error) (answer, *ending) {
 	const subject = "NodeInfo"
-	earlier := len(v.report.Steps)
+	earlier := len(v.paths)
 	got := v.fetchParsed(ctx, target, nodeInfoDocument, parse)
-	for _, step := range v.report.Steps[earlier:] {
-		if ending := v.obey(step.Path); ending != nil {
+	for _, path := range v.paths[earlier:] {
+		if ending := v.obey(path); ending != nil {
 			return got, ending
 		}
 	}

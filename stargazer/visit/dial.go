@@ -81,13 +81,13 @@ func (g guard) candidates(addresses []netip.Addr) []netip.Addr {
 }
 
 // dial connects to the first address that answers. Each but the last gets only
-// a share of the timeout.
+// a share of the timeout. After a failure, the address is the last that refused.
 func (g guard) dial(ctx context.Context, addresses []netip.Addr, timeout time.Duration) (net.Conn, netip.Addr, error) {
 	addresses = g.candidates(addresses)
 	if len(addresses) == 0 {
 		return nil, netip.Addr{}, errNoAddress
 	}
-	failure := errNoAnswer
+	failure, refuser := errNoAnswer, netip.Addr{}
 	for i, address := range addresses {
 		dialer := net.Dialer{Control: g.control}
 		if i < len(addresses)-1 {
@@ -98,8 +98,8 @@ func (g guard) dial(ctx context.Context, addresses []netip.Addr, timeout time.Du
 			return conn, address, nil
 		}
 		if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) {
-			failure = errRefused
+			failure, refuser = errRefused, address
 		}
 	}
-	return nil, netip.Addr{}, failure
+	return nil, refuser, failure
 }

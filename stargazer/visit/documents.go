@@ -14,7 +14,7 @@ type document struct {
 	limit  int64
 	// shape matches the paths and queries at which servers keep it. Links and
 	// redirects are followed to nothing else, so no server can lead us to its
-	// accounts or posts, or put a person's name into a report.
+	// accounts or posts. Its first group is the install folder.
 	shape *regexp.Regexp
 }
 
@@ -25,8 +25,11 @@ const (
 	version = `v?\d{1,2}(?:[._-]\d){0,2}`
 	// folders hold software, never people.
 	folders = `(?:/(?:\.well-known|\.ghost|_?api|ap|apub|activitypub|activity-pub|federation|fediverse|fedi|instance|server|` +
-		`wp-json|wp|wordpress|blog|forum|git|snac|social|main|apps?|ocs|rest|static|assets|public|meta|system|` +
+		`wp-json|main|apps/social|apps?|ocs|rest|static|assets|public|meta|system|` +
 		`index\.php|` + version + `(?:\.php)?))*`
+	// installFolder is where a site may be installed, or a language's prefix: up to
+	// three plain names. Only what is not ASCII may be escaped in them.
+	installFolder = `((?:/(?:\w|%[89A-Fa-f][0-9A-Fa-f])(?:\.?(?:[\w-]|%[89A-Fa-f][0-9A-Fa-f]))+){0,3}?)`
 	extension     = `(?:\.json|\.php)?/?`
 	harmlessQuery = `(?:\?(?:_?format=json|(?:v|version|schema)=` + version + `))?`
 	nodeInfoPath  = folders + `/(?:x-)?node[-_]?info(?:[-_.]?` + version + `)?(?:/(?:schema/)?` + version + `|/index)?` + extension
@@ -41,11 +44,33 @@ var (
 	instanceDocument = document{jsonTypes, stargazer.MaxDocumentBytes, shape(folders + `/api/v[12]/instance` + extension + harmlessQuery)}
 	peerList         = document{jsonTypes, stargazer.MaxPeersBytes, shape(folders + `/api/v1/instance/peers` + extension + harmlessQuery)}
 
-	homePage = shape(`/(?:index\.(?:html?|php))?`)
+	// peoplesFolder matches the folders in which servers keep accounts and posts.
+	// Many use a single letter for that, which installFolder does not take.
+	peoplesFolder = regexp.MustCompile(`(?i)/(?:(?:user|account|profile|actor|author|member|person|channel|video-channel|group|` +
+		`post|note|notice|object|item|comment|video|tag|hashtag|timeline|collection)s?|people|status(?:es)?|activit(?:y|ies)|` +
+		`directory|explore|search|inbox|outbox|followers|following|api)(?:/|$)`)
+
+	homePage = regexp.MustCompile(`^/(?:index\.(?:html?|php))?$`)
 	slashes  = regexp.MustCompile(`//+`)
 )
 
-func shape(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) }
+func shape(pattern string) *regexp.Regexp {
+	return regexp.MustCompile(`^` + installFolder + `(?:` + pattern + `)$`)
+}
+
+// keptAt reports whether a server may keep the document at a path.
+func (d document) keptAt(path string) bool {
+	match := d.shape.FindStringSubmatch(path)
+	return match != nil && !peoplesFolder.MatchString(match[1])
+}
+
+// shown returns a path of the document without the name of its install folder.
+func (d document) shown(path string) string {
+	if match := d.shape.FindStringSubmatch(path); match != nil && match[1] != "" {
+		return stargazer.HiddenFolder + path[len(match[1]):]
+	}
+	return path
+}
 
 func (v *visit) urlOf(path string) *url.URL {
 	return &url.URL{Scheme: "https", Host: string(v.plan.Host), Path: path}
@@ -64,14 +89,15 @@ func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, trou
 	if to.Port() != "" && to.Port() != "443" && ":"+to.Port() != defaultPort(to) {
 		return nil, errOtherPort
 	}
-	// What is checked is what is sent: no shape holds an escape, a dot segment
+	// What is checked is what is sent: no shape holds escaped ASCII, a dot segment
 	// or a doubled slash, by which a path could also slip past robots.txt.
-	next := v.urlOf(slashes.ReplaceAllString(to.EscapedPath(), "/"))
+	next := v.urlOf(slashes.ReplaceAllString(to.Path, "/"))
+	next.RawPath = slashes.ReplaceAllString(to.EscapedPath(), "/")
 	next.RawQuery = strings.NewReplacer("%2F", "/", "%2f", "/").Replace(to.RawQuery)
 	switch path := next.RequestURI(); {
 	case homePage.MatchString(path):
 		return nil, errHomePage
-	case to.User != nil, len(path) > maxPathBytes, !doc.shape.MatchString(path):
+	case to.User != nil, len(path) > maxPathBytes, !doc.keptAt(path):
 		return nil, errOffList
 	}
 	return next, ""

@@ -17,8 +17,20 @@ var nodeInfoPaths = []string{
 	"/?rest_route=/activitypub/1.0/nodeinfo", "/index.php?rest_route=/nodeinfo/2.0",
 }
 
+// inFolders are NodeInfo paths under an install folder, and how a step shows each.
+var inFolders = map[string]string{
+	"/CANARY/wp-json/activitypub/1.0/nodeinfo/2.0":     "/…/wp-json/activitypub/1.0/nodeinfo/2.0",
+	"/blog/CANARY.b/de/index.php/wp-json/nodeinfo/2.2": "/…/index.php/wp-json/nodeinfo/2.2",
+	"/CANARY/?rest_route=/nodeinfo/2.1":                "/…/?rest_route=/nodeinfo/2.1",
+	"/community/nodeinfo/2.0":                          "/…/nodeinfo/2.0",
+	"/forum/nodeinfo/2.0":                              "/…/nodeinfo/2.0",
+	"/%E6%97%A5%E8%A8%98/nodeinfo/2.0":                 "/…/nodeinfo/2.0",
+}
+
 var forbiddenLinks = []string{
-	"/users/nodeinfo", "/@nodeinfo", "/u/nodeinfo/2.0", "/CANARY/nodeinfo", "/tags/nodeinfo", "/api/v1/accounts/nodeinfo",
+	"/users/nodeinfo", "/@nodeinfo", "/u/nodeinfo/2.0", "/users/CANARY/nodeinfo/2.0", "/journal/Author/CANARY/wp-json/nodeinfo/2.0",
+	"/~CANARY/nodeinfo", "/c/CANARY/nodeinfo", "/%75sers/CANARY/nodeinfo", "/one/two/three/four/nodeinfo", "/api/v1/lists/nodeinfo",
+	"/tags/nodeinfo", "/api/v1/accounts/nodeinfo",
 	"/api/v1/timelines/public", "/api/v1/directory?nodeinfo", "/nodeinfo/../users/CANARY", "/nodeinfo/%2e%2e/users/CANARY",
 	"/nodeinfo/..%2fusers", "/%40nodeinfo", "/nodeinfo/2.0;/users", `/nodeinfo\\..\\users`, "/nodeinfo/CANARY", "/nodeinfo/2.0?user=CANARY",
 	"/?rest_route=/wp/v2/users", "/?rest_route=/nodeinfo/2.0&rest_route=/wp/v2/users", "/?rest_route=/nodeinfo/../wp/v2/users", "/",
@@ -39,6 +51,21 @@ func TestLinksThatAreFollowed(t *testing.T) {
 			newWorld(t, routes{wellKnown: linkTo(href), path: body(nodeInfoJSON)}).expect(stargazer.Described, robots, wellKnown, path, v2, peers)
 		})
 	}
+}
+
+func TestAnInstallFolderIsFollowedAndNeverShown(t *testing.T) {
+	for path, shown := range inFolders {
+		t.Run(path, func(t *testing.T) {
+			site := routes{wellKnown: linkTo("https://a.test" + path), path: body(nodeInfoJSON)}
+			w := newWorld(t, site)
+			same(t, "step", w.expect(stargazer.Described, robots, wellKnown, path, v2, peers).Steps[2].Path, shown)
+			w.Handle(host, routes{wellKnown: site[wellKnown], robots: body("User-agent: Stargazer\nDisallow: " + path[:5])})
+			w.expect(stargazer.KeptOutByName, robots, wellKnown)
+			same(t, "barred step", w.expect(stargazer.KeptOutByName, robots).Steps[1].Path, shown)
+		})
+	}
+	moved := routes{robots: redirect("/CANARY/robots.txt"), "/CANARY/robots.txt": body(stargazer.OptOutRules)}
+	newWorld(t, moved).expect(stargazer.KeptOutByName, robots, "/CANARY/robots.txt")
 }
 
 func TestNothingLeadsOffTheList(t *testing.T) {
@@ -88,7 +115,7 @@ func FuzzFollow(f *testing.F) {
 	for _, href := range slices.Concat(nodeInfoPaths, forbiddenLinks) {
 		f.Add(href)
 	}
-	trick := regexp.MustCompile(`[%@~;&\\\s]|\.\.|//|users|accounts|statuses`)
+	trick := regexp.MustCompile(`%[0-7]|[@~;&\\\s]|\.\.|//|/(users|accounts|statuses)/`)
 	f.Fuzz(func(t *testing.T, href string) {
 		v := &visit{Visitor: &Visitor{names: stargazer.Names{Lab: true}}, plan: stargazer.Plan{Host: host}}
 		to, refusal := v.follow(v.urlOf(wellKnown), v.withScheme(href), nodeInfoDocument)

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
+	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -19,19 +21,23 @@ func (v *visit) fetch(ctx context.Context, target *url.URL, doc document, read f
 			return v.conclude(answer{url: target}, errCircle)
 		}
 		if !v.robots.Allows(path) {
-			v.report.Steps = append(v.report.Steps, stargazer.Step{Path: path})
+			v.note(path, doc, 0)
 			return v.conclude(answer{url: target}, errBarred)
 		}
 		if !v.waitTurn(ctx) {
 			return answer{url: target, trouble: errInterrupted}
 		}
-		got := v.request(ctx, target, doc, read)
-		v.report.Steps = append(v.report.Steps, stargazer.Step{Path: path, Status: got.status})
+		got := v.ask(ctx, target, doc, read)
+		v.note(path, doc, got.status)
+		wait := retryAfter(got, v.config.Clock.Now())
+		v.report.RetryAfter = max(v.report.RetryAfter, wait)
 		switch {
 		case got.trouble != "" && ctx.Err() != nil:
 			return v.conclude(got, errInterrupted)
 		case got.trouble != "":
 			return v.conclude(got, got.trouble)
+		case wait > 0 && got.status >= http.StatusInternalServerError:
+			return v.conclude(got, errSlowDown)
 		case got.status/100 != 3:
 			return v.conclude(got, statusTrouble(got.status))
 		}
@@ -56,8 +62,29 @@ func (v *visit) fetchParsed(ctx context.Context, target *url.URL, doc document, 
 	})
 }
 
-func (v *visit) noted(path string) bool {
-	return slices.ContainsFunc(v.report.Steps, func(step stargazer.Step) bool { return step.Path == path })
+// note adds a step. Its status is 0 if the path was not asked for, or gave no answer.
+func (v *visit) note(path string, doc document, status int) {
+	v.paths = append(v.paths, path)
+	v.report.Steps = append(v.report.Steps, stargazer.Step{Path: doc.shown(path), Status: status})
+}
+
+func (v *visit) noted(path string) bool { return slices.Contains(v.paths, path) }
+
+// retryAfter returns how long a refusal asks us to stay away. A date is measured
+// by the server's own clock, if it gives its time.
+func retryAfter(got answer, now time.Time) time.Duration {
+	if got.status < http.StatusBadRequest {
+		return 0
+	}
+	value := got.header.Get("Retry-After")
+	if theirs, err := http.ParseTime(got.header.Get("Date")); err == nil {
+		now = theirs
+	}
+	if until, err := http.ParseTime(value); err == nil {
+		return min(max(until.Sub(now), 0), stargazer.MaxRetryAfter)
+	}
+	seconds, _ := strconv.ParseUint(value, 10, 32) // 0 for no number, the largest for a huge one
+	return min(time.Duration(seconds)*time.Second, stargazer.MaxRetryAfter)
 }
 
 // conclude ends a fetch, and explains any trouble on the latest step.

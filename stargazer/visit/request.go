@@ -33,8 +33,7 @@ func (v *visit) request(ctx context.Context, target *url.URL, doc document, read
 	defer cancel()
 	got := answer{url: target}
 	conn, address, err := v.guard.dial(ctx, v.plan.Addresses, v.config.RequestTimeout)
-	if err != nil {
-		got.trouble = troubleOf(err)
+	if got.trouble = v.families.explain(troubleOf(err), address, v.guard.candidates(v.plan.Addresses)); err != nil {
 		return got
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })

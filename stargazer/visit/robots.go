@@ -13,6 +13,9 @@ type Robots struct {
 	Named bool
 	// CrawlDelay is the longest wait between requests that is asked of us.
 	CrawlDelay time.Duration
+	// WebPage is set if the text has no rules and is plainly something else,
+	// such as a site's home page or a bot wall's challenge.
+	WebPage bool
 
 	binding   []rules // a path must pass each
 	archivers rules
@@ -29,8 +32,9 @@ type Verdict struct {
 // ReadRobots reads a robots.txt as a visit does. It takes any bytes, obeys the
 // whole lines within stargazer.MaxRobotsBytes, and does no I/O.
 func ReadRobots(text []byte) Robots {
-	groups := readGroups(text)
-	robots := Robots{Named: groups[us].present, archivers: groups[archivers].rules}
+	file := readFile(text)
+	groups := file.groups
+	robots := Robots{Named: groups[us].present, WebPage: file.hasOtherText && !file.hasRules, archivers: groups[archivers].rules}
 	audiences := []audience{everyone, indexers}
 	if robots.Named {
 		audiences = []audience{us}

@@ -13,20 +13,21 @@ const (
 	// anchor goes before both pattern and path, because the library lets a
 	// wildcard pattern match anywhere. No canonical path holds it.
 	anchor = "/\x01"
-	// maxNearMisses bounds the patterns compiled for one path. No honest file
+	// maxCompiled bounds the patterns compiled for one path. No honest file
 	// comes near it; past it, the path counts as barred.
-	maxNearMisses = 64
+	maxCompiled = 64
 )
 
 type rule struct {
 	pattern string // canonical
 	length  int    // ranks the rule
 	allow   bool
+	group   int // the number of the group that it stands in
 }
 
 type rules []rule
 
-func newRule(written string, allow bool) rule {
+func newRule(written string, allow bool, group int) rule {
 	body, toEnd := strings.CutSuffix(written, "$")
 	pattern := canonical(body, "$")
 	if toEnd {
@@ -39,40 +40,49 @@ func newRule(written string, allow bool) rule {
 	for strings.Contains(pattern, "**") {
 		pattern = strings.ReplaceAll(pattern, "**", "*")
 	}
-	return rule{pattern, length, allow}
+	return rule{pattern, length, allow, group}
 }
 
-// ranked orders the rules as RFC 9309 does: longest first, and Allow first on a
-// tie. The library would rank them by the length of its regular expressions.
+// ranked orders the rules by length, longest first. Rules of one length come
+// group by group, and within a group Allow comes first. The library would rank
+// them by the length of its regular expressions.
 func (r rules) ranked() rules {
-	rank := func(r rule) int {
-		if r.allow {
-			return 2*r.length + 1
-		}
-		return 2 * r.length
-	}
 	slices.SortFunc(r, func(a, b rule) int {
-		if rank(a) != rank(b) {
-			return cmp.Compare(rank(b), rank(a))
+		switch {
+		case a.length != b.length || a.group != b.group:
+			return cmp.Or(b.length-a.length, a.group-b.group)
+		case a.allow == b.allow:
+			return strings.Compare(a.pattern, b.pattern)
+		case a.allow:
+			return -1
 		}
-		return strings.Compare(a.pattern, b.pattern)
+		return 1
 	})
 	return slices.Compact(r)
 }
 
-// allow lets the first of the ranked rules that matches decide.
+// allow lets the longest rule that matches decide. Within a group a tie goes to
+// Allow, as in RFC 9309. Between groups it goes to Disallow, since a CDN may put
+// a group of its own that allows everything above the operator's file.
 func (r rules) allow(path string) bool {
 	path = canonical(path, "*$")
-	misses := 0
+	var allowedBy rule
+	compiled := 0
 	for _, rule := range r {
-		if !rule.nearly(path) {
+		if rule.length < allowedBy.length {
+			break
+		}
+		if allowedBy.allow && rule.group == allowedBy.group || !rule.nearly(path) {
 			continue
 		}
-		if rule.matches(path) {
-			return rule.allow
-		}
-		if misses++; misses > maxNearMisses {
+		if compiled++; compiled > maxCompiled {
 			return false
+		}
+		if rule.matches(path) {
+			if !rule.allow {
+				return false
+			}
+			allowedBy = rule
 		}
 	}
 	return true

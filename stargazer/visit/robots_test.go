@@ -16,22 +16,29 @@ import (
 // Each case asks for /nodeinfo/2.0.
 var robotsCases = map[string]bool{
 	"": true,
-	"User-agent: Stargazer/2 (x)\rDisallow: *":                   false,
-	"User-agent: Star\nDisallow: /":                              true,
-	"User-agent: Stargazer-x\nDisallow: /":                       true,
-	"Disallow: /\nUser-agent: *\nDisallow: /x":                   true,
-	"\ufeffUSER AGENT : stargazer#us\nDisallow /":                false,
-	"\xff\xfeU\x00ser-agent: *\x00\n\x00Disallow: /\x00":         false,
-	"User-agent: *\nCrawl-delay: x\nUser-agent: b\nDisallow: /":  false,
-	"User-agent: *\nDisallow:\nUser-agent: b\nDisallow: /":       true,
-	"User-agent: *\nDisallow: /\nUser-agent: Stargazer":          true,
-	"User-agent: *\nDisallow: /\nUser-agent: indexer\nAllow: /n": false,
-	"User-agent: *\nDisallow: /%6eodeinfo":                       false,
-	"User-agent: *\nDisallow: /nodeinfo%2F":                      true,
-	"User-agent: *\nDisallow: /node info":                        true,
-	"User-agent: *\nDisallow: /node%2A":                          true,
-	"User-agent: *\nDisallow: nodeinfo":                          false,
-	"User-agent: *\nDisallow: /2.0$":                             true,
+	"User-agent: Stargazer/2 (x)\rDisallow: *":                                       false,
+	"User-agent: Star\nDisallow: /":                                                  true,
+	"User-agent: Stargazer-x\nDisallow: /":                                           true,
+	"Disallow: /\nUser-agent: *\nDisallow: /x":                                       true,
+	"\ufeffUSER AGENT : stargazer#us\nDisallow /":                                    false,
+	"\xff\xfeU\x00ser-agent: *\x00\n\x00Disallow: /\x00":                             false,
+	"User-agent: *\nCrawl-delay: x\nUser-agent: b\nDisallow: /":                      false,
+	"User-agent: *\nDisallow:\nUser-agent: b\nDisallow: /":                           true,
+	"User-agent: *\nDisallow: /\nUser-agent: Stargazer":                              true,
+	"User-agent: *\nDisallow: /\nUser-agent: indexer\nAllow: /n":                     false,
+	"User-agent: *\nDisallow: /%6eodeinfo":                                           false,
+	"User-agent: *\nDisallow: /nodeinfo%2F":                                          true,
+	"User-agent: *\nDisallow: /node info":                                            true,
+	"User-agent: *\nDisallow: /node%2A":                                              true,
+	"User-agent: *\nDisallow: nodeinfo":                                              false,
+	"User-agent: *\nAllow: /\n\nUser-agent: *\nDisallow: /":                          false,
+	"User-agent: *\nAllow: /n\n\nUser-agent: *\nDisallow: /":                         true,
+	"User-agent: *\nDisallow: /\nAllow: /\nUser-agent: *\nAllow: /":                  true,
+	"User-agent: *\r\nCrawl-delay: 1\r\n \r\n# next\r\nUser-agent: b\r\nDisallow: /": true,
+	"User-agent: *\r\nCrawl-delay: 1\r\nUser-agent: b\r\nDisallow: /":                false,
+	"User-agent: *\nCrawl-delay: 1\n\nDisallow: /":                                   false,
+	"User-agent: *\n\nUser-agent: b\nDisallow: /":                                    false,
+	"User-agent: *\nDisallow: /2.0$":                                                 true,
 }
 
 func TestRobotsSyntax(t *testing.T) {
@@ -54,10 +61,14 @@ func TestWhoseCrawlDelay(t *testing.T) {
 	}
 }
 
-func TestLongestRuleWins(t *testing.T) {
+func seedRapid(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		same(t, "seeding", seed.Set("1"), nil)
 	}
+}
+
+func TestLongestRuleWins(t *testing.T) {
+	seedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		path := rapid.StringMatching(`/[ab/.]{0,6}`).Draw(t, "path")
 		text, longest, want := "User-agent: *\n", 0, true

@@ -36,8 +36,12 @@ const (
 	errRedirects     trouble = "It redirects too many times."
 )
 
-// errInterrupted is our own doing.
-const errInterrupted trouble = "The visit was called off on our side."
+// Troubles on our side.
+const (
+	errInterrupted trouble = "The visit was called off on our side."
+	errNoIPv6      trouble = "The server has only IPv6 addresses, and our machine has no working IPv6. The limit is ours."
+	errNoIPv4      trouble = "The server has only IPv4 addresses, and our machine has no working IPv4. The limit is ours."
+)
 
 // passing reports whether the trouble says nothing of what the server offers.
 func (t trouble) passing() bool {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/netip"
+	"net/url"
 
 	"example.org/stargazer/stargazer"
 )
@@ -13,9 +14,12 @@ import (
 // visit is the state of one visit.
 type visit struct {
 	*Visitor
+	// ask makes one request: over the network, or in a rehearsal to a stand-in.
+	ask     func(context.Context, *url.URL, document, func(io.Reader) error) answer
 	plan    stargazer.Plan
 	report  stargazer.Report
-	robots  Robots // no rules until robots.txt is read
+	paths   []string // of the report's steps, with their install folders
+	robots  Robots   // no rules until robots.txt is read
 	arrived bool
 	reached netip.Addr
 
@@ -32,7 +36,7 @@ type ending struct {
 
 var (
 	interrupted = &ending{stargazer.Interrupted, string(errInterrupted)}
-	private     = &ending{stargazer.KeptOut, "The server says that it is private."}
+	private     = &ending{stargazer.KeptOut, "The server says that it is private, or does not federate."}
 )
 
 func (v *visit) run(ctx context.Context) *ending {
@@ -55,7 +59,9 @@ func (v *visit) located(e *ending) *ending {
 func (v *visit) end(e *ending) stargazer.Report {
 	report := v.report
 	if e.outcome != stargazer.Described {
-		report = stargazer.Report{Host: report.Host, Steps: report.Steps, Memory: report.Memory, NoHistory: report.NoHistory}
+		report = stargazer.Report{
+			Host: report.Host, Steps: report.Steps, Memory: report.Memory, NoHistory: report.NoHistory, RetryAfter: report.RetryAfter,
+		}
 	}
 	if e.outcome == stargazer.PointsElsewhere {
 		report.PointsTo = v.report.PointsTo
@@ -102,6 +108,13 @@ func (v *visit) readRobots(ctx context.Context) *ending {
 		// A site that sends unknown paths to its home page has no robots.txt.
 		// Any other redirect that we do not follow may hide rules.
 		v.robots = ReadRobots(text)
+		// A bot wall answers with a page, or with an empty 202, whatever the file behind it says.
+		if v.robots.WebPage || why == errHomePage || got.status == http.StatusAccepted && len(text) == 0 {
+			if v.plan.Wishes.OptedOut {
+				return &ending{stargazer.KeptOut, "robots.txt gave a web page, which does not end an opt-out."}
+			}
+			v.report.NoHistory = v.plan.Wishes.NoHistory
+		}
 		return v.obey(v.plan.Memory.BarredPath)
 	case why == errInterrupted, why == errElsewhere:
 		return v.endsVisit(subject, why)
@@ -111,6 +124,8 @@ func (v *visit) readRobots(ctx context.Context) *ending {
 		return because(stargazer.RobotsUnread, subject, why)
 	case why == errNoAddress:
 		return &ending{stargazer.NoSuchName, string(why)}
+	case why == errNoIPv6, why == errNoIPv4:
+		return &ending{stargazer.BeyondReach, string(why)}
 	case why == errNoAnswer:
 		return &ending{stargazer.Unreachable, string(why)}
 	default:
@@ -130,7 +145,8 @@ func (v *visit) obey(linkedPath string) *ending {
 		return nil
 	}
 	if path := verdict.BarredPath; path != "" && !v.noted(path) {
-		v.report.Steps = append(v.report.Steps, stargazer.Step{Path: path, Note: string(errBarred)})
+		v.note(path, nodeInfoDocument, 0)
+		v.conclude(answer{}, errBarred)
 	}
 	return &ending{verdict.Outcome, verdict.Reason}
 }

@@ -73,6 +73,9 @@ func TestOutcomesAndRequests(t *testing.T) {
 		"noindex on NodeInfo":         {routes{linked: with("X-Robots-Tag", "noai", with("X-Robots-Tag", "nofollow, NoIndex", body(nodeInfoJSON)))}, stargazer.KeptOut, wholeVisit[:3]},
 		"noindex on the well-known":   {routes{wellKnown: with("X-Robots-Tag", "noindex", linkTo(linked))}, stargazer.KeptOut, wholeVisit[:2]},
 		"noindex on the API":          {routes{v2: with("X-Robots-Tag", "noindex", body(v2JSON))}, stargazer.Described, wholeVisit},
+		"federation off":              {routes{linked: body(`{"software":{"name":"nodebb"},"metadata":{"federation":{"enabled":false}}}`)}, stargazer.KeptOut, wholeVisit[:3]},
+		"federation on":               {routes{linked: body(`{"software":{"name":"nodebb"},"metadata":{"federation":{"enabled":true}}}`)}, stargazer.Described, wholeVisit},
+		"federation unsaid":           {routes{linked: body(`{"software":{"name":"pleroma"},"metadata":{"federation":{"enabled":null}}}`)}, stargazer.Described, wholeVisit},
 		"private in NodeInfo":         {routes{linked: body(`{"software":{"name":"a"},"metadata":{"private":true}}`)}, stargazer.KeptOut, wholeVisit[:3]},
 		"limited federation":          {routes{v2: body(`{"domain":"a.test","configuration":{"limited_federation":true}}`)}, stargazer.KeptOut, wholeVisit[:4]},
 

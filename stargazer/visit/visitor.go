@@ -40,6 +40,7 @@ type Visitor struct {
 	names    stargazer.Names
 	guard    guard
 	resolver *net.Resolver
+	families families
 }
 
 // New checks the configuration. It contacts nobody.
@@ -70,6 +71,7 @@ func New(config Config) (*Visitor, error) {
 // report, never an error. It dials the plan's addresses and looks nothing up.
 func (v *Visitor) Visit(ctx context.Context, plan stargazer.Plan) (report stargazer.Report) {
 	this := &visit{Visitor: v, plan: plan, report: stargazer.Report{Host: plan.Host, Memory: plan.Memory}}
+	this.ask = this.request
 	defer func() {
 		// The panic's value may quote the document, so it is dropped.
 		if recover() != nil {
