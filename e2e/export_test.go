@@ -105,7 +105,7 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 				name, _, _ := strings.Cut(resource.Path, "?")
 				table, body := strings.TrimSuffix(name, "."+resource.Format), s.page("/export/"+resource.Path)
 				d.save(name, body)
-				args := []string{"export", "--table", table, "--format", resource.Format}
+				args := []string{"export", "--table", table, "--format", resource.Format, "--publish-exchange"}
 				if at != "" {
 					args = append(args, "--at", string(at))
 				}
@@ -166,7 +166,7 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 
 func TestAnExportThatFailsSaysSo(t *testing.T) {
 	w := newWorld(t, storetest.SQLite)
-	for _, args := range [][]string{{"--table", "visits"}, {"--format", "xls"}, {"--at", "yesterday"}, {"--data", w.home}} {
+	for _, args := range [][]string{{"--table", "visits"}, {"--table", "exchange"}, {"--format", "xls"}, {"--at", "yesterday"}, {"--data", w.home}} {
 		refused := w.run(append([]string{"export"}, args...)...)
 		same(t, "the exit code of "+args[0], refused.wait(), 2)
 		holds(t, "the error", refused.stderr.String(), args[0])

@@ -17,10 +17,10 @@ import (
 // A route that takes a host comes once for each of the hosts.
 func publicPaths(t testing.TB, db *storetest.DB, method string, hosts ...string) (paths []string) {
 	t.Helper()
-	site, err := web.New(web.Config{Store: db.Store})
+	site, err := web.New(web.Config{Store: db.Store, PublishExchange: true})
 	must(t, err)
 	fillings := map[string][]string{"{host}": hosts, "{name}": {"no-such-file"}}
-	for _, table := range export.Tables {
+	for _, table := range (export.Edition{Exchange: true}).Tables() {
 		for _, format := range export.Formats {
 			fillings["{table}.{format}"] = append(fillings["{table}.{format}"], table.Name+"."+format.Name)
 		}

@@ -68,10 +68,11 @@ func (w *world) run(args ...string) *process {
 }
 
 // serveArgs confine serve to the lab. The given flags override them. A server
-// is visited once, unless they shorten --revisit.
+// is visited once, unless they shorten --revisit. The exchange is published, so
+// that a test can read every answer from the public side.
 func (w *world) serveArgs(flags ...string) []string {
 	return append([]string{
-		"serve", "--listen", "127.0.0.1:0", "--public-url", publicURL, "--pace", "20ms", "--revisit", "1h",
+		"serve", "--listen", "127.0.0.1:0", "--public-url", publicURL, "--pace", "20ms", "--revisit", "1h", "--publish-exchange",
 		"--lab", w.Network().String(), "--lab-port", fmt.Sprint(w.Port()), "--resolver", w.Resolver().String(),
 	}, flags...)
 }

@@ -138,6 +138,46 @@ func (c contract) everyFieldWasMet(place string, schema *openapi3.Schema) {
 	}
 }
 
+// contractOf loads a side's description, and checks that it has the routes and files that the side serves.
+func contractOf(db *storetest.DB, f fixture) contract {
+	description, err := openapi3.NewLoader().LoadFromData([]byte(f.expect("/api/v1/openapi.json", http.StatusOK)))
+	db.Must(err)
+	db.Must(description.Validate(f.Context()))
+	c := contract{f, description, map[*openapi3.SchemaRef]bool{}}
+
+	var served, described []string
+	db.Must(chi.Walk(f.site.routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if strings.HasPrefix(route, "/api") || strings.HasPrefix(route, "/export") {
+			served = append(served, method+" "+route)
+		}
+		return nil
+	}))
+	for route, item := range description.Paths.Map() {
+		for method := range item.Operations() {
+			described = append(described, method+" "+route)
+		}
+		c.tryParameters(route)
+	}
+	slices.Sort(served)
+	if slices.Sort(described); !slices.Equal(served, described) {
+		f.Errorf("served %v, described %v", served, described)
+	}
+
+	const files = "/export/{table}.{format}"
+	parts := description.Paths.Value(files).Get.Parameters
+	tables, formats := parts[0].Value.Schema.Value.Enum, parts[1].Value.Schema.Value.Enum
+	if len(tables) != len(export.Edition{Exchange: f.site.shows.Exchange}.Tables()) || len(formats) != len(export.Formats) {
+		f.Errorf("described: tables %v, formats %v", tables, formats)
+	}
+	for _, table := range tables {
+		for _, format := range formats {
+			c.holds(files, fmt.Sprintf("/export/%s.%s", table, format), http.StatusOK)
+		}
+	}
+	c.holds(files, "/export/servers.xls", http.StatusNotFound)
+	return c
+}
+
 func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	b, f := openBooks(t, db), serve(t, db, func(c *Config) { c.DataLicense, c.Simulated = "CC0-1.0", true })
@@ -157,28 +197,9 @@ func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
 	db.Visit(stargazer.Report{Host: "ended.test", Outcome: stargazer.Ended})
 	db.Visit(stargazer.Report{Host: "liar.test", Outcome: stargazer.Failed})
 
-	description, err := openapi3.NewLoader().LoadFromData([]byte(f.expect("/api/v1/openapi.json", http.StatusOK)))
-	db.Must(err)
-	db.Must(description.Validate(t.Context()))
-	c := contract{f, description, map[*openapi3.SchemaRef]bool{}}
-
-	var served, described []string
-	db.Must(chi.Walk(f.site.routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		if strings.HasPrefix(route, "/api") || strings.HasPrefix(route, "/export") {
-			served = append(served, method+" "+route)
-		}
-		return nil
-	}))
-	for route, item := range description.Paths.Map() {
-		for method := range item.Operations() {
-			described = append(described, method+" "+route)
-		}
-		c.tryParameters(route)
-	}
-	slices.Sort(served)
-	if slices.Sort(described); !slices.Equal(served, described) {
-		t.Errorf("served %v, described %v", served, described)
-	}
+	contractOf(db, serve(t, db, withFlags(true, false)))
+	c := contractOf(db, f)
+	description := c.T
 
 	for _, route := range []string{"/api/v1/servers/{host}", "/api/v1/servers/{host}/history"} {
 		for host, status := range map[string]int{
@@ -191,19 +212,6 @@ func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
 	c.holds("/api/v1/stats", "/api/v1/stats?at=2001-01-01", http.StatusOK)
 	c.holds("/api/v1/exchange", "/api/v1/exchange?day=2001-01-01", http.StatusOK)
 	contract{f.private(), description, c.met}.holds("/api/v1/exchange", "/api/v1/exchange?day=2030-01-07", http.StatusOK)
-
-	const files = "/export/{table}.{format}"
-	parts := description.Paths.Value(files).Get.Parameters
-	tables, formats := parts[0].Value.Schema.Value.Enum, parts[1].Value.Schema.Value.Enum
-	if len(tables) != len(export.Tables) || len(formats) != len(export.Formats) {
-		t.Errorf("described: tables %v, formats %v", tables, formats)
-	}
-	for _, table := range tables {
-		for _, format := range formats {
-			c.holds(files, fmt.Sprintf("/export/%s.%s", table, format), http.StatusOK)
-		}
-	}
-	c.holds(files, "/export/servers.xls", http.StatusNotFound)
 
 	db.Must(db.Close())
 	c.holds("/api/v1/stats", "/api/v1/stats", http.StatusInternalServerError)

@@ -5,7 +5,7 @@ import "net/http"
 // crossOrigin lets any site's scripts read the public side. The private side
 // has no login, so it must stay closed to the pages that its admin visits.
 func (s *Site) crossOrigin(next http.Handler) http.Handler {
-	if s.ledger.private {
+	if s.private {
 		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

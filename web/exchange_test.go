@@ -222,7 +222,7 @@ func BenchmarkExchangeWith5000Partners(b *testing.B) {
 		b.Run(engine.Name, func(b *testing.B) {
 			db := engine.Open(b)
 			openBooks(b, db).trade(5000, failingDays)
-			site, err := New(Config{Store: db.Store, EventsOn: true})
+			site, err := New(Config{Store: db.Store, EventsOn: true, PublishExchange: true})
 			db.Must(err)
 			public, private := site.Public(), site.Private()
 			for _, c := range []struct {

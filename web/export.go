@@ -36,7 +36,7 @@ func (s *Site) newExports() exports {
 // edition reads the parameters of an export, and also returns the present time.
 func (s *Site) edition(r *http.Request) (export.Edition, time.Time, error) {
 	p := paramsOf(r)
-	edition := export.Edition{At: p.at(), License: s.config.DataLicense, Simulated: s.config.Simulated}
+	edition := export.Edition{At: p.at(), License: s.config.DataLicense, Simulated: s.config.Simulated, Exchange: s.shows.Exchange}
 	if err := p.check(); err != nil {
 		return edition, time.Time{}, err
 	}
@@ -44,9 +44,10 @@ func (s *Site) edition(r *http.Request) (export.Edition, time.Time, error) {
 	return edition.AsOf(now), now, err
 }
 
-// publicAddress is the whole URL of a path, or empty with no public URL.
+// publicAddress is the whole URL of a page about the census, or empty if the
+// public has no such page.
 func (s *Site) publicAddress(path string) string {
-	if s.config.PublicURL == "" {
+	if s.config.PublicURL == "" || !s.config.public().Census {
 		return ""
 	}
 	return strings.TrimRight(s.config.PublicURL, "/") + path
@@ -61,7 +62,7 @@ func (s *Site) dataPackage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (e exports) file(w http.ResponseWriter, r *http.Request) error {
-	table, isTable := export.TableNamed(chi.URLParam(r, "table"))
+	table, isTable := export.Edition{Exchange: e.shows.Exchange}.TableNamed(chi.URLParam(r, "table"))
 	format, isFormat := export.FormatNamed(chi.URLParam(r, "format"))
 	if !isTable || !isFormat {
 		return notFound("there is no such file; datapackage.json lists them")

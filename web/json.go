@@ -24,15 +24,12 @@ func writeTagged(w http.ResponseWriter, r *http.Request, answer any) error {
 	if err != nil {
 		return fmt.Errorf("encode the answer: %w", err)
 	}
-	sendTagged(w, r, append(body, '\n'))
-	return nil
-}
-
-func sendTagged(w http.ResponseWriter, r *http.Request, body []byte) {
+	body = append(body, '\n')
 	if tag := tagOf(body); !notModified(w, r, tag) {
 		w.Header().Set("ETag", tag)
 		send(w, http.StatusOK, "application/json", body)
 	}
+	return nil
 }
 
 func send(w http.ResponseWriter, status int, contentType string, body []byte) {

@@ -163,7 +163,7 @@ func BenchmarkFrontPage(b *testing.B) {
 			db := engine.Open(b)
 			db.Fill(30_000)
 			openBooks(b, db).trade(5000, failingDays)
-			site, err := New(Config{Store: db.Store, EventsOn: true})
+			site, err := New(Config{Store: db.Store, EventsOn: true, PublishExchange: true})
 			db.Must(err)
 			get := func(side http.Handler, path string) *httptest.ResponseRecorder {
 				r, got := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()

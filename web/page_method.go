@@ -67,7 +67,7 @@ func (s *Site) method(w http.ResponseWriter, r *http.Request) error {
 			LargeServers: stargazer.LargeServers, Thresholds: stargazer.Believable(),
 		},
 	}
-	for _, table := range export.Tables {
+	for _, table := range edition.Tables() {
 		download := tableFiles{Table: table}
 		for _, format := range export.Formats {
 			download.Files = append(download.Files, export.File{Table: table, Format: format, Edition: edition})

@@ -81,7 +81,7 @@ func noticeOf(fault error) notice {
 }
 
 func (s *Site) showOperators(w http.ResponseWriter, r *http.Request, page operatorsPage, host stargazer.Host) (err error) {
-	if host != "" {
+	if page.Standing.Host = host; host != "" && s.shows.Census {
 		if page.Standing, err = s.standingOf(r.Context(), host); err != nil {
 			return err
 		}

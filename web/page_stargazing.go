@@ -116,7 +116,7 @@ func (s *Site) addPresent(ctx context.Context, page *stargazingPage) (err error)
 	if page.Names, err = s.names.get(ctx, page.Crawl.Now); err != nil {
 		return err
 	}
-	if page.Visits, err = s.config.Store.LatestVisits(ctx, latestVisits); err != nil {
+	if page.Visits, err = s.config.Store.LatestVisits(ctx, latestVisits); err != nil || !s.shows.Exchange {
 		return err
 	}
 	page.Exchange, err = s.exchangeSection(ctx, page.frame, page.Crawl.Now)

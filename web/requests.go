@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -96,55 +95,8 @@ func (s *Site) requestVisit(r *http.Request, host stargazer.Host) (notice, error
 	return notice{http.StatusAccepted, fmt.Sprintf("a visit to %s is requested; %s", host, turn)}, nil
 }
 
-func (s *Site) requestRemoval(r *http.Request, host stargazer.Host) (notice, error) {
-	if s.config.AsksRemoval == nil {
-		return notice{}, forbidden("this observatory looks nothing up in DNS; ask its admin")
-	}
-	if err := s.admit(r, removalLimit); err != nil {
-		return notice{}, err
-	}
-	record := stargazer.OptOutLabel + "." + string(host)
-	switch asks, err := s.config.AsksRemoval(r.Context(), host); {
-	case err != nil:
-		return notice{}, &refusal{
-			Status: http.StatusServiceUnavailable, retryAfter: time.Minute,
-			Message: "the DNS look-up of " + record + " failed, so we cannot tell whether the record is there; nothing was changed, so try again in a minute",
-		}
-	case !asks:
-		return notice{}, forbidden(fmt.Sprintf("DNS has no TXT record %q at %s, so nothing was changed; a new record can take some minutes to reach us",
-			stargazer.OptOutValue, record))
-	}
-	// The record is there, so a client that leaves now is removed all the same.
-	ctx := context.WithoutCancel(r.Context())
-	if err := s.forget(ctx, host); err != nil {
-		return notice{}, err
-	}
-	if err := s.config.Store.Scrub(ctx); err != nil { // it is gone from every answer, and upkeep scrubs again
-		s.logFailure(r, err)
-	}
-	return notice{http.StatusOK, fmt.Sprintf("removed: %s is erased, history too, and will not be visited again", host)}, nil
-}
-
-// strangersRemoved is how many names under one domain may be removed that were
-// never visited. Each leaves a row for good, and one wildcard record vouches for
-// any number of them.
-const strangersRemoved = 50
-
-func (s *Site) forget(ctx context.Context, host stargazer.Host) error {
-	s.forms.removing.Lock()
-	defer s.forms.removing.Unlock()
-	standing, err := s.standingOf(ctx, host)
-	if err != nil {
-		return err
-	}
-	if standing.Status == "" && standing.Visit.Outcome == "" {
-		removed, err := s.config.Store.ForgottenStrangers(ctx, host.Domain())
-		if err != nil {
-			return err
-		}
-		if removed >= strangersRemoved {
-			return forbidden("we have never visited this name, and too many such names under its domain are removed already; robots.txt keeps us out all the same")
-		}
-	}
-	return s.config.Store.Forget(ctx, host)
+// refuseVisit answers where no server is named: to grant a visit would tell a
+// partner from a stranger.
+func refuseVisit(*http.Request, stargazer.Host) (notice, error) {
+	return notice{}, forbidden("the crawler is off, so no visit can be requested")
 }

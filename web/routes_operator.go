@@ -8,15 +8,16 @@ import (
 
 func (s *Site) operatorRoutes(r chi.Router) {
 	r.Get("/operators", s.page(s.operatorsPage))
-	for path, form := range map[string]http.HandlerFunc{
-		"/operators/look-up": s.page(s.lookUp),
-		"/robots-checks":     s.page(s.checkRobots),
-		"/visit-requests":    s.request(s.requestVisit),
-		"/removal-requests":  s.request(s.requestRemoval),
-	} {
-		r.Post(path, form)
-		r.Get(path, func(w http.ResponseWriter, r *http.Request) { seeOther(w, rootOf(r)+"operators") })
-	}
+	formRoute(r, "/operators/look-up", s.page(s.lookUp))
+	formRoute(r, "/robots-checks", s.page(s.checkRobots))
+	formRoute(r, "/visit-requests", s.request(s.requestVisit))
+	formRoute(r, "/removal-requests", s.request(s.requestRemoval))
+}
+
+// formRoute takes a form, and leads whoever opens its address to the form's page.
+func formRoute(r chi.Router, path string, form http.HandlerFunc) {
+	r.Post(path, form)
+	r.Get(path, func(w http.ResponseWriter, r *http.Request) { seeOther(w, rootOf(r)+"operators") })
 }
 
 // seeOther leaves the address relative, which http.Redirect does not.

@@ -13,12 +13,14 @@ func (s *Site) researchRoutes(r chi.Router) {
 	r.Route("/api", func(r chi.Router) {
 		r.Use(s.crossOrigin)
 		r.NotFound(s.api(noSuchRoute))
-		r.Get("/v1/openapi.json", describeAPI)
+		r.Get("/v1/openapi.json", s.api(s.describeAPI))
 		r.Get("/v1/servers", s.api(s.listServers))
 		r.Get("/v1/servers/{host}", s.api(s.oneServer))
 		r.Get("/v1/servers/{host}/history", s.api(s.historyAnswer))
 		r.Get("/v1/stats", s.api(s.stats))
-		r.Get("/v1/exchange", s.api(s.exchangeAnswer))
+		if s.shows.Exchange {
+			r.Get("/v1/exchange", s.api(s.exchangeAnswer))
+		}
 	})
 }
 

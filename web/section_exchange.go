@@ -37,7 +37,7 @@ func (s *Site) exchangeSection(ctx context.Context, page frame, now time.Time) (
 		dayView: s.dayView(page, latest, now, 0, busiestRows), Counting: s.config.Tap || s.config.EventsOn,
 		Chart: chartOf(history, latest, now), FailingDays: failingDays,
 	}
-	if !s.ledger.private {
+	if !s.private {
 		return section, nil
 	}
 	failing, err := s.ledger.failing.get(ctx, now)

@@ -216,7 +216,7 @@ func TestWithNoDataThePagesSayWhatWillCome(t *testing.T) {
 func BenchmarkCatalogue(b *testing.B) {
 	db := storetest.SQLite.Open(b)
 	db.Fill(30_000)
-	site, err := New(Config{Store: db.Store, Names: stargazer.Names{Lab: true}})
+	site, err := New(Config{Store: db.Store, Crawl: true, Names: stargazer.Names{Lab: true}})
 	db.Must(err)
 	handler := site.Public()
 	for _, path := range []string{

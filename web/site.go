@@ -29,6 +29,8 @@ type Config struct {
 	Tap         bool         // the inbox tap is on
 	Events      http.Handler // answers POST /events on the private side
 	EventsOn    bool
+	// PublishExchange shows our own server's exchange and partners on the public side.
+	PublishExchange bool
 	// TrustedProxies are believed when they name a client in X-Forwarded-For.
 	// With none, that is one proxy on a loopback or private address.
 	TrustedProxies []netip.Prefix
@@ -42,8 +44,10 @@ type Config struct {
 type Site struct {
 	config   Config
 	views    views
+	private  bool
+	shows    disclosure
 	censuses *censuses
-	ledger   *ledger
+	ledger   *ledger // nil unless this side shows the exchange
 	names    *memo[namesKnown]
 	forms    *forms
 }
@@ -63,10 +67,14 @@ func New(config Config) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Site{
-		config: config, views: views, forms: &forms{limiter: newLimiter()},
-		censuses: newCensuses(config.Store), ledger: newLedger(config.Store, false), names: countNames(config.Store),
-	}, nil
+	site := &Site{
+		config: config, views: views, shows: config.public(), forms: newForms(config.Store),
+		censuses: newCensuses(config.Store), names: countNames(config.Store),
+	}
+	if site.shows.Exchange {
+		site.ledger = newLedger(config.Store, false)
+	}
+	return site, nil
 }
 
 // Public returns the handler for anyone.
@@ -75,7 +83,7 @@ func (s *Site) Public() http.Handler { return s.routes() }
 // Private returns the handler for the admin.
 func (s *Site) Private() http.Handler {
 	admin := *s
-	admin.ledger = newLedger(s.config.Store, true)
+	admin.private, admin.shows, admin.ledger = true, everything, newLedger(s.config.Store, true)
 	r := admin.routes()
 	if s.config.Events != nil {
 		r.Method(http.MethodPost, "/events", s.config.Events)
@@ -89,10 +97,16 @@ func (s *Site) routes() chi.Router {
 		middleware.Compress(5, "text/html", "text/css", "text/csv", "application/json", "image/svg+xml"))
 	r.NotFound(s.page(noSuchRoute))
 	r.Get("/", toStargazing)
+	r.Get("/static/{name}", s.page(s.static))
+	if !s.shows.Census {
+		s.promiseRoutes(r)
+		return r
+	}
 	r.Get("/stargazing", s.page(s.stargazing))
 	r.Get("/software", s.page(s.softwarePage))
-	r.Get("/exchange", s.page(s.exchangePage))
-	r.Get("/static/{name}", s.page(s.static))
+	if s.shows.Exchange {
+		r.Get("/exchange", s.page(s.exchangePage))
+	}
 	s.serverRoutes(r)
 	s.operatorRoutes(r)
 	s.researchRoutes(r)
@@ -108,7 +122,7 @@ func (s *Site) commonHeaders(next http.Handler) http.Handler {
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "no-referrer")
 		h.Set("Cache-Control", "no-cache") // an opt-out shows at once
-		if s.ledger.private {
+		if s.private {
 			h.Set("Cache-Control", "private, no-store")
 		}
 		next.ServeHTTP(w, r)

@@ -27,7 +27,7 @@ func serve(t *testing.T, db *storetest.DB, changes ...func(*Config)) fixture {
 	t.Helper()
 	config := Config{
 		Store: db.Store, Names: stargazer.Names{Lab: true}, Version: "1.2.3", PublicURL: "https://sky.example",
-		Crawl: true, Located: func() bool { return true }, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+		Crawl: true, PublishExchange: true, Located: func() bool { return true }, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
 	for _, change := range changes {
 		change(&config)

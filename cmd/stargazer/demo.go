@@ -52,7 +52,7 @@ func (p program) demo(ctx context.Context, listen string) error {
 	return service{
 		program: p, store: world.Store, visitor: world, seeds: world.Seeds(), public: public, private: private,
 		settings: settings{
-			publicURL: publicURL, crawl: true, lab: world.Network(),
+			publicURL: publicURL, crawl: true, publishExchange: true, lab: world.Network(),
 			adminListen: private.Addr().String(), keyDir: world.KeyDir(), eventsToken: rand.Text(),
 		},
 		located: func() bool { return true }, simulated: true, jobs: []func(context.Context){world.Trade},

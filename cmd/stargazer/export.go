@@ -20,9 +20,13 @@ func exportCommand(p program, flags *flag.FlagSet) func(context.Context, []strin
 		return err
 	})
 	flags.StringVar(&file.License, "data-license", "", "the `ID` of the licence that a Parquet file names, as given to serve")
+	flags.BoolVar(&file.Exchange, "publish-exchange", false, "allow --table exchange, which holds your server's traffic and partners")
 	return func(ctx context.Context, _ []string) error {
 		var known bool
-		if file.Table, known = export.TableNamed(*table); !known {
+		if file.Table, known = file.TableNamed(*table); !known {
+			if *table == export.Exchange.Name {
+				return usagef("--table exchange names your server's partners, so it is not in the public export: add --publish-exchange")
+			}
 			return usagef("--table must be servers, snapshots or exchange, not %q", *table)
 		}
 		if file.Format, known = export.FormatNamed(*format); !known {

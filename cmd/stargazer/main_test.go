@@ -71,6 +71,8 @@ func TestAMistakeNamesItsCauseAndItsMend(t *testing.T) {
 		{"serve --tap-listen 127.0.0.1:0 --tap-upstream http://a.example/inbox", "--tap-upstream", "no path"},
 		{"serve --tap-listen 127.0.0.1:0 --tap-upstream http://a.example --key-dir stargazer-data/keys", "every copy of the data", "outside --data"},
 		{"demo --crawl", "not defined: --crawl", "stargazer demo --help"},
+		{"export --table exchange", "not in the public export", "--publish-exchange"},
+		{"export --table exchange --publish-exchange", "no database", "--data"},
 		{"forget", "stargazer forget", "HOST"},
 		{"forget a.example b..example", `nothing was changed: "b..example"`, "host name"},
 		{"forget a.example", "no database in stargazer-data", "--data or --database-url"},

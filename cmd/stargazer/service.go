@@ -64,8 +64,8 @@ func (s service) run(ctx context.Context) error {
 		Store: s.store, Names: s.settings.names(), Version: version, PublicURL: s.settings.publicURL,
 		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl,
 		Simulated: s.simulated, Located: s.located, AsksRemoval: s.visitor.AsksRemoval, Log: s.log,
-		TrustedProxies: s.settings.trustedProxies,
-		Tap:            tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.takesEvents(),
+		TrustedProxies: s.settings.trustedProxies, PublishExchange: s.settings.publishExchange,
+		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.takesEvents(),
 	})
 	if err != nil {
 		return err
@@ -92,6 +92,7 @@ func (s service) run(ctx context.Context) error {
 			group.Go(func() error { return side.serve(ctx) })
 		}
 	}
+	s.log.Info("the public side " + site.PublicView())
 	if !s.located() && !s.settings.geoUpdate {
 		s.log.Info("locations are unknown: give --geo-update or --geo FILE to place servers")
 	}

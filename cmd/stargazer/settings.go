@@ -30,6 +30,7 @@ type settings struct {
 	geoURL    string
 
 	tapListen, tapUpstream string
+	publishExchange        bool
 	keyDir                 string
 	eventsToken            string // from the environment only, since others can read a command line
 
@@ -59,6 +60,7 @@ func (s *settings) declare(flags *flag.FlagSet) {
 
 	flags.StringVar(&s.tapListen, "tap-listen", "", "the `ADDR` of the inbox tap; off unless set")
 	flags.StringVar(&s.tapUpstream, "tap-upstream", "", "the `URL` of the fediverse server behind the tap")
+	flags.BoolVar(&s.publishExchange, "publish-exchange", false, "show your server's traffic and partners on the public side; without it and --crawl, that side names no server")
 	flags.StringVar(&s.keyDir, "key-dir", defaultKeyDir(), "the `DIR` of the day key, outside --data")
 
 	flags.TextVar(&s.lab, "lab", netip.Prefix{}, "for tests: dial only this loopback or private `CIDR`, and take .test names")

@@ -58,7 +58,7 @@ func (e Edition) Package(homepage string) Package {
 		p.Licenses = []license{{e.License}}
 	}
 	for _, format := range Formats {
-		for _, table := range Tables {
+		for _, table := range e.Tables() {
 			name := table.Name
 			if format.Name != CSV.Name {
 				name += "-" + format.Name

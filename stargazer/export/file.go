@@ -85,6 +85,7 @@ type Edition struct {
 	At        time.Time // zero for the present
 	License   string    // the admin's, if one is given
 	Simulated bool
+	Exchange  bool // whether our own server's exchange is among the tables
 }
 
 // AsOf makes the present of a time that is yet to come, as the API does.

@@ -54,13 +54,20 @@ type Table struct {
 	state func(context.Context, Source, time.Time) (any, error)
 }
 
-// Tables are all the tables.
-var Tables = []Table{Servers, Snapshots, Exchange}
+// Tables are the tables of the edition.
+func (e Edition) Tables() []Table {
+	tables := []Table{Servers, Snapshots}
+	if e.Exchange {
+		tables = append(tables, Exchange)
+	}
+	return tables
+}
 
-// TableNamed looks a table up.
-func TableNamed(name string) (Table, bool) {
-	if i := slices.IndexFunc(Tables, func(t Table) bool { return t.Name == name }); i >= 0 {
-		return Tables[i], true
+// TableNamed looks up a table of the edition.
+func (e Edition) TableNamed(name string) (Table, bool) {
+	tables := e.Tables()
+	if i := slices.IndexFunc(tables, func(t Table) bool { return t.Name == name }); i >= 0 {
+		return tables[i], true
 	}
 	return Table{}, false
 }

@@ -1,0 +1,28 @@
+package web
+
+// disclosure is what one side of the site shows beside the promises and the
+// ways out. The zero value shows nothing more.
+type disclosure struct {
+	Census   bool // servers, and every figure that is made from them or from visits
+	Exchange bool // our own server's traffic
+}
+
+// everything is what the private side shows.
+var everything = disclosure{Census: true, Exchange: true}
+
+// public is what the public side shows. With the crawler off, the census is the
+// list of our own server's partners, so it is no more public than the exchange.
+func (c Config) public() disclosure {
+	return disclosure{Census: c.Crawl || c.PublishExchange, Exchange: c.PublishExchange}
+}
+
+// PublicView tells the admin what the public side shows, and which flag changes that.
+func (s *Site) PublicView() string {
+	switch public := s.config.public(); {
+	case public.Exchange:
+		return "shows the servers, and your server's exchange on finished days; drop --publish-exchange to keep the exchange and your partners private"
+	case public.Census:
+		return "shows the census, but no exchange; --publish-exchange would show your server's traffic and partners"
+	}
+	return "shows only the promises and the ways out, and names no server; --publish-exchange would show your server's traffic and partners"
+}
