@@ -33,6 +33,11 @@ var cdns = []struct {
 	}},
 	{name: "Sucuri", networks: []uint32{30148}, headers: []string{"X-Sucuri-Id"}, server: "sucuri"},
 	{name: "Azure Front Door", headers: []string{"X-Azure-Ref"}},
+	// These hosts run the server too, but answer from an edge near the visitor.
+	{name: "Vercel", headers: []string{"X-Vercel-Id"}},
+	{name: "Netlify", headers: []string{"X-Nf-Request-Id"}},
+	{name: "Fly.io", headers: []string{"Fly-Request-Id"}},
+	{name: "Deno Deploy", server: "deno/"},
 }
 
 // detectCDN trusts the network first: headers can be forged or passed on.
