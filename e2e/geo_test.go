@@ -22,9 +22,7 @@ var placed = location{Country: "NZ", City: "Tekapo", ASN: 64500, Network: "Plain
 
 // geoFile builds a file that has the record for all of loopback.
 func geoFile(t *testing.T, record mmdbtype.Map) []byte {
-	tree, err := mmdbwriter.New(mmdbwriter.Options{
-		DatabaseType: "Fixture", Description: map[string]string{"en": "A fixture"}, IncludeReservedNetworks: true,
-	})
+	tree, err := mmdbwriter.New(mmdbwriter.Options{IncludeReservedNetworks: true})
 	must(t, err)
 	must(t, tree.Insert(&net.IPNet{IP: net.IP{127, 0, 0, 0}, Mask: net.CIDRMask(8, 32)}, record))
 	var content bytes.Buffer
@@ -69,7 +67,7 @@ func TestGeoFilesPlaceAServerNoFinerThanItsSizeAllows(t *testing.T) {
 	lacks(t, "the page and the log", s.page("/stargazing")+s.log(), unlocated)
 }
 
-func TestGeoUpdatePlacesServersWithoutARestart(t *testing.T) {
+func TestFirstVisitsWaitForTheFirstGeoDownload(t *testing.T) {
 	files := map[string][]byte{"/dbip-city-lite-": cityFile(t), "/dbip-asn-lite-": asnFile(t)}
 	open := make(chan struct{})
 	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -92,17 +90,28 @@ func TestGeoUpdatePlacesServersWithoutARestart(t *testing.T) {
 	w.Handle("early.test", largeSite("Early"))
 	w.Handle("late.test", largeSite("Late"))
 
-	s := w.serve("--crawl", "--seed", "early.test", "--revisit", "200ms", "--geo-update", "--geo-url", mirror.URL)
-	same(t, "before the download", s.await("early.test", stargazer.Up).Location, location{})
+	const waiting = "visits wait for the first download"
+	flags := []string{"--crawl", "--geo-update", "--geo-url", mirror.URL, "--seed", "early.test"}
+
+	// A stop during the wait is clean, and does not use up the seed's visit.
+	s := w.serve(flags...)
+	s.until("the wait to be logged", func() bool { return len(s.logged(waiting)) > 0 })
 	holds(t, "the page", s.page("/stargazing"), unlocated)
+	s.stop()
+	lacks(t, "the log", s.log(), "visits start", "geo update failed")
+	same(t, "visits before the download", w.visits("early.test"), 0)
+
+	s = w.serve(flags...)
+	s.until("the wait to be logged", func() bool { return len(s.logged(waiting)) > 0 })
 	close(open)
-	s.until("a location", func() bool { return s.server("early.test").Location == placed })
+	same(t, "the seed's first visit", s.await("early.test", stargazer.Up).Location, placed)
 	lacks(t, "the page", s.page("/stargazing"), unlocated)
 	s.stop()
 
 	mirror.Close()
-	s = w.serve("--crawl", "--seed", "late.test")
+	s = w.serve(append(flags, "--seed", "late.test")...)
 	same(t, "from the files that were kept", s.await("late.test", stargazer.Up).Location, placed)
+	lacks(t, "the log", s.log(), waiting)
 }
 
 func TestWithNoGeoFileLocationsAreUnknown(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 const partialName = "downloading-*.part"
@@ -51,6 +52,10 @@ func (u *Updater) fetch(ctx context.Context, e edition, to io.Writer) error {
 	limit := u.limit()
 	ctx, cancel := context.WithTimeout(ctx, limit.timeout)
 	defer cancel()
+	ctx, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	silence := time.AfterFunc(limit.silence, func() { hangUp(fmt.Errorf("the mirror sent nothing for %s", limit.silence)) })
+	defer silence.Stop()
 	base := strings.TrimRight(cmp.Or(u.BaseURL, DefaultBaseURL), "/")
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/"+e.remoteName(), nil)
 	if err != nil {
@@ -72,7 +77,8 @@ func (u *Updater) fetch(ctx context.Context, e edition, to io.Writer) error {
 		return fmt.Errorf("the mirror answered %d", response.StatusCode)
 	}
 
-	unpacked, err := gzip.NewReader(io.LimitReader(response.Body, limit.bytes))
+	body := watchedReader{response.Body, func() { silence.Reset(limit.silence) }}
+	unpacked, err := gzip.NewReader(io.LimitReader(body, limit.bytes))
 	if err != nil {
 		return err
 	}
@@ -81,6 +87,17 @@ func (u *Updater) fetch(ctx context.Context, e edition, to io.Writer) error {
 		return fmt.Errorf("the file unpacks to more than %d bytes", limit.bytes)
 	}
 	return err
+}
+
+// watchedReader reports each read that returns.
+type watchedReader struct {
+	io.Reader
+	progress func()
+}
+
+func (r watchedReader) Read(p []byte) (int, error) {
+	defer r.progress()
+	return r.Reader.Read(p)
 }
 
 // withoutAddress keeps IP addresses out of the log.
@@ -103,6 +120,8 @@ func verify(path string, e edition) error {
 	if e.kind == "asn" && !f.networks || e.kind != "asn" && !f.countries {
 		return fmt.Errorf("it is no %s file", e.kind)
 	}
+	// Verify insists on these two labels, though no lookup needs them.
+	f.reader.Metadata.DatabaseType, f.reader.Metadata.Description = e.kind, map[string]string{"en": e.kind}
 	if err := f.reader.Verify(); err != nil {
 		return fmt.Errorf("the file is damaged: %w", err)
 	}

@@ -45,10 +45,11 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// database builds a file that has r for here and hereV6.
+// database builds a file that has r for here and hereV6. Like many that admins
+// build themselves, it has neither a type nor a description.
 func database(t *testing.T, r record) []byte {
 	t.Helper()
-	tree, err := mmdbwriter.New(mmdbwriter.Options{DatabaseType: "Fixture", Description: map[string]string{"en": "A fixture"}, IncludeReservedNetworks: true})
+	tree, err := mmdbwriter.New(mmdbwriter.Options{IncludeReservedNetworks: true})
 	must(t, err)
 	for _, prefix := range []string{"192.0.2.0/24", "2001:db8::/32"} {
 		_, block, _ := net.ParseCIDR(prefix)

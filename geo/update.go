@@ -8,11 +8,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 )
 
 // DefaultBaseURL is where DB-IP publishes its Lite files.
 const DefaultBaseURL = "https://download.db-ip.com/free"
+
+// FirstWait is the longest that Updater.Wait takes. It allows for the city file
+// over a slow line, or for five tries at a mirror that is down.
+const FirstWait = 10 * time.Minute
 
 // Updater keeps a Locator on DB-IP's newest monthly files. Dir and Locator are
 // required. Run one update at a time.
@@ -24,17 +29,40 @@ type Updater struct {
 	Log       *slog.Logger     // slog.Default by default
 	UserAgent string
 
-	bounds *bounds // nil outside tests
+	bounds    *bounds // nil outside tests
+	makeReady sync.Once
+	ready     chan struct{} // use readiness
 }
 
 type bounds struct {
 	interval time.Duration // between checks
+	retry    time.Duration // after a first failure
+	wait     time.Duration // the longest that Wait takes
 	timeout  time.Duration // for one download
+	silence  time.Duration // for the next byte of a download
 	bytes    int64         // of one file, unpacked
 }
 
 // The largest file, of cities, unpacks to about 125 MB.
-var usualBounds = bounds{interval: 24 * time.Hour, timeout: 30 * time.Minute, bytes: 512 << 20}
+var usualBounds = bounds{
+	interval: 24 * time.Hour, retry: 30 * time.Second, wait: FirstWait,
+	timeout: 30 * time.Minute, silence: time.Minute, bytes: 512 << 20,
+}
+
+// pause is the time until the next update. It doubles with each failure in a row.
+func (b bounds) pause(failures int) time.Duration {
+	if failures == 0 {
+		return b.interval
+	}
+	pause := b.retry
+	for ; failures > 1 && pause < b.interval; failures-- {
+		pause *= 2
+	}
+	return min(pause, b.interval)
+}
+
+// errFetch marks a download that failed, as opposed to a file that is not on offer.
+var errFetch = errors.New("fetch")
 
 func (u *Updater) limit() bounds {
 	if u.bounds == nil {
@@ -50,18 +78,48 @@ func (u *Updater) log() *slog.Logger {
 	return u.Log
 }
 
-// Run updates now and then daily, until the context ends. It logs failures.
+// Run updates now and then daily, until the context ends. It logs a failure and
+// tries again soon. Call it once.
 func (u *Updater) Run(ctx context.Context) {
-	for {
-		if err := u.Update(ctx); err != nil && ctx.Err() == nil {
-			u.log().Warn("geo update failed; the next try is in a day", "error", err)
+	endWait := sync.OnceFunc(func() { close(u.readiness()) })
+	for failures := 0; ; {
+		err := u.Update(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil {
+			failures = 0
+		} else {
+			failures++
+			u.log().Warn("geo update failed", "error", err, "next_try_in", u.limit().pause(failures))
+		}
+		if u.Locator.Loaded() && !errors.Is(err, errFetch) {
+			endWait()
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(u.limit().interval):
+		case <-time.After(u.limit().pause(failures)):
 		}
 	}
+}
+
+// Wait returns once Run has fetched all the files that the mirror offers, and at
+// least one. It gives up after FirstWait, or when the context ends.
+func (u *Updater) Wait(ctx context.Context) error {
+	select {
+	case <-u.readiness():
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(u.limit().wait):
+		return fmt.Errorf("the geo files have not all arrived after %s", u.limit().wait)
+	}
+}
+
+func (u *Updater) readiness() chan struct{} {
+	u.makeReady.Do(func() { u.ready = make(chan struct{}) })
+	return u.ready
 }
 
 // Update fetches this month's city and ASN files, unless Dir has them. It falls
@@ -97,7 +155,7 @@ func (u *Updater) renew(ctx context.Context, s series, held edition, months []st
 				return failures
 			}
 			if !errors.Is(err, errNotPublished) {
-				failures = errors.Join(failures, fmt.Errorf("fetch %s: %w", e.remoteName(), err))
+				failures = errors.Join(failures, fmt.Errorf("%w %s: %w", errFetch, e.remoteName(), err))
 			}
 		}
 		if failures != nil { // a passing fault must not cost a month of cities

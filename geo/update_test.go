@@ -38,6 +38,7 @@ func newMirror(t *testing.T, adminFiles ...string) *mirror {
 	m.Updater = &Updater{
 		Dir: filepath.Join(t.TempDir(), "geo"), BaseURL: server.URL + "/", Locator: open(t, adminFiles...),
 		Now: func() time.Time { return m.today }, Log: slog.New(slog.DiscardHandler), UserAgent: "Fixture/1",
+		bounds: new(usualBounds),
 	}
 	return m
 }
@@ -56,6 +57,12 @@ func (m *mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func sending(body []byte) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(body) }
+}
+
+func hanging(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+
+func unavailable(w http.ResponseWriter, _ *http.Request) {
+	w.WriteHeader(http.StatusServiceUnavailable)
 }
 
 func (m *mirror) handle(name string, handler http.HandlerFunc) {
@@ -139,14 +146,20 @@ func TestAFailedUpdateKeepsTheOldFile(t *testing.T) {
 		want    string
 		handler http.HandlerFunc
 	}{
-		{"answered 503", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }},
+		{"answered 503", unavailable},
 		{"invalid header", sending([]byte("<html>Accept the licence</html>"))},
 		{"unexpected EOF", sending(packed(good)[:100])},
 		{"not a whole .mmdb", sending(packed(good[:100]))},
 		{"damaged", sending(packed(damaged))},
 		{"no city file", sending(packed(database(t, network(64497))))},
 		{"more than 65536 bytes", sending(packed(make([]byte, 1<<20)))},
-		{"deadline", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }},
+		{"deadline", hanging},
+		{"sent nothing", hanging},
+		{"sent nothing for 50ms", func(w http.ResponseWriter, r *http.Request) {
+			_, _ = w.Write(packed(good)[:100])
+			_ = http.NewResponseController(w).Flush()
+			hanging(w, r)
+		}},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			m := newMirror(t)
@@ -157,9 +170,12 @@ func TestAFailedUpdateKeepsTheOldFile(t *testing.T) {
 			m.today = m.today.AddDate(0, 2, 0)
 			m.handle("city-lite-2030-03", c.handler)
 			m.publish("country-lite-2030-03", country("FR"))
-			m.bounds = &bounds{timeout: time.Minute, bytes: 64 << 10}
+			m.bounds.bytes = 64 << 10
 			if c.want == "deadline" {
 				m.bounds.timeout = 50 * time.Millisecond
+			}
+			if strings.Contains(c.want, "sent nothing") {
+				m.bounds.silence = 50 * time.Millisecond
 			}
 			if err := m.Update(t.Context()); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("error = %v", err)
@@ -212,7 +228,7 @@ func TestRunSwapsFilesUnderLookups(t *testing.T) {
 	var month atomic.Int64
 	month.Store(1)
 	m.Now = func() time.Time { return time.Date(2030, time.Month(month.Load()), 1, 0, 0, 0, 0, time.UTC) }
-	m.bounds = &bounds{interval: time.Millisecond, timeout: time.Minute, bytes: 1 << 20}
+	m.bounds.interval = time.Millisecond
 	must(t, m.Update(t.Context()))
 
 	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
@@ -228,6 +244,77 @@ func TestRunSwapsFilesUnderLookups(t *testing.T) {
 				t.Fatalf("waiting for %s: place = %+v", next, got)
 			}
 		}
+	}
+}
+
+func TestASlowDownloadIsNotTakenForAHungOne(t *testing.T) {
+	m := newMirror(t)
+	want := m.publishMonth("2030-03", "Ulm")
+	m.bounds.silence = 500 * time.Millisecond
+	content := packed(database(t, city("DE", "Ulm")))
+	m.handle("city-lite-2030-03", func(w http.ResponseWriter, _ *http.Request) {
+		for part := range slices.Chunk(content, len(content)/30) {
+			_, _ = w.Write(part)
+			_ = http.NewResponseController(w).Flush()
+			time.Sleep(m.bounds.silence / 20)
+		}
+	})
+	must(t, m.Update(t.Context()))
+	m.expect(want)
+}
+
+func TestRetriesBackOffToADay(t *testing.T) {
+	for failures, want := range map[int]time.Duration{
+		0: 24 * time.Hour, 1: 30 * time.Second, 2: time.Minute, 5: 8 * time.Minute, 13: 24 * time.Hour, 1000: 24 * time.Hour,
+	} {
+		if got := usualBounds.pause(failures); got != want {
+			t.Errorf("after %d failures: %s, want %s", failures, got, want)
+		}
+	}
+}
+
+func TestWaitLastsUntilTheFilesOnOfferAreLoaded(t *testing.T) {
+	cities, networks := sending(packed(database(t, city("DE", "Ulm")))), sending(packed(database(t, network(64496))))
+	thirdTime := func(fail, succeed http.HandlerFunc) http.HandlerFunc {
+		var tries atomic.Int64
+		return func(w http.ResponseWriter, r *http.Request) {
+			if tries.Add(1) < 3 {
+				fail(w, r)
+			} else {
+				succeed(w, r)
+			}
+		}
+	}
+	whole := Place{"DE", "Ulm", 64496, "Plain Hosting", ""}
+	for name, c := range map[string]struct {
+		city, asn http.HandlerFunc
+		want      Place // empty if the wait runs out
+	}{
+		"both come at once":      {cities, networks, whole},
+		"cities fail twice":      {thirdTime(unavailable, cities), networks, whole},
+		"networks fail twice":    {cities, thirdTime(unavailable, networks), whole},
+		"no networks on offer":   {cities, nil, Place{Country: "DE", City: "Ulm"}},
+		"the mirror is empty":    {nil, nil, Place{}},
+		"the mirror stays down":  {unavailable, unavailable, Place{}},
+		"the mirror never sends": {hanging, hanging, Place{}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMirror(t)
+			m.handle("city-lite-2030-03", c.city)
+			m.handle("asn-lite-2030-03", c.asn)
+			m.bounds.retry, m.bounds.wait = 10*time.Millisecond, 20*time.Second
+			runsOut := c.want == Place{}
+			if runsOut {
+				m.bounds.wait = 100 * time.Millisecond
+			}
+			var running sync.WaitGroup
+			t.Cleanup(running.Wait)
+			running.Go(func() { m.Run(t.Context()) })
+			err := m.Wait(t.Context())
+			if got := m.Locator.Locate(here, nil); got != c.want || (err != nil) != runsOut {
+				t.Errorf("place = %+v, error = %v, want %+v", got, err, c.want)
+			}
+		})
 	}
 }
 

@@ -63,6 +63,20 @@ func (p program) serve(ctx context.Context, s settings) error {
 	if s.geoUpdate {
 		updater := &geo.Updater{Dir: geoDir, BaseURL: s.geoURL, Locator: locator, Log: p.log, UserAgent: userAgent}
 		service.jobs = append(service.jobs, updater.Run)
+		if !locator.Loaded() {
+			service.beforeCrawl = func(ctx context.Context) { p.awaitGeo(ctx, updater) }
+		}
 	}
 	return service.run(ctx)
+}
+
+// awaitGeo holds back the first visits, since a server that is visited without
+// a geo file has no place until its next visit, a week later.
+func (p program) awaitGeo(ctx context.Context, updater *geo.Updater) {
+	p.log.Info("visits wait for the first download of geo files, so that servers get their place", "at_most", geo.FirstWait)
+	if err := updater.Wait(ctx); err == nil {
+		p.log.Info("the geo files are ready, and visits start")
+	} else if ctx.Err() == nil {
+		p.log.Warn("visits start while the download is still being tried; a server visited meanwhile may have no place until its next visit", "error", err)
+	}
 }
