@@ -28,7 +28,11 @@ func (p program) readSeeds(s settings) ([]stargazer.Host, error) {
 	if err != nil {
 		return nil, usagef("--seeds %s: %w", s.seedsFile, err)
 	}
-	p.log.Info("read the seeds", "file", s.seedsFile, "hosts", len(list.Hosts))
+	facts := []any{"file", s.seedsFile, "hosts", len(list.Hosts)}
+	if list.Column != "" {
+		facts = append(facts, "column", list.Column)
+	}
+	p.log.Info("read the seeds", facts...)
 	if list.LeftOut > 0 {
 		p.log.Warn("some seeds are left out", "count", list.LeftOut, "first", list.FirstLeftOut)
 	}

@@ -1,143 +1,144 @@
 package crawl
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"example.org/stargazer/nodeinfo"
 	"example.org/stargazer/stargazer"
 )
 
 // Seeds are the hosts in a file, each once, in its order.
 type Seeds struct {
 	Hosts        []stargazer.Host
+	Column       string // the column or JSON field that they came from, if any
 	LeftOut      int    // entries that are no public host name
 	FirstLeftOut string // where the first of them is, and why
-
-	names stargazer.Names
-	seen  map[stargazer.Host]bool
 }
 
-// ReadSeeds reads a list of names or URLs with # comments, a saved peer list,
-// or a table with a column named host, such as the CSV export.
+// hostHeadings are the columns and JSON fields that may hold a host, best
+// first. The last ones often hold a title instead.
+var hostHeadings = []string{
+	"host", "hostname", "domain", "domainname", "fqdn", "instancedomain", "serverdomain", "baseurl", "instanceurl", "serverurl",
+	"instance", "server", "url", "uri", "address", "site", "website", "link", "instancename", "servername", "name",
+}
+
+// hostHeading returns the heading as hostHeadings spells it, and whether it is one of them.
+func hostHeading(text string) (string, bool) {
+	heading := strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`"'_-`, r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(strings.Join(strings.Fields(text), "")))
+	return heading, slices.Contains(hostHeadings, heading)
+}
+
+// notesAroundJSON matches comment lines and Markdown fences. No line of JSON starts so.
+var notesAroundJSON = regexp.MustCompile("(?m)^[ \t]*(#|//|```).*")
+
+// ReadSeeds reads a list of names or URLs with # comments, a table with a
+// header, or JSON: a list of names or objects, an object around such a list, or
+// JSON Lines.
 func ReadSeeds(file io.Reader, names stargazer.Names) (Seeds, error) {
-	s := Seeds{names: names, seen: map[stargazer.Host]bool{}}
 	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), stargazer.MaxPeersBytes+1))
 	if err != nil {
-		return s, err
+		return Seeds{}, err
 	}
 	if len(content) > stargazer.MaxPeersBytes {
-		return s, fmt.Errorf("it is larger than %d MiB", stargazer.MaxPeersBytes>>20)
+		return Seeds{}, fmt.Errorf("it is larger than %d MiB", stargazer.MaxPeersBytes>>20)
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(content), []byte("[")) {
-		err = s.readPeerList(content)
-	} else {
-		err = s.readText(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)))
+	text, read := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), readSeedText
+	if bare := notesAroundJSON.ReplaceAllString(text, ""); strings.IndexAny(strings.TrimSpace(bare), "[{") == 0 {
+		text, read = bare, readSeedJSON
 	}
-	if err == nil && len(s.Hosts) == 0 {
-		err = errors.New(strings.TrimSuffix("it names no host: give one a line, a peer list, or a CSV file with a host column; "+s.FirstLeftOut, "; "))
+	seeds, err := read(text, names)
+	if err == nil && len(seeds.Hosts) == 0 {
+		const advice = "it names no host: give one a line, or CSV or JSON with a column or field named host, domain, url or name; "
+		err = errors.New(strings.TrimSuffix(advice+seeds.FirstLeftOut, "; "))
 	}
-	return s, err
+	return seeds, err
 }
 
-func (s *Seeds) add(text, unit string, number int) {
-	host, err := s.names.ParseTyped(strings.Trim(text, `"' `))
-	switch {
-	case err != nil:
-		if s.LeftOut++; s.LeftOut == 1 {
-			s.FirstLeftOut = fmt.Sprintf("%s %d is %v", unit, number, err)
+// A seedList is the entries of a file, whatever its format.
+type seedList struct {
+	unit    string // what the entries' numbers count, for messages
+	entries []seedEntry
+}
+
+// A seedEntry is a row or an object, cut down to the cells that may hold a host.
+type seedEntry struct {
+	number int
+	cells  []seedCell
+}
+
+// A seedCell has no heading if it is a bare name.
+type seedCell struct{ heading, text string }
+
+func (l *seedList) add(number int, cells ...seedCell) {
+	l.entries = append(l.entries, seedEntry{number, cells})
+}
+
+// seeds reads the column with the best heading. It passes over one that has under
+// half the hosts of another, since that holds titles or hosting providers.
+func (l *seedList) seeds(names stargazer.Names) Seeds {
+	var columns []Seeds
+	most := 0
+	for _, heading := range hostHeadings {
+		if slices.ContainsFunc(l.entries, func(e seedEntry) bool { return e.text(heading) != "" }) {
+			column := l.column(heading, names)
+			columns, most = append(columns, column), max(most, len(column.Hosts))
 		}
-	case !s.seen[host]:
-		s.seen[host], s.Hosts = true, append(s.Hosts, host)
 	}
+	if best := slices.IndexFunc(columns, func(c Seeds) bool { return 2*len(c.Hosts) >= most }); best >= 0 {
+		return columns[best]
+	}
+	return l.column("", names)
 }
 
-func (s *Seeds) readPeerList(content []byte) error {
-	entry := 0
-	for name, err := range nodeinfo.Peers(bytes.NewReader(content)) {
-		if err != nil {
-			return fmt.Errorf("the peer list breaks off after entry %d: %w", entry, err)
+func (l *seedList) column(heading string, names stargazer.Names) Seeds {
+	seeds, seen := Seeds{Column: heading}, map[stargazer.Host]bool{}
+	for _, entry := range l.entries {
+		text := entry.text(heading)
+		if text == "" {
+			text = entry.text("")
 		}
-		entry++
-		s.add(name, "entry", entry)
-	}
-	return nil
-}
-
-const separators = ",;\t|"
-
-func (s *Seeds) readText(text string) error {
-	line, rest := 0, text
-	for full := range strings.Lines(text) {
-		line, rest = line+1, rest[len(full):]
-		if len(s.Hosts) == 0 { // above the header there may be a title
-			if separator, column := hostColumn(full); column >= 0 {
-				s.LeftOut, s.FirstLeftOut = 0, ""
-				return s.readTable(rest, separator, column, line)
+		host, err := parseSeed(text, names)
+		switch {
+		case err != nil:
+			if seeds.LeftOut++; seeds.LeftOut == 1 {
+				seeds.FirstLeftOut = fmt.Sprintf("%s %d is %v", l.unit, entry.number, err)
+				if heading != "" {
+					seeds.FirstLeftOut = "the " + heading + " of " + seeds.FirstLeftOut
+				}
 			}
-		}
-		entry, _, _ := strings.Cut(full, "#")
-		words := strings.Fields(strings.Map(func(r rune) rune {
-			if strings.ContainsRune(separators, r) {
-				return ' '
-			}
-			return r
-		}, entry))
-		// What follows a name is a remark, unless it is all names too.
-		if len(words) > 1 && slices.ContainsFunc(words, s.isNoName) {
-			words = words[:1]
-		}
-		for _, word := range words {
-			s.add(word, "line", line)
+		case !seen[host]:
+			seen[host], seeds.Hosts = true, append(seeds.Hosts, host)
 		}
 	}
-	return nil
+	return seeds
 }
 
-func (s *Seeds) isNoName(word string) bool {
-	_, err := s.names.Parse(strings.Trim(word, `"'`))
-	return err != nil
-}
-
-func isHostHeading(cell string) bool {
-	return strings.EqualFold(strings.Trim(strings.TrimSpace(cell), `"'`), "host")
-}
-
-// hostColumn returns a header's separator and its host column, or -1.
-func hostColumn(line string) (separator rune, column int) {
-	if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-		for _, separator := range separators {
-			if column := slices.IndexFunc(strings.Split(line, string(separator)), isHostHeading); column >= 0 {
-				return separator, column
-			}
+func (e seedEntry) text(heading string) string {
+	for _, cell := range e.cells {
+		if cell.heading == heading {
+			return cell.text
 		}
 	}
-	return 0, -1
+	return ""
 }
 
-func (s *Seeds) readTable(rows string, separator rune, column, linesAbove int) error {
-	table := csv.NewReader(strings.NewReader(rows))
-	table.Comma, table.Comment, table.FieldsPerRecord, table.ReuseRecord = separator, '#', -1, true
-	table.TrimLeadingSpace = separator != '\t'
-	for {
-		cells, err := table.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("line %d: %w", linesAbove+broken.StartLine, broken.Err)
-		}
-		line, _ := table.FieldPos(0)
-		if column < len(cells) && strings.TrimSpace(cells[column]) != "" && !isHostHeading(cells[column]) {
-			s.add(cells[column], "line", linesAbove+line)
-		}
-	}
+func parseSeed(text string, names stargazer.Names) (stargazer.Host, error) {
+	return names.ParseTyped(strings.Trim(strings.TrimSpace(text), `"' `))
+}
+
+func isSeed(text string, names stargazer.Names) bool {
+	_, err := parseSeed(text, names)
+	return err == nil
 }

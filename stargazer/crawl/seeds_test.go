@@ -20,6 +20,32 @@ var seedFiles = map[string]string{
 	"the export":         "host,status,title\na.example,up,\"One, c.example\nand more\"\nb.example,up,\n",
 	"from a spreadsheet": "sep=;\rCensus of servers\r;;\rtitle;\"Host\" ;n\rc.example;a.example;1\r;;\r;b.example;2\r",
 	"UTF-16":             "\xff\xfe" + strings.Join(strings.Split("a.example\nb.example\n", ""), "\x00") + "\x00",
+
+	"FediDB's CSV":                     "id,domain,software,user_count\n7,a.example,Mastodon,12\n9,b.example,Lemmy,3\n",
+	"domain before name":               "name,domain\nc.example,a.example\nd.example,b.example\n",
+	"name alone":                       "users\tName\n1\ta.example\n2\tb.example\n",
+	"a better heading over titles":     "Instance,URL\nThe A,https://a.example/\nThe B,https://b.example/about\n",
+	"a heading in two words":           "\"users, all\",Domain Name\n1,a.example\n2,b.example\n",
+	"row numbers":                      "#,server\n1,a.example\n# \"gone\n2,b.example\n",
+	"a hashtag as a title":             "name,domain\n#art,a.example\nB,b.example\n",
+	"a title that looks like a header": "Name,My list\nSource,c.example\nid,domain\n1,a.example\n2,b.example\n",
+	"a heading over a plain list":      "Domain\na.example # big\nb.example is small\n",
+	"a heading as a remark":            "a.example, server\nb.example, name\n",
+	"two pages of a table":             "id,note,domain\n1,\"x\ny\",a.example\nid,note,domain\n2,,b.example\n",
+	"a Markdown table":                 "| Server | Users |\n| --- | --- |\n| a.example | 1 |\n| b.example | 2 |\n",
+
+	"instances.social's JSON": `{"instances":[{"id":"1","name":"a.example","info":{"languages":["en"]},"thumbnail":"https://c.example/a.png"},
+		{"name":"b.example","email":"ann@c.example"}],"pagination":{"total":2}}`,
+	"FediDB's JSON": `{"data":[{"domain":"a.example","software":{"name":"Mastodon","url":"https://c.example"}},{"domain":"b.example"}],
+		"links":{"next":"https://c.example/2"},"meta":{"links":[{"url":"https://c.example/1"}]}}`,
+	"an array of objects":       `[{"name":"c.example","baseUrl":"a.example"},{"name":"B","baseUrl":"b.example","host":null}]`,
+	"names among objects":       `["a.example",{"host":"b.example"}]`,
+	"a list two objects deep":   `{"data":{"languages":["en"],"nodes":[{"domain":"a.example"},{"domain":"b.example"}]}}`,
+	"a wrapper with its source": `{"url":"https://c.example/list","servers":["a.example","b.example"]}`,
+	"two pages of JSON":         `{"data":[{"domain":"a.example"}]} {"data":[{"domain":"b.example"}]}`,
+	"JSON pasted from a post":   "```json\n// mine\n# too\n[\"a.example\",\n\"b.example\"]\n```\n",
+	"keyed by host":             `{"a.example":{"peers":["c.example"]},"b.example":12}`,
+	"JSON Lines":                `{"host":"a.example","peers":["c.example"]}` + "\r\n\r\n" + `{"host":"b.example","protocols":["activitypub"]}`,
 }
 
 func TestSeedFilesAsAdminsHaveThem(t *testing.T) {
@@ -31,13 +57,39 @@ func TestSeedFilesAsAdminsHaveThem(t *testing.T) {
 	}
 }
 
+func TestTheColumnOfHostsIsChosenAndNamed(t *testing.T) {
+	for name, c := range map[string]struct {
+		content, column string
+		hosts, leftOut  int
+	}{
+		"a hosting provider is passed over": {"host,domain\np.example,a.example\np.example,b.example\np.example,c.example\n", "domain", 3, 0},
+		"a gap does not change the column":  {"name,domain\nx.example,a.example\ny.example,\nz.example,c.example\n", "domain", 2, 1},
+		"a repeated header is no entry":     {"id,Domain\n1,a.example\nid,Domain\n,\n", "domain", 1, 0},
+		"JSON Lines of one line":            {`{"host":"a.example","protocols":["activitypub"]}`, "host", 1, 0},
+		"a plain list has no column":        {"a.example\n", "", 1, 0},
+	} {
+		seeds, err := crawl.ReadSeeds(strings.NewReader(c.content), stargazer.Names{})
+		if err != nil || seeds.Column != c.column || len(seeds.Hosts) != c.hosts || seeds.LeftOut != c.leftOut {
+			t.Errorf("%s: %+v, %v", name, seeds, err)
+		}
+	}
+}
+
 func TestFaultsInASeedFileAreNamed(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                    "names no host",
-		"a.example\n\nb..example\n":           "line 3 is not a host name",
-		`["a.example", "b.exa`:                "breaks off after entry 1",
-		"title\nhost,n\n\"a.example,1\nb,2\n": "line 3",
-		strings.Repeat("a.example\n", 4<<20):  "larger than 32 MiB",
+		"":                                   "names no host",
+		"a.example\n\nb..example\n":          "line 3 is not a host name",
+		`["a.example", "b.exa`:               "broken on line 1: unexpected EOF",
+		"{\"host\":\"a.example\"}\n{host:1}": "broken on line 2",
+		`{"data":[{"domain":"a.example"}`:    "unexpected EOF",
+		`{"linked":["a.example"],"blocked":["b.example"]}`: `several lists of hosts, such as ".blocked" and ".linked"`,
+		`[{"home":"a.example"}]`:                           "field named host, domain",
+		`{"data":[{"name":"The A"}]}`:                      "the name of entry 1 is not a host name",
+		`[{"domain":"a.example"},{"title":"B"}]`:           "the domain of entry 2 is not",
+		"id,domain\n1,a.example\n,\n2,\n":                  "the domain of line 4 is not",
+		"id,home\n1,a.example\n":                           "column or field named host",
+		"title\nhost,n\n\"a.example,1\nb,2\n":              "line 3",
+		strings.Repeat("a.example\n", 4<<20):               "larger than 32 MiB",
 	} {
 		seeds, err := crawl.ReadSeeds(strings.NewReader(content), stargazer.Names{})
 		if got := fmt.Sprint(err, seeds.FirstLeftOut); !strings.Contains(got, want) {

@@ -1,0 +1,150 @@
+package crawl
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"example.org/stargazer/stargazer"
+)
+
+const separators = ",;\t|"
+
+func readSeedText(text string, names stargazer.Names) (Seeds, error) {
+	header := findHeader(text, names)
+	if len(header.headings) < 2 {
+		return header.readLines(text[header.end:], names), nil
+	}
+	return header.readTable(text[header.end:], names)
+}
+
+// A seedHeader is the line that names a table's columns. It is zero if there is none.
+type seedHeader struct {
+	line, end int // its number, and the offset after it
+	separator rune
+	headings  []string // as hostHeading spells them
+}
+
+// findHeader returns the last header above the first host, since a title above
+// the table may look like a header too.
+func findHeader(text string, names stargazer.Names) (header seedHeader) {
+	number, end := 0, 0
+	for line := range strings.Lines(text) {
+		number, end = number+1, end+len(line)
+		if header.findsHost(line, names) {
+			break
+		}
+		if found, ok := parseHeader(line); ok && !slices.Equal(found.headings, header.headings) {
+			header = found
+			header.line, header.end = number, end
+		}
+	}
+	return header
+}
+
+func (h seedHeader) findsHost(line string, names stargazer.Names) bool {
+	if len(h.headings) < 2 {
+		return slices.ContainsFunc(lineNames(line, names), func(word string) bool { return isSeed(word, names) })
+	}
+	return slices.ContainsFunc(h.hostCells(splitRow(line, h.separator)), func(cell seedCell) bool { return isSeed(cell.text, names) })
+}
+
+func parseHeader(line string) (seedHeader, bool) {
+	for _, separator := range separators {
+		cells := splitRow(line, separator)
+		// A lone # heads a column of row numbers. Any other starts a comment.
+		if first := strings.TrimSpace(cells[0]); first != "#" && strings.HasPrefix(first, "#") {
+			continue
+		}
+		found := false
+		for i, cell := range cells {
+			heading, ofHosts := hostHeading(cell)
+			cells[i], found = heading, found || ofHosts
+		}
+		if found {
+			return seedHeader{separator: separator, headings: cells}, true
+		}
+	}
+	return seedHeader{}, false
+}
+
+func splitRow(line string, separator rune) []string {
+	if strings.Contains(line, `"`) {
+		if cells, err := newTable(line, separator).Read(); err == nil {
+			return cells
+		}
+	}
+	return strings.Split(line, string(separator))
+}
+
+func newTable(text string, separator rune) *csv.Reader {
+	table := csv.NewReader(strings.NewReader(text))
+	table.Comma, table.FieldsPerRecord, table.TrimLeadingSpace = separator, -1, separator != '\t'
+	return table
+}
+
+func (h seedHeader) hostCells(row []string) (cells []seedCell) {
+	for i, text := range row[:min(len(row), len(h.headings))] {
+		if slices.Contains(hostHeadings, h.headings[i]) {
+			cells = append(cells, seedCell{h.headings[i], strings.TrimSpace(text)})
+		}
+	}
+	return cells
+}
+
+func (h seedHeader) readTable(rows string, names stargazer.Names) (Seeds, error) {
+	list, table := seedList{unit: "line"}, newTable(rows, h.separator)
+	if first := h.headings[0]; first != "name" && first != "title" { // a title may start with a hashtag
+		table.Comment = '#'
+	}
+	for {
+		row, err := table.Read()
+		if errors.Is(err, io.EOF) {
+			return list.seeds(names), nil
+		}
+		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+			return Seeds{}, fmt.Errorf("line %d: %w", h.line+broken.StartLine, broken.Err)
+		}
+		cells := h.hostCells(row)
+		repeatsHeader := len(cells) > 0 && !slices.ContainsFunc(cells, func(cell seedCell) bool {
+			heading, _ := hostHeading(cell.text)
+			return heading != cell.heading
+		})
+		if line, _ := table.FieldPos(0); !repeatsHeader && strings.TrimSpace(strings.Join(row, "")) != "" {
+			list.add(h.line+line, cells...)
+		}
+	}
+}
+
+func (h seedHeader) readLines(text string, names stargazer.Names) Seeds {
+	list, number := seedList{unit: "line"}, h.line
+	for line := range strings.Lines(text) {
+		number++
+		for _, name := range lineNames(line, names) {
+			list.add(number, seedCell{text: name})
+		}
+	}
+	return list.seeds(names)
+}
+
+// lineNames returns the words of a line that are meant as names. What follows
+// the first is a remark, unless it is all names too.
+func lineNames(line string, names stargazer.Names) []string {
+	line, _, _ = strings.Cut(line, "#")
+	words := strings.Fields(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(separators, r) {
+			return ' '
+		}
+		return r
+	}, line))
+	if len(words) > 1 && slices.ContainsFunc(words, func(word string) bool {
+		_, err := names.Parse(strings.Trim(word, `"'`))
+		return err != nil
+	}) {
+		return words[:1]
+	}
+	return words
+}
