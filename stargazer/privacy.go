@@ -12,11 +12,12 @@ func (s Server) Small() bool {
 // NamedInPublic reports whether exchange with the server may have its own row.
 func (s Server) NamedInPublic() bool { return s.Listed() && !s.Small() }
 
-// Kept returns what may be stored of a fresh reading.
+// Kept returns what may be stored of a fresh reading. Applying it again changes
+// nothing.
 func (s Server) Kept() Server {
 	s.Software = cleanSoftware(s.Software)
-	s.Version = cleanText(s.Version, maxVersion)
-	s.Title = cleanText(s.Title, maxTitle)
+	s.Version = cleanVersion(s.Version)
+	s.Title = cleanTitle(s.Title)
 	s.Languages = cleanLanguages(s.Languages)
 	if s.Location.CDN != "" {
 		s.Location = Location{CDN: s.Location.CDN}
@@ -25,12 +26,15 @@ func (s Server) Kept() Server {
 }
 
 // NoFinerThan hides from an earlier state what the present one would not keep.
+// It runs for every row of a past date, so it uses no regular expression.
 func (s Server) NoFinerThan(present Server) Server {
 	if present.Location.CDN != "" {
 		s.Location = Location{CDN: s.Location.CDN}
 	}
 	if present.Small() {
 		s.Title = ""
+		s.Software = harmlessSoftware(s.Software)
+		s.Version = harmlessVersion(s.Version)
 		s.Location = Location{Country: s.Location.Country, CDN: s.Location.CDN}
 	}
 	return s

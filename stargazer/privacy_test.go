@@ -1,6 +1,7 @@
 package stargazer_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -65,16 +66,15 @@ func TestContactsAreCutFromTitles(t *testing.T) {
 }
 
 func FuzzTitle(f *testing.F) {
+	handle := regexp.MustCompile(`@[!-~]`)
 	f.Add("Owls by @ann@owls.example, https://owls.example \xff")
 	f.Fuzz(func(t *testing.T, title string) {
 		kept := keptTitle(title)
 		if !utf8.ValidString(kept) || utf8.RuneCountInString(kept) > 100 || strings.ContainsAny(kept, "\x00\n\r") || strings.Contains(kept, "https://") {
 			t.Fatalf("%q is kept as %q", title, kept)
 		}
-		for word := range strings.FieldsSeq(kept) {
-			if strings.Contains(word[:len(word)-1], "@") {
-				t.Fatalf("%q is kept as %q", title, kept)
-			}
+		if handle.MatchString(kept) {
+			t.Fatalf("%q is kept as %q", title, kept)
 		}
 	})
 }

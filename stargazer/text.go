@@ -15,22 +15,41 @@ const (
 	maxLanguages = 10
 )
 
-var (
-	// contact matches a word that holds an address, a handle or a link, and
-	// addresses that are spelled out to evade harvesters.
-	contact = regexp.MustCompile(`(?i)\S+ ?[\[({]at[\])}] ?\S+( ?[\[({]dot[\])}] ?\S+)*` +
-		`|\S*[@＠﹫]\S+|[a-z][a-z0-9+.-]*://\S*|\b(www\.|mailto:|xmpp:)\S+|[\pL\pN.-]+\.\pL{2,}/\S+`)
-	languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}$`)
-)
+// maxPasses bounds the work on text in which each cut joins a new contact.
+const maxPasses = 8
 
-// cleanText makes one short line of a server's words, with no way to reach a
-// person in it.
-func cleanText(text string, limit int) string {
+var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}$`)
+
+func cleanTitle(title string) string {
+	return cleanText(title, maxTitle, func(text string) string { return cutAll(text, titleContacts) })
+}
+
+// cleanText makes one short line of a server's words, in which cut finds
+// nothing more to remove. Cutting and clipping can each form a new contact, so
+// both are repeated until the text stays the same. Text that does not settle is
+// dropped.
+func cleanText(text string, limit int, cut func(string) string) string {
 	// Long text is cut early, at a space, since half an address would not be recognised.
 	if head := clip(text, 20*limit); head != text {
 		text = head[:max(strings.LastIndexFunc(head, unicode.IsSpace), 0)]
 	}
-	text = strings.Map(func(r rune) rune {
+	text = oneLine(text)
+	for range maxPasses {
+		next := cut(text)
+		if next == text {
+			next = strings.TrimRight(clip(text, limit), " -–—|·:,(")
+		}
+		if next == text {
+			return text
+		}
+		text = next
+	}
+	return ""
+}
+
+// oneLine drops control characters and leaves single spaces between words.
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
@@ -38,10 +57,7 @@ func cleanText(text string, limit int) string {
 			return -1
 		}
 		return r
-	}, text)
-	text = contact.ReplaceAllString(text, " ")
-	text = clip(strings.Join(strings.Fields(text), " "), limit)
-	return strings.TrimRight(text, " -–—|·:,(")
+	}, text)), " ")
 }
 
 func clip(text string, limit int) string {
@@ -52,10 +68,6 @@ func clip(text string, limit int) string {
 		limit--
 	}
 	return text
-}
-
-func cleanSoftware(name string) string {
-	return strings.ToLower(cleanText(name, maxSoftware))
 }
 
 func cleanLanguages(tags string) string {
