@@ -25,7 +25,16 @@ const (
 	trafficEvery = time.Second
 	// trafficHaste makes traffic flow faster than in the past, so that it shows at each reload.
 	trafficHaste = 10
+	// delayHaste shortens each Crawl-delay: Lemmy's minute becomes a tenth of a second.
+	delayHaste = 600
 )
+
+// hastyClock tells the true time but cuts every wait short.
+type hastyClock struct{ stargazer.SystemClock }
+
+func (c hastyClock) Sleep(ctx context.Context, d time.Duration) error {
+	return c.SystemClock.Sleep(ctx, d/delayHaste)
+}
 
 // World is a running simulation. It is the crawler's visitor.
 type World struct {
@@ -60,7 +69,7 @@ func Start(ctx context.Context, dir, userAgent string, log *slog.Logger) (*World
 	}
 	w.Visitor, err = visit.New(visit.Config{
 		UserAgent: userAgent, Lab: w.lab.Network(), LabPort: int(w.lab.Port()),
-		Resolver: w.lab.Resolver(), RootCAs: w.lab.RootCAs(),
+		Resolver: w.lab.Resolver(), RootCAs: w.lab.RootCAs(), Clock: hastyClock{},
 	})
 	if err == nil {
 		w.live, err = w.counter(w.Store, clock)

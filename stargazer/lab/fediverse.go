@@ -3,6 +3,7 @@ package lab
 import (
 	"math"
 	"net/http"
+	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -34,6 +35,7 @@ const (
 	sendsNoIndex
 	turnsPrivate
 	refusesRobots
+	raisesBotWall
 	falters // down one week in three
 	breaks
 	closes // with 410
@@ -46,7 +48,8 @@ const (
 type server struct {
 	host     stargazer.Host
 	title    string
-	software *software
+	program  *program
+	setup    Site // how its operator installed the program
 	region   *region
 	location stargazer.Location
 	open     bool
@@ -125,11 +128,13 @@ func (f *Fediverse) site(s *server, t time.Time) Site {
 	case barsPeerList:
 		site.Robots = "User-agent: *\nDisallow: " + stargazer.PeersPath
 	case sendsNoIndex:
-		site.Header = http.Header{"X-Robots-Tag": {"noindex"}}
+		site.Header = http.Header{"X-Robots-Tag": {"noindex, nofollow"}}
 	case turnsPrivate:
 		site.Private = true
 	case refusesRobots:
 		site.RobotsStatus = http.StatusForbidden
+	case raisesBotWall:
+		site.Front = BotWall
 	case falters:
 		if t.Sub(s.turns)/(7*day)%3 == 0 {
 			site.Status = http.StatusServiceUnavailable
@@ -154,22 +159,17 @@ func (f *Fediverse) thriving(s *server, t time.Time) Site {
 	years := max(t.Sub(s.born), 0).Hours() / (365 * 24)
 	accounts := math.Ceil(s.size * (1 - 0.8*math.Exp(-years/1.5)))
 	season := 1 + 0.12*math.Sin(5*years)
-	versions := s.software.versions
+	versions := strings.Fields(s.program.versions)
 	release := int(t.Add(-s.lag).Sub(f.start) / (History / time.Duration(len(versions))))
 
-	site := Site{
-		Software:          s.software.name,
-		Version:           versions[min(max(release, 0), len(versions)-1)],
-		Title:             s.title,
-		Accounts:          stargazer.CountOf(int64(accounts)),
-		Posts:             stargazer.CountOf(int64(accounts * s.posts * years)),
-		OpenRegistrations: stargazer.FlagOf(s.open),
-		InstanceAPI:       s.software.instanceAPI,
-		Languages:         []string{s.region.language},
-	}
-	if !s.software.hidesActive {
-		site.MonthlyActive = stargazer.CountOf(int64(math.Ceil(accounts * s.active * season)))
-	}
+	site := s.setup
+	site.Software = strings.ToLower(s.program.name)
+	site.Version = versions[min(max(release, 0), len(versions)-1)]
+	site.Title, site.Languages = s.title, []string{s.region.language}
+	site.Accounts = stargazer.CountOf(int64(accounts))
+	site.MonthlyActive = stargazer.CountOf(int64(math.Ceil(accounts * s.active * season)))
+	site.Posts = stargazer.CountOf(int64(accounts * s.posts * years))
+	site.OpenRegistrations = stargazer.FlagOf(s.open)
 	for _, peer := range s.peers {
 		if !t.Before(peer.born) { // the dead stay listed, as on real servers
 			site.Peers = append(site.Peers, string(peer.host))

@@ -36,6 +36,12 @@ func (f *Fediverse) Report(host stargazer.Host, t time.Time, memory stargazer.Me
 		report.Outcome, report.PointsTo = stargazer.PointsElsewhere, s.other.host
 	case site.Status != 0:
 		report.Outcome = stargazer.RobotsUnread
+	case site.Front == BotWall, site.program().nodeInfoAt == "":
+		report.Outcome = stargazer.NotAServer
+	case site.program().has(barsNodeInfo), site.front().barsUs(), site.NoFederation:
+		report.Outcome = stargazer.KeptOut
+	case site.program().barsLink():
+		report.Outcome, report.Memory.BarredPath = stargazer.KeptOut, site.nodeInfoAt()
 	default:
 		if met == barsPeerList {
 			site.Peers = nil
@@ -47,11 +53,16 @@ func (f *Fediverse) Report(host stargazer.Host, t time.Time, memory stargazer.Me
 }
 
 func described(host stargazer.Host, site Site) stargazer.Report {
+	p := site.program()
+	site = p.reported(site)
+	if p.has(barsAPI) && site.Robots == "" {
+		p, site.Peers = plain, nil
+	}
 	report := stargazer.Report{Host: host, Outcome: stargazer.Described, Description: stargazer.Description{
-		Software: site.Software, Version: site.Version, Title: site.Title,
+		Software: strings.ToLower(site.Software), Version: site.Version, Title: site.Title,
 		Accounts: site.Accounts, MonthlyActive: site.MonthlyActive, Posts: site.Posts, OpenRegistrations: site.OpenRegistrations,
 	}}
-	if site.InstanceAPI {
+	if p.has(apiV1 | apiV2) {
 		report.Description.Languages = strings.Join(site.Languages, " ")
 		report.OwnDomain = cmp.Or(stargazer.Host(site.OwnDomain), host)
 	}

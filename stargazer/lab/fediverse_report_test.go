@@ -16,6 +16,7 @@ func TestReportIsWhatARealVisitFinds(t *testing.T) {
 	visitor, err := visit.New(visit.Config{
 		UserAgent: stargazer.UserAgent("1", "https://sky.example"),
 		Lab:       l.Network(), LabPort: int(l.Port()), Resolver: l.Resolver(), RootCAs: l.RootCAs(),
+		Clock: lab.NewClock(epoch), // not the lab's, which a Crawl-delay would move
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -22,6 +22,13 @@ const (
 // peers, would be a count to doubt.
 var giants = []float64{98_000, 64_000, 41_000, 27_000}
 
+// By rank, the giants come first, then the international names, the servers
+// with a fate, and the ordinary ones.
+var (
+	firstFated    = len(giants) + len(international)
+	firstOrdinary = firstFated + eachFate*int(inflates)
+)
+
 // NewFediverse makes the same servers for the same seed. By the present, every
 // server has been born and has met its fate.
 func NewFediverse(seed uint64, present time.Time) *Fediverse {
@@ -48,34 +55,58 @@ type generator struct {
 
 func (g generator) server(rank, name int) *server {
 	s := &server{
-		software: weighted(g, softwares, func(s *software) int { return s.share }),
-		region:   weighted(g, regions, func(r *region) int { return r.share }),
-		born:     g.between(g.start.Add(-3*History), g.start),
-		posts:    20 + 300*g.Float64(),
-		lag:      time.Duration(g.ExpFloat64() * float64(70*day)),
+		program: g.program(rank),
+		region:  weighted(g, regions, func(r *region) int { return r.share }),
+		born:    g.between(g.start.Add(-3*History), g.start),
+		posts:   20 + 300*g.Float64(),
+		lag:     time.Duration(g.ExpFloat64() * float64(70*day)),
 	}
 	switch {
 	case rank < len(giants):
-		s.software, s.size = softwares[0], giants[rank]
+		s.size = giants[rank]
 		s.lag /= 10
 	case g.IntN(3) == 0:
 		s.born = g.between(g.start, g.present.Add(-30*day))
 		fallthrough
 	default: // a long tail: most servers have a handful of accounts
-		s.size = math.Pow(s.software.largest, math.Pow(g.Float64(), 1.6))
+		s.size = math.Pow(s.program.largest, math.Pow(g.Float64(), 1.6))
 	}
 	s.active = min(0.85, (0.4+g.Float64())*math.Pow(s.size, -0.16))
 	s.open = s.size > 20 && g.IntN(3) > 0
 	s.location = g.location(s.region)
+	if rank >= firstOrdinary && s.program.setups != nil {
+		s.setup = pick(g, s.program.setups)
+	}
+	if s.location.CDN != "" && s.setup.Front == "" && s.program.front == "" {
+		s.setup.Front = ManagedRobots
+	}
 	g.name(s, name)
 	return s
+}
+
+// program draws by the census's shares. The last servers run one program each,
+// so that even the rarest is met.
+func (g generator) program(rank int) *program {
+	switch last := population - 1 - rank; {
+	case rank < firstFated, rank >= firstOrdinary-eachFate && rank < firstOrdinary:
+		// The servers that inflate need a program that reports active accounts.
+		return mastodon
+	case last >= 0 && last < len(programs):
+		return programs[last]
+	}
+	for {
+		// A fate would not show on a server that was never listed.
+		if p := weighted(g, programs, func(p *program) int { return p.servers }); rank >= firstOrdinary || p.listed() {
+			return p
+		}
+	}
 }
 
 func (g generator) name(s *server, number int) {
 	adjective, noun := number/len(nouns), number%len(nouns)
 	s.title = adjectives[adjective] + " " + nouns[noun]
 	name := strings.ToLower(adjectives[adjective] + pick(g, []string{"", "-"}) + nouns[noun])
-	s.host = stargazer.Host(pick(g, []string{"", "", "", s.software.prefix + "."}) + name + ".test")
+	s.host = stargazer.Host(pick(g, []string{"", "", "", s.program.prefix + "."}) + name + ".test")
 	if r := s.region; r.firstWords != "" && g.IntN(4) > 0 {
 		s.title = pick(g, strings.Split(r.firstWords, "|")) + pick(g, strings.Split(r.lastWords, "|"))
 	}
@@ -96,7 +127,6 @@ func (g generator) seal(servers []*server) {
 	for _, named := range international {
 		ascii, _ := idna.Punycode.ToASCII(named.name)
 		rest[0].host, rest[0].title, rest[0].size = stargazer.Host(ascii), named.title, 1500
-		rest[0].software = softwares[0]
 		rest = rest[1:]
 	}
 	for fate := thrives + 1; fate <= inflates; fate++ {
@@ -110,7 +140,7 @@ func (g generator) seal(servers []*server) {
 }
 
 func (g generator) introduce(s *server, known []*server, knowsAll bool) {
-	if !s.software.instanceAPI {
+	if !s.program.has(peerList) {
 		return
 	}
 	count := len(known)
@@ -130,9 +160,13 @@ func (g generator) between(from, to time.Time) time.Time {
 func pick[T any](g generator, from []T) T { return from[g.IntN(len(from))] }
 
 func weighted[T any](g generator, from []T, share func(T) int) T {
-	var urn []T
+	total := 0
 	for _, item := range from {
-		urn = append(urn, slices.Repeat([]T{item}, share(item))...)
+		total += share(item)
 	}
-	return pick(g, urn)
+	at := 0
+	for drawn := g.IntN(total); drawn >= share(from[at]); at++ {
+		drawn -= share(from[at])
+	}
+	return from[at]
 }

@@ -6,21 +6,20 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"regexp"
+	"strings"
 
 	"example.org/stargazer/stargazer"
 )
 
-// Canary marks the personal details in a Site's documents. It must never turn
-// up in a database, a log or an answer.
-const Canary = "CANARY"
-
-// NodeInfoPath is where a Site keeps its NodeInfo document.
+// NodeInfoPath is where Mastodon keeps its NodeInfo document, as does a Site
+// whose software the lab does not know.
 const NodeInfoPath = "/nodeinfo/2.0"
 
-const description = "Run by " + Canary + " and friends."
-
-// Site is a plain fediverse server. Unknown counts and flags are left out of
-// its documents. To change one that is being served, call Handle with a copy.
+// Site is a fediverse server. If Software names one of the lab's programs, it
+// answers as that program does: with its robots.txt, paths and headers, and
+// with only the counts that it reports. Any other name gives a plain server
+// with no robots.txt. To change a Site that is being served, call Handle with a copy.
 type Site struct {
 	Software          string
 	Version           string
@@ -28,17 +27,26 @@ type Site struct {
 	Accounts          stargazer.Count
 	MonthlyActive     stargazer.Count
 	Posts             stargazer.Count
+	Comments          stargazer.Count
 	OpenRegistrations stargazer.Flag
+	Approval          bool // shown by version 2 of the instance API
 	Private           bool // says so in NodeInfo
+	NoFederation      bool // likewise
 
-	InstanceAPI bool     // serves both versions
+	Folder      string // that it is installed in, such as "/journal"
+	NodeInfoAt  string // a path under Folder, with any query; by default the program's
+	NoNodeInfo  bool   // as on a WordPress that discourages search engines
+	ServesStats bool   // GoToSocial's setting that lets crawlers read NodeInfo
+
+	InstanceAPI bool     // serves both versions, even if the program has neither
 	Languages   []string // shown by the instance API
 	OwnDomain   string   // likewise; by default, the host asked for
 	Peers       []string // nil for no peer list
 
-	Robots       string
-	RobotsStatus int // by default 200, or 404 if Robots is empty
+	Robots       string // the operator's own file, in place of the program's
+	RobotsStatus int    // by default 200, or 404 if there is no file
 
+	Front      Front       // by default whatever the program ships behind
 	Header     http.Header // added to every answer
 	Status     int         // if set, the answer to every request
 	RedirectTo string      // if set, every request is sent on to this host
@@ -47,136 +55,87 @@ type Site struct {
 // ServeHTTP answers the paths that a visit reads.
 func (s Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	maps.Copy(w.Header(), s.Header.Clone())
-	domain := cmp.Or(s.OwnDomain, hostOf(r))
-	switch path := r.URL.Path; {
+	switch {
 	case s.Status != 0:
 		w.WriteHeader(s.Status)
 	case s.RedirectTo != "":
 		http.Redirect(w, r, "https://"+s.RedirectTo+r.URL.RequestURI(), http.StatusMovedPermanently)
-	case path == stargazer.RobotsPath && (s.Robots != "" || s.RobotsStatus != 0):
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		w.WriteHeader(cmp.Or(s.RobotsStatus, http.StatusOK))
-		_, _ = io.WriteString(w, s.Robots)
-	case path == stargazer.WellKnownPath:
-		writeJSON(w, wellKnown{[]link{{"http://nodeinfo.diaspora.software/ns/schema/2.0", "https://" + hostOf(r) + NodeInfoPath}}})
-	case path == NodeInfoPath:
-		writeJSON(w, s.nodeInfo(domain))
-	case path == stargazer.InstanceV2Path && s.InstanceAPI:
-		writeJSON(w, s.instanceV2(domain))
-	case path == stargazer.InstanceV1Path && s.InstanceAPI:
-		writeJSON(w, s.instanceV1(domain))
+	default:
+		s.front().serve(w, r, s.program().reported(s))
+	}
+}
+
+func (s Site) program() *program {
+	p := cmp.Or(programByName[strings.ToLower(s.Software)], plain)
+	if s.ServesStats && p.servingStats != nil {
+		return p.servingStats
+	}
+	return p
+}
+
+func (s Site) front() Front { return cmp.Or(s.Front, s.program().front) }
+
+// robots is the server's own robots.txt, or empty if it has none.
+func (s Site) robots() string {
+	if s.RobotsStatus != 0 {
+		return s.Robots
+	}
+	return cmp.Or(s.Robots, s.program().robots)
+}
+
+// nodeInfoAt is empty if the server has no NodeInfo.
+func (s Site) nodeInfoAt() string {
+	if at := cmp.Or(s.NodeInfoAt, s.program().nodeInfoAt); at != "" && !s.NoNodeInfo {
+		return s.Folder + at
+	}
+	return ""
+}
+
+var (
+	schemaInPath = regexp.MustCompile(`2\.\d`)
+	restRoot     = regexp.MustCompile(`^.*(?:/wp-json|rest_route=)/`)
+)
+
+func (s Site) schema() string {
+	return cmp.Or(schemaInPath.FindString(s.nodeInfoAt()), s.program().schema, "2.0")
+}
+
+// serve answers as the program itself, with nothing in front of it.
+func (s Site) serve(w http.ResponseWriter, r *http.Request) {
+	p, at := s.program(), s.nodeInfoAt()
+	origin, domain := "https://"+hostOf(r), cmp.Or(s.OwnDomain, hostOf(r))
+	send := func(document any) {
+		for _, tag := range p.robotsTags {
+			w.Header().Add("X-Robots-Tag", tag)
+		}
+		if p.has(restLink) {
+			w.Header().Add("Link", "<"+origin+restRoot.FindString(at)+`>; rel="https://api.w.org/"`)
+		}
+		w.Header().Set("Content-Type", "application/json; charset=utf-8")
+		_ = json.NewEncoder(w).Encode(document)
+	}
+	switch path := r.URL.Path; {
+	case path == stargazer.RobotsPath && (s.robots() != "" || s.RobotsStatus != 0):
+		writeRobots(w, cmp.Or(s.RobotsStatus, http.StatusOK), s.robots())
+	case path == stargazer.WellKnownPath && at != "":
+		send(wellKnown{[]link{{"http://nodeinfo.diaspora.software/ns/schema/" + s.schema(), origin + at}}})
+	case path == at, r.URL.RequestURI() == at:
+		send(s.nodeInfo(domain))
+	case path == stargazer.InstanceV2Path && (s.InstanceAPI || p.has(apiV2)):
+		send(s.instanceV2(domain))
+	case path == stargazer.InstanceV1Path && (s.InstanceAPI || p.has(apiV1)):
+		send(s.instanceV1(domain))
 	case path == stargazer.PeersPath && s.Peers != nil:
-		writeJSON(w, s.Peers)
+		send(s.Peers)
+	case strings.HasPrefix(path, "/api/") && p.apiRefusal != 0:
+		w.WriteHeader(p.apiRefusal)
 	default:
 		http.NotFound(w, r)
 	}
 }
 
-func writeJSON(w http.ResponseWriter, document any) {
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	_ = json.NewEncoder(w).Encode(document)
-}
-
-type wellKnown struct {
-	Links []link `json:"links"`
-}
-
-type link struct {
-	Rel  string `json:"rel"`
-	Href string `json:"href"`
-}
-
-type contact struct {
-	Email   string `json:"email"`
-	Account struct {
-		Username string `json:"username"`
-		URL      string `json:"url"`
-	} `json:"account"`
-}
-
-func contactAt(domain string) (c contact) {
-	c.Email = Canary + "@" + domain
-	c.Account.Username, c.Account.URL = Canary, "https://"+domain+"/@"+Canary
-	return c
-}
-
-type nodeInfo struct {
-	Version  string `json:"version"`
-	Software struct {
-		Name    string `json:"name"`
-		Version string `json:"version"`
-	} `json:"software"`
-	Protocols         []string       `json:"protocols"`
-	OpenRegistrations stargazer.Flag `json:"openRegistrations,omitzero"`
-	Usage             struct {
-		Users struct {
-			Total       stargazer.Count `json:"total,omitzero"`
-			ActiveMonth stargazer.Count `json:"activeMonth,omitzero"`
-		} `json:"users"`
-		LocalPosts stargazer.Count `json:"localPosts,omitzero"`
-	} `json:"usage"`
-	Metadata struct {
-		NodeName        string  `json:"nodeName,omitempty"`
-		NodeDescription string  `json:"nodeDescription"`
-		Maintainer      contact `json:"maintainer"`
-		Private         bool    `json:"private,omitempty"`
-	} `json:"metadata"`
-}
-
-func (s Site) nodeInfo(domain string) nodeInfo {
-	d := nodeInfo{Version: "2.0", Protocols: []string{"activitypub"}, OpenRegistrations: s.OpenRegistrations}
-	d.Software.Name, d.Software.Version = s.Software, s.Version
-	d.Usage.Users.Total, d.Usage.Users.ActiveMonth, d.Usage.LocalPosts = s.Accounts, s.MonthlyActive, s.Posts
-	d.Metadata.NodeName, d.Metadata.NodeDescription = s.Title, description
-	d.Metadata.Maintainer, d.Metadata.Private = contactAt(domain), s.Private
-	return d
-}
-
-// instance holds what both versions of the instance API share.
-type instance struct {
-	Title       string   `json:"title"`
-	Version     string   `json:"version"`
-	Description string   `json:"description"`
-	Languages   []string `json:"languages,omitempty"`
-}
-
-func (s Site) instance() instance { return instance{s.Title, s.Version, description, s.Languages} }
-
-type instanceV2 struct {
-	instance
-	Domain        string  `json:"domain"`
-	Contact       contact `json:"contact"`
-	Registrations struct {
-		Enabled stargazer.Flag `json:"enabled,omitzero"`
-	} `json:"registrations"`
-	Usage struct {
-		Users struct {
-			ActiveMonth int64 `json:"active_month"`
-		} `json:"users"`
-	} `json:"usage"`
-}
-
-// instanceV2 sends 0 for a hidden count, as real servers do; so does instanceV1.
-func (s Site) instanceV2(domain string) instanceV2 {
-	d := instanceV2{instance: s.instance(), Domain: domain, Contact: contactAt(domain)}
-	d.Registrations.Enabled, d.Usage.Users.ActiveMonth = s.OpenRegistrations, s.MonthlyActive.N
-	return d
-}
-
-type instanceV1 struct {
-	instance
-	URI           string         `json:"uri"`
-	Email         string         `json:"email"`
-	Registrations stargazer.Flag `json:"registrations,omitzero"`
-	Stats         struct {
-		Users    int64 `json:"user_count"`
-		Statuses int64 `json:"status_count"`
-		Domains  int   `json:"domain_count"`
-	} `json:"stats"`
-}
-
-func (s Site) instanceV1(domain string) instanceV1 {
-	d := instanceV1{instance: s.instance(), URI: domain, Email: contactAt(domain).Email, Registrations: s.OpenRegistrations}
-	d.Stats.Users, d.Stats.Statuses, d.Stats.Domains = s.Accounts.N, s.Posts.N, len(s.Peers)
-	return d
+func writeRobots(w http.ResponseWriter, status int, text string) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, text)
 }
