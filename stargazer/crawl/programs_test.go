@@ -175,6 +175,23 @@ func TestEveryCommonProgramIsReadRightly(t *testing.T) {
 	}
 }
 
+func TestABotWallDoesNotEndAnOptOut(t *testing.T) {
+	for name, robots := range map[string]string{"by name": stargazer.OptOutRules, "for all crawlers": barAll} {
+		t.Run(name, func(t *testing.T) {
+			r, network := newLabRig(t, storetest.SQLite.Open(t), "shy.test")
+			network.Handle("shy.test", lab.Site{Software: "mastodon", Robots: robots})
+			r.steps(1)
+			network.Handle("shy.test", lab.Site{Software: "mastodon", Robots: robots, Front: lab.BotWall})
+			r.after(52*week, 2)
+
+			r.wantStatus(keepsOut, "shy.test")
+			if requests := network.Requests(); len(requests) != 2 || requests[1].Path != robotsOnly {
+				t.Errorf("want robots.txt twice and nothing else, got %+v", requests)
+			}
+		})
+	}
+}
+
 func countsText(counts ...stargazer.Count) string {
 	words := slices.Repeat([]string{"?"}, len(counts))
 	for i, count := range counts {

@@ -76,6 +76,16 @@ func TestTheWorld(t *testing.T) {
 		}
 	})
 
+	t.Run("does not wait out a long Crawl-delay", func(t *testing.T) {
+		w.lab.Handle("patient.test", lab.Site{Software: "lemmy"})
+		ctx, stop := context.WithTimeout(ctx, 30*time.Second) // half of one delay
+		defer stop()
+		report := w.Visit(ctx, stargazer.Plan{Host: "patient.test", Addresses: must(w.LookUp(ctx, "patient.test"))})
+		if report.Outcome != stargazer.Described {
+			t.Errorf("%s: %s", report.Outcome, report.Reason)
+		}
+	})
+
 	t.Run("leaves servers to discover", func(t *testing.T) {
 		before := w.listed(ctx, time.Time{})
 		crawler := must(crawl.New(ctx, crawl.Config{Store: w.Store, Visitor: w, Clock: stargazer.SystemClock{}, Log: w.log, Discover: true}))

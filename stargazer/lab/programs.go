@@ -132,7 +132,7 @@ var programs = []*program{
 	{name: "gitea", servers: 20, largest: 400, prefix: "git", versions: "1.23.8 1.24.6 1.25.5",
 		nodeInfoAt: "/api/v1/nodeinfo", schema: "2.1", traits: noTitle},
 	{name: "piefed", servers: 60, largest: 3000, prefix: "pie", versions: "1.0.1 1.1.7 1.2.6",
-		nodeInfoAt: "/nodeinfo/2.1", robots: disallow("/auth/")},
+		nodeInfoAt: "/nodeinfo/2.1", traits: apiV1, robots: disallow("/auth/")},
 	{name: "mbin", servers: 25, largest: 3000, prefix: "mag", versions: "1.7.4 1.8.4",
 		nodeInfoAt: "/nodeinfo/2.1.json", robots: disallow("/wp-admin/") + barTrainers + disallow("/login") + "Crawl-delay: 5\n"},
 	{name: "NodeBB", servers: 50, largest: 14_000, prefix: "forum", versions: "4.8.0 4.8.1",
