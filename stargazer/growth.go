@@ -30,7 +30,6 @@ func GrowthOf(snapshots []Snapshot, described []time.Time) map[Day]Growth {
 			until = snapshots[i+1].ObservedAt
 		}
 		state := snapshot.Server
-		state.DescribedAt = snapshot.ObservedAt
 		h.become(state, snapshot.ObservedAt)
 		for ; len(described) > 0 && described[0].Before(until); described = described[1:] {
 			if described[0].After(state.DescribedAt) {

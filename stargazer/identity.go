@@ -51,7 +51,10 @@ func LooksCopied(name, original Reading, wasCopy bool, now time.Time) bool {
 	if original.Status == OptedOut {
 		return wasCopy && !ownsItsName
 	}
-	if !original.canBeCopied(now) || name.Fingerprint == 0 || ownsItsName && original.OwnDomain != original.Host {
+	if Twins(name, original, now) || wasCopy && alike(name, original, believable.StayTwinsPercent, now) {
+		return true
+	}
+	if !original.canBeCopied(now) || name.Ruling == Trusted || name.Fingerprint == 0 || ownsItsName && original.OwnDomain != original.Host {
 		return false
 	}
 	if name.Fingerprint == original.Fingerprint {
@@ -61,10 +64,41 @@ func LooksCopied(name, original Reading, wasCopy bool, now time.Time) bool {
 	sameDomain := name.OwnDomain != "" && name.OwnDomain == original.OwnDomain
 	// A name that stands by itself may be the original, met after its copy.
 	return !ownsItsName && (wasCopy || sameDomain) && name.Software == original.Software &&
-		near(name.Accounts, original.Accounts, believable.CopyPercent) && near(name.Posts, original.Posts, believable.CopyPercent)
+		name.countsNear(original.Description, believable.CopyPercent)
+}
+
+// Twins reports whether a name has the software and so nearly the large counts
+// of a listed server that it is that server, whatever domain each gives.
+func Twins(name, original Reading, now time.Time) bool {
+	return alike(name, original, believable.TwinPercent, now)
+}
+
+func alike(name, original Reading, percent float64, now time.Time) bool {
+	return original.canBeCopied(now) && !original.Suspect() && name.Ruling != Trusted &&
+		original.OwnDomain != name.Host && // then the listed one is the copy, by its own word
+		name.Software != "" && name.Software == original.Software &&
+		name.Accounts.N >= believable.TwinAccounts && name.Posts.N > 0 && name.countsNear(original.Description, percent)
+}
+
+// TwinAccounts returns the range of accounts in which a twin of the server lies.
+func (d Description) TwinAccounts() (least, most int64) {
+	margin := int64(float64(min(d.Accounts.N, believable.MostAccounts))*believable.TwinPercent/99) + 1
+	return d.Accounts.N - margin, min(d.Accounts.N, believable.MostAccounts) + margin
+}
+
+// AlikeFromTheStart takes the first reading of the younger of two listed twins,
+// and the elder's reading of that time. Only if those were alike too does the
+// younger become an alias. Otherwise any old server could unlist another by
+// taking on its numbers.
+func AlikeFromTheStart(younger, elder Description) bool {
+	return younger.countsNear(elder, believable.CopyPercent)
+}
+
+func (d Description) countsNear(other Description, percent float64) bool {
+	return near(d.Accounts, other.Accounts, percent) && near(d.Posts, other.Posts, percent)
 }
 
 // near reports whether two counts are within a percentage of the larger.
-func near(a, b Count, percent int64) bool {
-	return float64(min(a.N, b.N)) >= float64(max(a.N, b.N))*(1-float64(percent)/100)
+func near(a, b Count, percent float64) bool {
+	return float64(min(a.N, b.N)) >= float64(max(a.N, b.N))*(1-percent/100)
 }

@@ -12,7 +12,7 @@ func (s Server) After(r Report, at time.Time) Server {
 	switch {
 	case r.Outcome == Described:
 		fresh := Server{
-			Host: s.Host, Status: Up, Description: r.Description, Location: r.Location,
+			Host: s.Host, Status: Up, Description: r.Description.withoutSubscribers(), Location: r.Location, Ruling: s.Ruling,
 			FirstSeen: s.FirstSeen, DescribedAt: at, LastVisit: at,
 		}
 		if fresh.FirstSeen.IsZero() {

@@ -1,6 +1,9 @@
 package stargazer
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // FreshFor is how long a reading stays in the totals. The tail's rotation
 // takes about half of it.
@@ -14,15 +17,28 @@ func (s Server) Counted(now time.Time) bool { return s.Status == Up && !s.Suspec
 
 // The reasons to doubt a server's counts.
 const (
-	BeyondBelief    Suspicion = "its counts are beyond any known server's"
-	TooManyActive   Suspicion = "it reports more than twice as many active accounts as accounts"
-	RandomCounts    Suspicion = "its counts look like the random ones that GoToSocial can be set to send"
-	TooFewPeers     Suspicion = "it reports a great many accounts but knows few other servers"
-	UnconfirmedLeap Suspicion = "its counts leapt, and later visits have yet to confirm them"
+	BeyondBelief       Suspicion = "its counts are beyond any known server's"
+	TooManyActive      Suspicion = "it reports more than twice as many active accounts as accounts"
+	RandomCounts       Suspicion = "its counts look like the random ones that GoToSocial can be set to send"
+	TooFewPeers        Suspicion = "it reports a great many accounts but knows few other servers"
+	UnconfirmedLeap    Suspicion = "its counts leapt, and later visits have yet to confirm them"
+	NoSignOfLife       Suspicion = "it reports a great many accounts but hardly any activity or posts"
+	DomainBeyondBelief Suspicion = "together with the other servers under its domain, its counts are more than we believe of one server"
+	DoubtedByAdmin     Suspicion = "the admin of this observatory doubts its counts"
+)
+
+// Ruling is the admin's word on a server's counts. It overrides every rule.
+type Ruling string
+
+// The rulings. The zero value leaves the counts to the rules.
+const (
+	Doubted Ruling = "doubted"
+	Trusted Ruling = "trusted"
 )
 
 // Thresholds are the numbers by which counts are doubted and copies found.
 type Thresholds struct {
+	// More than these is never believed on a server's own word, however often it is repeated.
 	MostAccounts, MostActive, MostPosts int64
 	// Active accounts may exceed all accounts, but not by both of these.
 	ActiveFloor, ActiveFactor int64
@@ -30,21 +46,30 @@ type Thresholds struct {
 	// ManyAccounts come with at least FewPeers. A list of under WithheldPeers
 	// is an allow-list or a token, and says nothing.
 	ManyAccounts, FewPeers, WithheldPeers int64
-	// A leap is a rise by both LeapFactor and LeapFloor, or a first reading above a giant's.
-	LeapFactor, LeapFloor, GiantAccounts, GiantActive int64
+	// ManyAccounts also come with a sign of life: one post for each account, or
+	// one active account in OneActiveIn. Software that reports neither count is
+	// believed up to MostWithoutSigns.
+	OneActiveIn, MostWithoutSigns int64
+	// A leap is a rise by both LeapFactor and LeapFloor.
+	LeapFactor, LeapFloor int64
 	// LeapConfirmations later visits must each come within LeapPercent of the one before.
-	LeapConfirmations, LeapPercent int64
-	CopyPercent                    int64
+	LeapConfirmations int64
+	LeapPercent       float64
+	// From TwinAccounts, two names with counts within TwinPercent are one server.
+	// Since visits are days apart, they stay so within StayTwinsPercent, or within
+	// CopyPercent if the copy does not claim its own name.
+	TwinAccounts                               int64
+	TwinPercent, StayTwinsPercent, CopyPercent float64
 }
 
 // Fitted to a census of November 2025, whose largest server had 3 million
-// accounts and 260,000 active ones.
+// accounts, 260,000 active ones and 150 million posts.
 var believable = Thresholds{
-	MostAccounts: 20_000_000, MostActive: 2_000_000, MostPosts: 5_000_000_000,
+	MostAccounts: 6_000_000, MostActive: 500_000, MostPosts: 1_000_000_000,
 	ActiveFloor: 1000, ActiveFactor: 2, MostOnGoToSocial: 1000,
-	ManyAccounts: 100_000, FewPeers: 5000, WithheldPeers: 100,
-	LeapFactor: 3, LeapFloor: 2000, GiantAccounts: 6_000_000, GiantActive: 500_000,
-	LeapConfirmations: 2, LeapPercent: 33, CopyPercent: 10,
+	ManyAccounts: 100_000, FewPeers: 5000, WithheldPeers: 100, OneActiveIn: 1000, MostWithoutSigns: 500_000,
+	LeapFactor: 3, LeapFloor: 2000, LeapConfirmations: 2, LeapPercent: 33,
+	TwinAccounts: 1000, TwinPercent: 0.2, StayTwinsPercent: 2, CopyPercent: 10,
 }
 
 // Believable returns the thresholds in force.
@@ -63,8 +88,7 @@ func (t Trust) Weigh(previous, fresh Server) (Suspicion, Trust) {
 		t.LeapReadings = 0
 		return doubt, t
 	}
-	newGiant := !t.Accounts.Known && fresh.Accounts.N > believable.GiantAccounts || !t.MonthlyActive.Known && fresh.MonthlyActive.N > believable.GiantActive
-	if newGiant || leapt(t.Accounts, fresh.Accounts) || leapt(t.MonthlyActive, fresh.MonthlyActive) {
+	if leapt(t.Accounts, fresh.Accounts) || leapt(t.MonthlyActive, fresh.MonthlyActive) {
 		if !near(previous.Accounts, fresh.Accounts, believable.LeapPercent) || !near(previous.MonthlyActive, fresh.MonthlyActive, believable.LeapPercent) {
 			t.LeapReadings = 0
 		}
@@ -79,6 +103,48 @@ func (t Trust) Weigh(previous, fresh Server) (Suspicion, Trust) {
 		Accounts:      level(t.Accounts, previous.Accounts, fresh.Accounts),
 		MonthlyActive: level(t.MonthlyActive, previous.MonthlyActive, fresh.MonthlyActive),
 	}
+}
+
+// Recall returns the doubt that Weigh found in the reading which it weighed last.
+func (t Trust) Recall(latest Server) Suspicion {
+	if t.LeapReadings > 0 {
+		return UnconfirmedLeap
+	}
+	return latest.absurdity()
+}
+
+// Judged returns the server with its final suspicion. That follows from the
+// admin's ruling, from the doubt about its own counts, which is in s, and from
+// the sums over the other servers under its domain that the rules believe.
+func (s Server) Judged(neighbours Description) Server {
+	switch {
+	case s.Ruling == Trusted:
+		s.Suspicion = ""
+	case s.Ruling == Doubted:
+		s.Suspicion = DoubtedByAdmin
+	case s.Suspect():
+	case max(s.Accounts.N, s.MonthlyActive.N) < SmallBelow && s.Posts.N < believable.ManyAccounts:
+		// It is too small to matter, and a liar next door must not cost it its place.
+	case neighbours.Plus(s.Description).beyondBelief(), neighbours.Plus(s.Description).lifeless():
+		s.Suspicion = DomainBeyondBelief
+	}
+	return s
+}
+
+// Plus returns the sums of accounts, active accounts and posts.
+func (d Description) Plus(other Description) Description {
+	sum := func(a, b Count) Count { return Count{N: a.N + b.N, Known: a.Known || b.Known} }
+	return Description{
+		Accounts: sum(d.Accounts, other.Accounts), MonthlyActive: sum(d.MonthlyActive, other.MonthlyActive), Posts: sum(d.Posts, other.Posts),
+	}
+}
+
+// withoutSubscribers drops a relay's "users", which are the servers that subscribe to it.
+func (d Description) withoutSubscribers() Description {
+	if strings.Contains(strings.ToLower(d.Software), "relay") {
+		d.Accounts, d.MonthlyActive = Count{}, Count{}
+	}
+	return d
 }
 
 // level is the higher of the last two readings, so that the return from one
@@ -97,7 +163,7 @@ func leapt(from, to Count) bool {
 func (s Server) absurdity() Suspicion {
 	accounts, active := s.Accounts.N, s.MonthlyActive.N
 	switch {
-	case accounts > believable.MostAccounts || active > believable.MostActive || s.Posts.N > believable.MostPosts:
+	case s.beyondBelief():
 		return BeyondBelief
 	case s.Accounts.Known && active > believable.ActiveFloor && active > believable.ActiveFactor*accounts:
 		return TooManyActive
@@ -105,6 +171,20 @@ func (s Server) absurdity() Suspicion {
 		return RandomCounts
 	case accounts >= believable.ManyAccounts && s.PeerCount.N >= believable.WithheldPeers && s.PeerCount.N < believable.FewPeers:
 		return TooFewPeers
+	case s.lifeless():
+		return NoSignOfLife
 	}
 	return ""
+}
+
+func (d Description) beyondBelief() bool {
+	return d.Accounts.N > believable.MostAccounts || d.MonthlyActive.N > believable.MostActive || d.Posts.N > believable.MostPosts
+}
+
+// lifeless spares an old giant that has gone quiet, since its posts remain.
+func (d Description) lifeless() bool {
+	if !d.MonthlyActive.Known && !d.Posts.Known {
+		return d.Accounts.N > believable.MostWithoutSigns
+	}
+	return d.Accounts.N >= believable.ManyAccounts && d.Posts.N < d.Accounts.N && d.MonthlyActive.N*believable.OneActiveIn < d.Accounts.N
 }

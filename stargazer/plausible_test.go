@@ -7,29 +7,59 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
+func counts(accounts, active, posts int64) stargazer.Description {
+	return stargazer.Description{Accounts: stargazer.CountOf(accounts), MonthlyActive: stargazer.CountOf(active), Posts: stargazer.CountOf(posts)}
+}
+
 func TestAbsurdCountsAreSuspect(t *testing.T) {
 	for _, c := range []struct {
-		software                string
-		accounts, active, peers int64
-		want                    stargazer.Suspicion
+		software                       string
+		accounts, active, posts, peers int64
+		want                           stargazer.Suspicion
 	}{
-		{"mastodon", 3_000_000, 260_000, 100_000, ""},
-		{"mastodon", 3_000_000, 260_000, -1, ""},
-		{"mastodon", 5000, 5500, 3000, ""},
-		{"wordpress", 1, 40, -1, ""},
-		{"mastodon", -5, -15_000_000, -1, ""},
-		{"gotosocial", 140, 10, 9000, ""},
-		{"mastodon", 1 << 62, 1, -1, stargazer.BeyondBelief},
-		{"mastodon", -1, 9_000_000, -1, stargazer.BeyondBelief},
-		{"mastodon", 1, 200_000, -1, stargazer.TooManyActive},
-		{"GoToSocial", 30_000, 20_000, -1, stargazer.RandomCounts},
-		{"sharkey", 750_000, -1, 1700, stargazer.TooFewPeers},
+		{"mastodon", 3_000_000, 260_000, 150_000_000, 100_000, ""},
+		{"mastodon", 3_000_000, 260_000, -1, -1, ""},
+		{"mastodon", 5000, 5500, -1, 3000, ""},
+		{"wordpress", 1, 40, -1, -1, ""},
+		{"mastodon", -5, -15_000_000, -1, -1, ""},
+		{"gotosocial", 140, 10, -1, 9000, ""},
+		{"mastodon", 280_000, 30, 6_000_000, 60_000, ""}, // an old giant that has gone quiet
+		{"misskey", 680_000, -1, 140_000_000, -1, ""},
+		{"peertube", 120_000, 8000, 5000, -1, ""},
+		{"bridge", 120_000, -1, -1, -1, ""},
+		{"mastodon", 1 << 62, 1, -1, -1, stargazer.BeyondBelief},
+		{"mastodon", 2_000_000, 1_999_999, 90_000_000, -1, stargazer.BeyondBelief},
+		{"mastodon", 1, 200_000, -1, -1, stargazer.TooManyActive},
+		{"GoToSocial", 30_000, 20_000, -1, -1, stargazer.RandomCounts},
+		{"sharkey", 750_000, -1, -1, 1700, stargazer.TooFewPeers},
+		{"bots", 1_100_000, 4, 11_000, -1, stargazer.NoSignOfLife},
+		{"lemmy", 720_000, 1, 140_000, -1, stargazer.NoSignOfLife},
+		{"lemmy", 720_000, 1, -1, -1, stargazer.NoSignOfLife},
+		{"misskey", 670_000, -1, 11_000, 0, stargazer.NoSignOfLife},
+		{"bridge", 5_000_000, -1, -1, -1, stargazer.NoSignOfLife},
 	} {
-		server := stargazer.Server{Description: stargazer.Description{
-			Software: c.software, Accounts: stargazer.CountOf(c.accounts), MonthlyActive: stargazer.CountOf(c.active), PeerCount: stargazer.CountOf(c.peers),
-		}}
+		server := stargazer.Server{Description: counts(c.accounts, c.active, c.posts)}
+		server.Software, server.PeerCount = c.software, stargazer.CountOf(c.peers)
 		if got, _ := (stargazer.Trust{}).Weigh(stargazer.Server{}, server); got != c.want {
 			t.Errorf("%+v: %q", c, got)
+		}
+	}
+}
+
+func TestADomainsServersTogetherMeetTheLimitsOfOne(t *testing.T) {
+	for name, c := range map[string]struct {
+		own, neighbours stargazer.Description
+		suspect         bool
+	}{
+		"a giant alone":                 {counts(3_000_000, 499_000, -1), counts(-1, -1, -1), false},
+		"a second giant":                {counts(600_000, 499_000, -1), counts(600_000, 499_000, -1), true},
+		"a giant's video site":          {counts(5000, 900, 7000), counts(3_000_000, 260_000, 150_000_000), false},
+		"many lifeless servers":         {counts(99_000, 1, 10), counts(99_000, 1, 10), true},
+		"a small one beside a liar":     {counts(20, 15, 3000), counts(600_000, 500_000, -1), false},
+		"few accounts but untold posts": {counts(1, 1, 900_000_000), counts(1, 1, 900_000_000), true},
+	} {
+		if got := (stargazer.Server{Description: c.own}).Judged(c.neighbours); got.Suspect() != c.suspect {
+			t.Errorf("%s: %q", name, got.Suspicion)
 		}
 	}
 }
@@ -43,8 +73,8 @@ func TestALeapIsSuspectUntilLaterVisitsConfirmIt(t *testing.T) {
 		"a small server takes off": {[]int64{5, 900}, ".."},
 		"a confirmed leap":         {[]int64{1000, 50_000, 51_000, 52_000, 53_000}, ".!!.."},
 		"one odd reading":          {[]int64{1000, 50_000, 1000, 50_000}, ".!.!"},
-		"random numbers":           {[]int64{1000, 50_000, 900_000, 20_000, 400_000}, ".!!!!"},
-		"a giant from nowhere":     {[]int64{9_000_000, 9_000_000, 9_000_000, 9_000_000}, "!!.."},
+		"random numbers":           {[]int64{1000, 50_000, 450_000, 20_000, 400_000}, ".!!!!"},
+		"a giant from nowhere":     {[]int64{9_000_000, 9_000_000, 9_000_000, 9_000_000}, "!!!!"},
 		"one dip":                  {[]int64{50_000, 0, 50_000}, "..."},
 		"a leap behind a gap":      {[]int64{1000, -1, -1, 50_000}, "...!"},
 		"absurd counts never hold": {[]int64{1000, 1 << 40, 1 << 40, 1 << 40, 1000}, ".!!!."},

@@ -44,6 +44,7 @@ type Server struct {
 	Location    Location
 	AliasOf     Host
 	Suspicion   Suspicion // empty unless the counts are in doubt
+	Ruling      Ruling    // of the present only
 	FirstSeen   time.Time // when it was first described
 	DescribedAt time.Time
 	LastVisit   time.Time

@@ -135,6 +135,11 @@ func (s *Site) whyUnlisted(ctx context.Context, host stargazer.Host, at time.Tim
 	if !at.IsZero() {
 		return notFound("this name was not listed at that time")
 	}
+	if server, err := s.config.Store.ServerOfDomain(ctx, host); err != nil {
+		return err
+	} else if server != "" {
+		return notFound("this name is not listed, but the server " + string(server) + " gives it as the domain of its accounts")
+	}
 	visit, err := s.config.Store.LastVisit(ctx, host)
 	switch {
 	case errors.Is(err, store.ErrNotFound):

@@ -117,6 +117,10 @@ func TestTheRobotsBoxSaysWhatAVisitWouldDo(t *testing.T) {
 			t.Errorf("%.60q: %s, want %s", c.robots, paths, c.paths)
 		}
 	}
+	barsUsers := "robots=" + url.QueryEscape("User-agent: *\nDisallow: /users\nDisallow: /nodeinfo/") + "&nodeinfo="
+	f.answered(f.post("/robots-checks", barsUsers+"/users/a/nodeinfo"), http.StatusOK, "not follow your NodeInfo link")
+	f.answered(f.post("/robots-checks", barsUsers+"https://a.test//nodeinfo/2.0"), http.StatusOK, "hide your server")
+	f.answered(f.post("/robots-checks", barsUsers+"/journal/wp-json/nodeinfo/2.1"), http.StatusOK, "We would visit, and list")
 	f.answered(f.post("/robots-checks", "robots=&nodeinfo=x"), http.StatusBadRequest, "nodeinfo: ")
 	f.answered(f.post("/robots-checks", "robots="+strings.Repeat("a", maxRobotsForm)), http.StatusRequestEntityTooLarge, "2.0 MiB")
 }
@@ -148,6 +152,50 @@ func TestAVisitRequestWaitsOutTheWeek(t *testing.T) {
 		db.Clock.Advance(db.Schedule().Revisit)
 		requested("[new.test out.test a.test]")
 	})
+}
+
+func TestAVisitRequestThatIsHeldBackGetsTheTrueDate(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	for i := range stargazer.MissesPerDomain {
+		db.Visit(stargazer.Report{Host: stargazer.Host(fmt.Sprintf("n%d.busy.test", i)), Outcome: stargazer.Failed})
+	}
+	db.Visit(stargazer.Report{Host: "hidden.test", Outcome: stargazer.KeptOut})
+	db.Visit(stargazer.Report{Host: "resting.test", Outcome: stargazer.RobotsUnread, RetryAfter: 20 * 24 * time.Hour})
+	f := serve(t, db)
+	f.answered(f.post("/visit-requests", "host=new.busy.test"), http.StatusAccepted, "not start before 2030-01-14T12:01:00Z")
+	f.answered(f.post("/visit-requests", "host=hidden.test"), http.StatusAccepted, "at least 7 days after any earlier visit")
+	f.answered(f.post("/visit-requests", "host=resting.test"), http.StatusAccepted, "not start before 2030-01-27T12:07:00Z")
+	f.expect("/operators?host=hidden.test", http.StatusOK, "401 or 403", "To come back")
+	db.Exec("UPDATE state SET blind_until = $1", db.Clock.Now().UnixMilli()) // as a restore elsewhere does
+	for _, host := range []string{"fresh.test", "hidden.test"} {
+		f.answered(f.post("/visit-requests", "host="+host), http.StatusAccepted, "not start before 2030-01-14T12:07:00Z")
+	}
+}
+
+func TestAnAccountDomainLeadsToItsServer(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	for _, host := range []stargazer.Host{"claimant.test", "social.split.test"} {
+		visitAs(db, host, int64(10*len(host)), func(r *stargazer.Report) { r.OwnDomain, r.Description.Software = "split.test", string(host[:6]) })
+	}
+	f := serve(t, db, withRecord(true))
+	const link = `servers/social.split.test"`
+	f.answered(f.post("/operators/look-up", "host=@alice@split.test"), http.StatusOK, link)
+	f.answered(f.fetch("/servers?q=@alice@split.test"), http.StatusOK, "leads to", link)
+	f.expect("/servers/split.test", http.StatusNotFound, link)
+	f.expect("/api/v1/servers/split.test", http.StatusNotFound, "social.split.test")
+	f.answered(f.post("/removal-requests", "host=@alice@split.test"), http.StatusOK, "the server behind it")
+	f.expect("/servers/social.split.test", http.StatusOK, "opted_out")
+}
+
+func TestAServersPageShowsTheAdminsWord(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("a.test", 500))
+	f := serve(t, db)
+	for ruling, words := range map[stargazer.Ruling]string{stargazer.Doubted: "doubts its counts", stargazer.Trusted: "vouches for its counts"} {
+		_, err := db.Rule(t.Context(), "a.test", ruling)
+		db.Must(err)
+		f.expect("/servers/a.test", http.StatusOK, words)
+	}
 }
 
 func TestRemovalFollowsTheRecordInDNS(t *testing.T) {
@@ -188,7 +236,7 @@ func TestRemovalFollowsTheRecordInDNS(t *testing.T) {
 				}
 			}
 		}
-		f.answered(f.post("/visit-requests", "host=a.test"), http.StatusAccepted, "unless the server was removed")
+		f.answered(f.post("/visit-requests", "host=a.test"), http.StatusForbidden, "was removed on request")
 		db.Clock.Advance(2 * db.Schedule().Revisit)
 		if _, err := db.Claim(t.Context(), "a.test"); err == nil || f.catalogue("at=2030-01-07") != "" {
 			t.Errorf("it is still listed, or may be visited (%v)", err)

@@ -12,7 +12,7 @@ import (
 func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	f := serve(t, db, func(c *Config) { c.DataLicense = "CC0-1.0" })
-	f.expect("/method", http.StatusOK, `href="./export/snapshots.parquet"`, "CC0-1.0", "GoToSocial and snac", "from peer lists",
+	f.expect("/method", http.StatusOK, `href="./export/snapshots.parquet"`, "CC0-1.0", "GoToSocial, snac, Forgejo", "robots.txt lives on another host", "from peer lists",
 		"<strong>90 days</strong>", "due after 35 days", "up to 182 days", "as of 2030-01-06", "https://sky.example/method?at=2030-01-06. Retrieved 2030-01-07")
 	f.expect("/method?at=2029-05-06", http.StatusOK, `href="./export/exchange.csv?at=2029-05-06"`, "datapackage.json?at=2029-05-06",
 		"2029-05-06 23:59:59.999", "as of 2029-05-06")
@@ -41,8 +41,13 @@ func TestTheStatedThresholdsAreTheRules(t *testing.T) {
 	staysSuspect := func(s stargazer.Server) bool {
 		return endsSuspect(slices.Repeat([]stargazer.Server{s}, 1+int(stated.LeapConfirmations))...)
 	}
-	sized := func(accounts int64) stargazer.Server { return reading("", accounts, unknown, unknown, unknown) }
+	sized := func(accounts int64) stargazer.Server { return reading("a", accounts, unknown, 10*accounts, unknown) }
 	const large = 100_000
+	copied := func(accounts, originals int64, wasCopy bool) bool {
+		name := stargazer.Reading{Server: sized(accounts), Identity: stargazer.Identity{OwnDomain: "copy.test"}}
+		name.Host = name.OwnDomain
+		return stargazer.LooksCopied(name, stargazer.Reading{Server: sized(originals)}, wasCopy, storetest.Start)
+	}
 	// Each rule is false at its limit, and true one past it.
 	for name, rule := range map[string]func(past int64) bool{
 		"MostAccounts":     func(n int64) bool { return staysSuspect(sized(stated.MostAccounts + n)) },
@@ -52,19 +57,24 @@ func TestTheStatedThresholdsAreTheRules(t *testing.T) {
 		"ActiveFactor":     func(n int64) bool { return endsSuspect(reading("", large, stated.ActiveFactor*large+n, 0, 0)) },
 		"MostOnGoToSocial": func(n int64) bool { return endsSuspect(reading("gotosocial", stated.MostOnGoToSocial+n, 0, 0, 0)) },
 		"ManyAccounts": func(n int64) bool {
-			return endsSuspect(reading("", stated.ManyAccounts-1+n, 0, 0, stated.WithheldPeers))
+			return endsSuspect(reading("", stated.ManyAccounts-1+n, 0, large, stated.WithheldPeers))
 		},
 		"WithheldPeers": func(n int64) bool {
-			return endsSuspect(reading("", stated.ManyAccounts, 0, 0, stated.WithheldPeers-1+n))
+			return endsSuspect(reading("", stated.ManyAccounts, 0, large, stated.WithheldPeers-1+n))
 		},
-		"FewPeers":   func(n int64) bool { return endsSuspect(reading("", stated.ManyAccounts, 0, 0, stated.FewPeers-n)) },
-		"LeapFactor": func(n int64) bool { return endsSuspect(sized(large), sized(stated.LeapFactor*large+n)) },
-		"LeapFloor":  func(n int64) bool { return endsSuspect(sized(1), sized(1+stated.LeapFloor+n)) },
+		"FewPeers":         func(n int64) bool { return endsSuspect(reading("", stated.ManyAccounts, 0, large, stated.FewPeers-n)) },
+		"OneActiveIn":      func(n int64) bool { return endsSuspect(reading("", large, large/stated.OneActiveIn-n, 0, 0)) },
+		"MostWithoutSigns": func(n int64) bool { return endsSuspect(reading("", stated.MostWithoutSigns+n, unknown, unknown, 0)) },
+		"TwinAccounts":     func(n int64) bool { return !copied(stated.TwinAccounts-n, stated.TwinAccounts-n, false) },
+		"TwinPercent":      func(n int64) bool { return !copied(large-int64(large/100*stated.TwinPercent)-n, large, false) },
+		"StayTwinsPercent": func(n int64) bool { return !copied(large-int64(large/100*stated.StayTwinsPercent)-n, large, true) },
+		"LeapFactor":       func(n int64) bool { return endsSuspect(sized(large), sized(stated.LeapFactor*large+n)) },
+		"LeapFloor":        func(n int64) bool { return endsSuspect(sized(1), sized(1+stated.LeapFloor+n)) },
 		"LeapPercent": func(n int64) bool {
-			return endsSuspect(sized(1), sized(large), sized(large), sized(large*(100-stated.LeapPercent)/100-n))
+			return endsSuspect(sized(1), sized(large), sized(large), sized(large*(100-int64(stated.LeapPercent))/100-n))
 		},
 		"CopyPercent": func(n int64) bool {
-			name := stargazer.Reading{Server: sized(large*(100-stated.CopyPercent)/100 - n), Identity: stargazer.Identity{OwnDomain: "original.test", Fingerprint: 1}}
+			name := stargazer.Reading{Server: sized(large*(100-int64(stated.CopyPercent))/100 - n), Identity: stargazer.Identity{OwnDomain: "original.test", Fingerprint: 1}}
 			return !stargazer.LooksCopied(name, stargazer.Reading{Server: sized(large)}, true, storetest.Start)
 		},
 	} {

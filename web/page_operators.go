@@ -20,12 +20,17 @@ type operatorsPage struct {
 	Label, Text string // of the TXT record
 }
 
+// ServerAt lets the page share a template with a server's page.
+func (p operatorsPage) ServerAt() stargazer.Host { return p.Standing.ServerAt }
+
 // standing is what anyone may learn of a name. It is the same whether or not a
 // peer list names it, and never says why a visit was or will be made.
 type standing struct {
 	serverView
 	Visit     stargazer.Visit // with no outcome if there was none
-	Earliest  time.Time       // zero once the host's week is over
+	Earliest  time.Time       // zero if nothing but its turn holds a visit back
+	Removed   bool
+	ServerAt  stargazer.Host // the listed server that gives this name as the domain of its accounts
 	Requested bool
 	VisitBar  string
 }
@@ -33,19 +38,25 @@ type standing struct {
 func (s *Site) standingOf(ctx context.Context, host stargazer.Host) (standing, error) {
 	server, err := s.serverOrNone(ctx, host, time.Time{})
 	st := standing{serverView: server, VisitBar: s.visitBar(server)}
-	if err != nil || server.Status == stargazer.OptedOut {
+	if err != nil {
 		return st, err
+	}
+	if server.Status != stargazer.Alias {
+		if st.ServerAt, err = s.config.Store.ServerOfDomain(ctx, host); err != nil {
+			return st, err
+		}
 	}
 	if st.Visit, err = s.config.Store.LastVisit(ctx, host); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return st, err
 	}
-	queued, err := s.config.Store.Queued(ctx, host)
+	hold, err := s.config.Store.Hold(ctx, host)
 	if err != nil {
 		return st, err
 	}
-	now, err := s.config.Store.Now(ctx)
-	if st.Requested = queued.Requested; queued.Earliest.After(now) {
-		st.Earliest = queued.Earliest
+	queued, err := s.config.Store.Queued(ctx, host)
+	st.Earliest, st.Removed, st.Requested = hold.Until, hold.Removed, queued.Requested
+	if server.Status == stargazer.OptedOut && !hold.Until.After(queued.Earliest) {
+		st.Earliest = time.Time{} // it would tell when the server was last visited
 	}
 	return st, err
 }

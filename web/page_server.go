@@ -14,6 +14,7 @@ type serverPage struct {
 	Server   serverView // with no status if nothing was listed then
 	Present  serverView
 	Aliases  []stargazer.Host
+	ServerAt stargazer.Host // the listed server that gives this name as the domain of its accounts
 	Story    story
 }
 
@@ -40,6 +41,11 @@ func (s *Site) serverPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	if page.Server = page.Present; page.When.Past {
 		if page.Server, err = s.serverOrNone(ctx, host, at); err != nil {
+			return err
+		}
+	}
+	if page.Present.Status != stargazer.Alias {
+		if page.ServerAt, err = s.config.Store.ServerOfDomain(ctx, host); err != nil {
 			return err
 		}
 	}

@@ -24,7 +24,7 @@ type serversPage struct {
 	Rows     []serverView
 
 	Named  stargazer.Host // the search as a name
-	Exact  stargazer.Host // the listed server that it names, itself or as an alias
+	Exact  stargazer.Host // the listed server that it names, itself, as an alias or as the domain of its accounts
 	Before string         // the address of the page before
 	After  string
 }
@@ -84,7 +84,10 @@ func (s *Site) serverNamed(ctx context.Context, name stargazer.Host, at time.Tim
 	if server.Listed() {
 		return name, nil
 	}
-	return server.AliasOf, err
+	if server.AliasOf != "" || err != nil || !at.IsZero() {
+		return server.AliasOf, err
+	}
+	return s.config.Store.ServerOfDomain(ctx, name)
 }
 
 // serverOrNone gives a name of which nothing may be shown a server with no status.

@@ -32,7 +32,12 @@ func (s *Site) requestRemoval(r *http.Request, host stargazer.Host) (notice, err
 	if err := s.remove(r, host); err != nil {
 		return notice{}, err
 	}
-	return notice{http.StatusOK, fmt.Sprintf("removed: %s is erased, history too, and will not be visited again", host)}, nil
+	message := fmt.Sprintf("removed: %s is erased, history too, and will not be visited again", host)
+	along, err := s.config.Store.ForgottenWith(r.Context(), host)
+	if len(along) > 0 {
+		message += "; the same goes for the server behind it, under " + plural(int64(len(along)), "other name")
+	}
+	return notice{http.StatusOK, message}, err
 }
 
 func (s *Site) checkRecord(r *http.Request, host stargazer.Host) error {

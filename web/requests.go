@@ -74,6 +74,9 @@ func (s *Site) requestVisit(r *http.Request, host stargazer.Host) (notice, error
 	if standing.VisitBar != "" {
 		return notice{}, forbidden(standing.VisitBar)
 	}
+	if standing.Removed {
+		return notice{}, forbidden(string(host) + " was removed on request and is never visited; only our admin can undo that")
+	}
 	if standing.Status == "" && !standing.Requested {
 		strangers := claim{"strangers " + host.Domain(), rate{strangersWaiting, schedule.Revisit / stargazer.MissesPerDomain}}
 		if err := s.allow(r, "too many names under this domain are waiting for a visit", strangers); err != nil {
@@ -87,10 +90,12 @@ func (s *Site) requestVisit(r *http.Request, host stargazer.Host) (notice, error
 	}
 	turn := "it waits only for its turn"
 	switch {
-	case standing.Status == stargazer.OptedOut:
-		turn = "we will read robots.txt again, at least " + exactly(schedule.Revisit) + " after any earlier visit, unless the server was removed on request"
 	case !standing.Earliest.IsZero():
 		turn = "it will not start before " + standing.Earliest.UTC().Format(time.RFC3339)
+	case standing.Status == stargazer.OptedOut:
+		turn = "we will read robots.txt again, at least " + exactly(schedule.Revisit) + " after any earlier visit and after any Retry-After that it sent"
+	case standing.Status == "":
+		turn += fmt.Sprintf(", unless other names under %s first use up the domain's allowance of failed visits", host.Domain())
 	}
 	return notice{http.StatusAccepted, fmt.Sprintf("a visit to %s is requested; %s", host, turn)}, nil
 }

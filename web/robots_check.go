@@ -2,7 +2,9 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"example.org/stargazer/stargazer"
@@ -19,8 +21,7 @@ const (
 type robotsCheck struct {
 	Text, NodeInfoPath string
 
-	visit.Robots
-	visit.Verdict
+	visit.Rehearsal
 	Cut   bool // the text goes on past what is read
 	Paths []robotsPath
 }
@@ -41,30 +42,29 @@ func (s *Site) checkRobots(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case !r.PostForm.Has("robots"):
 		return badParameter("robots", "must hold the text of a robots.txt")
-	case linked[0] != '/' || len(linked) > maxParameter:
-		return badParameter("nodeinfo", "must be a path such as "+usualNodeInfoPath)
+	case linked[0] != '/' && !strings.Contains(linked, "://") || len(linked) > maxParameter:
+		return badParameter("nodeinfo", "must be a path such as "+usualNodeInfoPath+", or the whole link")
 	}
-	return s.showOperators(w, r, operatorsPage{Robots: robotsCheckOf(r.PostForm.Get("robots"), linked, s.config.Crawl)}, "")
+	return s.showOperators(w, r, operatorsPage{Robots: robotsCheckOf(r.Context(), r.PostForm.Get("robots"), linked, s.config.Crawl)}, "")
 }
 
-func robotsCheckOf(text, linked string, crawl bool) robotsCheck {
-	robots := visit.ReadRobots([]byte(text))
+func robotsCheckOf(ctx context.Context, text, linked string, crawl bool) robotsCheck {
 	check := robotsCheck{
 		Text: strings.ToValidUTF8(text, "\uFFFD"), NodeInfoPath: linked,
-		Robots: robots, Verdict: robots.Judge(linked), Cut: len(text) > stargazer.MaxRobotsBytes,
+		Rehearsal: visit.Rehearse(ctx, []byte(text), linked, crawl), Cut: len(text) > stargazer.MaxRobotsBytes,
 	}
-	goesOn := check.Outcome == ""
-	path := func(path, purpose string, wanted bool) robotsPath {
-		return robotsPath{Path: path, Purpose: purpose, Allowed: robots.Allows(path), Read: wanted && robots.Allows(path)}
-	}
-	check.Paths = []robotsPath{
-		{Path: stargazer.RobotsPath, Purpose: "your rules", Allowed: true, Read: true},
-		// A first visit learns of the linked path only by reading the well-known one.
-		path(stargazer.WellKnownPath, "where NodeInfo is", robots.Judge("").Outcome == ""),
-		path(linked, "software and counts", goesOn),
-		path(stargazer.InstanceV2Path, "title and languages", goesOn),
-		path(stargazer.InstanceV1Path, "the same, only if the one above gives nothing", goesOn),
-		path(stargazer.PeersPath, "other servers, only while the crawler is on", goesOn && crawl),
+	for _, path := range []robotsPath{
+		{Path: stargazer.RobotsPath, Purpose: "your rules"},
+		{Path: stargazer.WellKnownPath, Purpose: "where NodeInfo is"},
+		{Path: check.LinkedPath, Purpose: "software and counts"},
+		{Path: stargazer.InstanceV2Path, Purpose: "title and languages"},
+		{Path: stargazer.InstanceV1Path, Purpose: "the same, only if the one above gives nothing"},
+		{Path: stargazer.PeersPath, Purpose: "other servers, only while the crawler is on"},
+	} {
+		if path.Path != "" {
+			path.Allowed, path.Read = path.Path == stargazer.RobotsPath || check.Robots.Allows(path.Path), slices.Contains(check.Read, path.Path)
+			check.Paths = append(check.Paths, path)
+		}
 	}
 	return check
 }

@@ -89,7 +89,7 @@ func TestTheCatalogueFindsFiltersAndSorts(t *testing.T) {
 				f.lacks("/servers?"+query, "alice")
 			}
 		}
-		f.expect("/servers?q=mirror.test", http.StatusOK, "is another name of")
+		f.expect("/servers?q=mirror.test", http.StatusOK, "leads to")
 		f.expect("/servers?country=jp&open_registrations=false", http.StatusOK, `"JP" selected>Japan`, `"false" selected`, `"pt">Portuguese`)
 		for _, query := range []string{"q=@alice", "sort=size", "status=opted_out", "language=english", "open_registrations=1", "page=0"} {
 			name, _, _ := strings.Cut(query, "=")

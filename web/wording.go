@@ -42,6 +42,7 @@ var outcomeWords = map[stargazer.Outcome]string{
 	stargazer.Failed:          "no usable answer",
 	stargazer.Unreachable:     "unreachable",
 	stargazer.NoSuchName:      "no address in DNS",
+	stargazer.BeyondReach:     "beyond the reach of our own network",
 	stargazer.Interrupted:     "cut short by us",
 }
 

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"example.org/stargazer/stargazer"
 )
 
 // version is replaced by release builds.
@@ -36,6 +38,8 @@ var commands = []command{
 	{"serve", "", "run the observatory", serveCommand},
 	{"demo", "", "run it on a simulated fediverse, with no network", demoCommand},
 	{"forget", "HOST...", "erase servers and never visit them again", forgetCommand},
+	{"doubt", "HOST...", "keep servers' counts out of the totals, whatever they report", rulingCommand(stargazer.Doubted)},
+	{"trust", "HOST...", "believe servers' counts, whatever they report", rulingCommand(stargazer.Trusted)},
 	{"export", "", "write a public table to standard output", exportCommand},
 	{"backup", "FILE", "write a consistent copy of the database", backupCommand},
 	{"restore", "FILE", "replace the database with a backup", restoreCommand},

@@ -89,22 +89,27 @@ func printTotals(ctx context.Context, w *world) error {
 				return err
 			}
 		}
-		var listed, active int64
+		var listed []stargazer.Server
 		suspects := stargazer.Counts[stargazer.Suspicion]{}
 		for server, err := range db.Servers(ctx, time.Time{}) {
 			if err != nil {
 				return err
 			}
-			if listed++; server.Counted(clock.Now()) {
-				active += server.MonthlyActive.N
-			} else {
+			if listed = append(listed, server); server.Suspect() {
 				suspects.Add(server.Suspicion, 1)
 			}
 		}
-		fmt.Printf("%d servers listed, %d aliases, %d monthly active accounts, %d suspect:\n",
-			listed, int64(len(w.servers))-listed, active, suspects.Sum())
+		totals := stargazer.Summarize(slices.Values(listed), clock.Now())
+		fmt.Printf("%d servers listed, %d aliases, %d accounts, %d monthly active accounts, %d suspect:\n",
+			len(listed), len(w.servers)-len(listed), totals.Accounts.Sum.N, totals.MonthlyActive.Sum.N, suspects.Sum())
 		for _, reason := range slices.Sorted(maps.Keys(suspects)) {
 			fmt.Printf("  %3d: %s\n", suspects[reason], reason)
+		}
+		fmt.Println("The suspects, but for GoToSocial's random counts:")
+		for _, server := range listed {
+			if server.Suspect() && server.Suspicion != stargazer.RandomCounts {
+				fmt.Printf("  %s, %d accounts: %s\n", server.Host, server.Accounts.N, server.Suspicion)
+			}
 		}
 		return nil
 	})

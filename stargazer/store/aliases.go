@@ -61,21 +61,22 @@ func (t tx) originalOf(before, fresh serverRow) (stargazer.Host, error) {
 	if original, err := t.ownerOf(fresh, before.AliasOf); err != nil || original != "" {
 		return original, err
 	}
-	// Likeness alone never unlists a server: anyone can copy its numbers.
-	if before.Listed() {
-		return "", nil
-	}
 	if own := fresh.identity.OwnDomain; own != "" && own != fresh.Host {
 		if h, err := t.hostRow(own); err != nil || h.pointsTo == fresh.Host { // its domain vouches for it
 			return "", err
 		}
 	}
+	if before.Listed() {
+		return t.elderTwin(fresh)
+	}
+	least, most := fresh.TwinAccounts()
 	lookalikes, err := list(t.conn, whole[stargazer.Host], `SELECT host FROM (
 			SELECT host, first_seen FROM servers WHERE fingerprint = $1
 			UNION SELECT host, first_seen FROM servers WHERE own_domain = $2
 			UNION SELECT host, first_seen FROM servers WHERE host = $3
+			UNION SELECT host, first_seen FROM servers WHERE accounts >= 900 AND accounts BETWEEN $4 AND $5 AND software = $6
 		) AS alike ORDER BY first_seen IS NULL, first_seen LIMIT 20`,
-		fresh.identity.Fingerprint, fresh.identity.OwnDomain, before.AliasOf)
+		fresh.identity.Fingerprint, fresh.identity.OwnDomain, before.AliasOf, least, most, fresh.Software)
 	if err != nil {
 		return "", err
 	}
@@ -86,6 +87,38 @@ func (t tx) originalOf(before, fresh serverRow) (stargazer.Host, error) {
 		}
 		if other.Host == name && stargazer.LooksCopied(fresh.reading(), other.reading(), before.AliasOf == name, t.now) {
 			return name, nil
+		}
+	}
+	return "", nil
+}
+
+// elderTwin returns the server, listed before this one, that this one has always been a copy of.
+func (t tx) elderTwin(r serverRow) (stargazer.Host, error) {
+	least, most := r.TwinAccounts()
+	elders, err := list(t.conn, whole[stargazer.Host], `SELECT host FROM servers
+		WHERE accounts >= 900 AND accounts BETWEEN $1 AND $2 AND software = $3 AND first_seen < $4 ORDER BY first_seen LIMIT 20`,
+		least, most, r.Software, r.FirstSeen.UnixMilli())
+	if err != nil {
+		return "", err
+	}
+	for _, name := range elders {
+		elder, err := t.follow(r.Host, name)
+		if err != nil {
+			return "", err
+		}
+		if elder.Host != name || !stargazer.Twins(r.reading(), elder.reading(), t.now) {
+			continue
+		}
+		var own, elders stargazer.Description
+		err = t.row(`SELECT own.accounts, own.posts, elders.accounts, elders.posts FROM snapshots own, snapshots elders
+			WHERE own.host = $1 AND own.observed_at = $3 AND elders.host = $2 AND elders.observed_at <= $3
+			ORDER BY elders.observed_at DESC LIMIT 1`, r.Host, name, r.FirstSeen.UnixMilli()).
+			Scan(&own.Accounts, &own.Posts, &elders.Accounts, &elders.Posts)
+		if err == nil && stargazer.AlikeFromTheStart(own, elders) {
+			return name, nil
+		}
+		if err != nil && !missing(err) {
+			return "", err
 		}
 	}
 	return "", nil

@@ -52,6 +52,13 @@ func TestEachServerCountsOnce(t *testing.T) {
 		"a copy under its own domain, first":  {visits{serves("b.test", "b.test", 500), serves("a.test", "a.test", 500), serves("a.test", "a.test", 510)}, "a:up b:up"},
 		"fresh installs":                      {visits{serves("a.test", "a.test", 1), serves("b.test", "b.test", 1), serves("c.test", "", 1)}, "a:up b:up c:up"},
 		"an older server copies a listed one": {visits{serves("b.test", "b.test", 400), serves("a.test", "a.test", 500), serves("b.test", "b.test", 600), serves("a.test", "a.test", 600)}, "a:up b:up"},
+		"twins with no instance API":          {visits{serves("a.test", "", 24_000), serves("b.test", "", 24_040), serves("b.test", "", 24_300)}, "a:up b>a"},
+		"twins under their own domains":       {visits{serves("a.test", "a.test", 24_000), serves("b.test", "b.test", 24_001), serves("b.test", "b.test", 24_200)}, "a:up b>a"},
+		"a twin of split domains":             {visits{serves("a.test", "c.test", 24_000), serves("b.test", "b.test", 24_001)}, "a:up b>a"},
+		"alike by chance":                     {visits{serves("a.test", "", 24_000), serves("b.test", "", 24_100)}, "a:up b:up"},
+		"too small to be twins":               {visits{serves("a.test", "", 998), serves("b.test", "", 999)}, "a:up b:up"},
+		"twins first read days apart":         {visits{serves("a.test", "", 24_000), serves("b.test", "", 24_100), serves("a.test", "", 24_200), serves("b.test", "", 24_210)}, "a:up b>a"},
+		"an older server turns twin":          {visits{serves("b.test", "", 15_000), serves("a.test", "", 24_000), serves("b.test", "", 24_000), serves("a.test", "", 24_001)}, "a:up b:up"},
 		"the original is down for a while":    {visits{serves("a.test", "a.test", 500), outcome("a.test", stargazer.Failed), serves("b.test", "a.test", 500)}, "a:down b>a"},
 		"a server that moved opts out": {visits{
 			serves("a.test", "", 500), points("a.test", "b.test"), serves("b.test", "", 500), outcome("b.test", stargazer.KeptOut), points("a.test", "b.test"),

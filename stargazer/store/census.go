@@ -142,7 +142,8 @@ const hasPublicPast = `s.status <> 'opted_out' AND
 
 // pastQuery selects each server as it stood at $1. An opt-out reaches back.
 func (s *Store) pastQuery() string {
-	return "SELECT " + pastColumns + `, (SELECT max(ended_at) FROM visits v WHERE v.host = s.host AND ended_at <= $1)
+	return "SELECT " + pastColumns + `, (SELECT ended_at FROM visits v
+			WHERE v.host = s.host AND ended_at <= $1 AND outcome <> 'beyond_reach' ORDER BY ended_at DESC LIMIT 1)
 		FROM servers s ` + s.snapshotAt + " WHERE p.status <> 'opted_out' AND " + hasPublicPast
 }
 
@@ -216,4 +217,15 @@ func (s *Store) ConfirmedAliases(ctx context.Context, host stargazer.Host) ([]st
 		return nil, fmt.Errorf("read the aliases of %s: %w", host, err)
 	}
 	return aliases, nil
+}
+
+// ServerOfDomain returns the listed server that gives a name as the domain of its
+// accounts, or nothing. Anyone may claim a domain, so one under that name goes first.
+func (s *Store) ServerOfDomain(ctx context.Context, domain stargazer.Host) (stargazer.Host, error) {
+	claimants, err := list(s.read(ctx), whole[stargazer.Host],
+		"SELECT host FROM servers s WHERE own_domain = $1 AND host <> $1 AND "+isListed+" ORDER BY domain <> $2, first_seen LIMIT 1", domain, domain.Domain())
+	if err != nil {
+		return "", fmt.Errorf("look for the server of %s: %w", domain, err)
+	}
+	return append(claimants, "")[0], nil
 }

@@ -10,63 +10,6 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// Forget erases hosts on request and keeps the crawler from them for good.
-// Call Scrub afterwards.
-func (s *Store) Forget(ctx context.Context, hosts ...stargazer.Host) error {
-	return s.write(ctx, "forget", func(t tx) error {
-		for _, host := range hosts {
-			if err := t.forget(host); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (t tx) forget(host stargazer.Host) error {
-	h, err := t.hostRow(host)
-	if err != nil {
-		return err
-	}
-	// The last visit stays, so that an undo cannot break the host's week.
-	err = t.saveHost(hostRow{host: host, due: atOnce, lastVisit: h.lastVisit, missedAt: h.missedAt, forgotten: true, stored: h.stored})
-	if err != nil {
-		return err
-	}
-	before, err := t.serverRow(host)
-	if err != nil {
-		return err
-	}
-	return t.erase(before)
-}
-
-// UndoForget lets the crawler visit a forgotten host again. It returns
-// ErrNotFound for any other.
-func (s *Store) UndoForget(ctx context.Context, host stargazer.Host) error {
-	return s.write(ctx, "undo forgetting "+string(host), func(t tx) error {
-		h, err := t.hostRow(host)
-		if err != nil {
-			return err
-		}
-		if !h.forgotten {
-			return ErrNotFound
-		}
-		h.forgotten = false
-		s.moveUp(&h, stargazer.LeadLane, t.now)
-		if err := t.saveHost(h); err != nil {
-			return err
-		}
-		before, err := t.serverRow(host)
-		if err != nil {
-			return err
-		}
-		if err := t.saveServer(before, serverRow{Server: stargazer.Server{Host: host, Status: stargazer.Down}}, t.now); err != nil {
-			return err
-		}
-		return t.settleAliases(host)
-	})
-}
-
 // erase leaves the name and the status.
 func (t tx) erase(before serverRow) error {
 	if before.erased {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
@@ -53,6 +54,20 @@ func contents(t *testing.T, db *storetest.DB) string {
 	return text.String()
 }
 
+// blankFields lets a field that is newer than a fixture be absent from it, if it is blank.
+var blankFields = cmpopts.IgnoreMapEntries(func(_ string, value any) bool { return value == nil || value == "" })
+
+func decoded(t *testing.T, lines string) (values []any) {
+	for line := range strings.Lines(lines) {
+		var value any
+		if err := json.Unmarshal([]byte(line), &value); err != nil {
+			t.Fatal(err)
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	migrations, _ := filepath.Glob("migrations/*.sql")
 	newest := fmt.Sprintf("testdata/format-%d.db", len(migrations))
@@ -71,7 +86,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 			t.Fatal(err)
 		}
 		check := func(t *testing.T, db *storetest.DB) {
-			if diff := cmp.Diff(string(want), contents(t, db)); diff != "" {
+			if diff := cmp.Diff(decoded(t, string(want)), decoded(t, contents(t, db)), blankFields); diff != "" {
 				t.Errorf("%s: %s", fixture, diff)
 			}
 			db.Visit(storetest.Described("a.test", 700))

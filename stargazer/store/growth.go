@@ -50,8 +50,8 @@ func (t tx) touch(host stargazer.Host) (err error) {
 
 func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth, error) {
 	snapshots, err := list(c, func(s *stargazer.Snapshot) []any {
-		return []any{stamp{&s.ObservedAt}, text(&s.Status), &s.Accounts, &s.MonthlyActive, text(&s.Suspicion)}
-	}, `SELECT observed_at, status, accounts, monthly_active, suspicion FROM snapshots
+		return []any{stamp{&s.ObservedAt}, text(&s.Status), &s.Accounts, &s.MonthlyActive, text(&s.Suspicion), stamp{&s.DescribedAt}}
+	}, `SELECT observed_at, status, accounts, monthly_active, suspicion, described_at FROM snapshots
 		WHERE host = $1 AND EXISTS (SELECT 1 FROM servers s WHERE host = $1 AND `+hasPublicPast+`) ORDER BY observed_at`, host)
 	if err != nil || snapshots == nil {
 		return nil, err

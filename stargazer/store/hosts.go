@@ -8,28 +8,30 @@ import (
 
 // hostRow is a host's place in the queue.
 type hostRow struct {
-	host         stargazer.Host
-	lane         stargazer.Lane
-	due          time.Time
-	rest         int
-	failures     int
-	lastVisit    time.Time
-	openSlot     int64
-	missedAt     time.Time
-	partnerUntil time.Time
-	partnerDue   time.Time
-	requestedDue time.Time
-	forgotten    bool
-	memory       stargazer.Memory
-	pointsTo     stargazer.Host
-	stored       bool
+	host          stargazer.Host
+	lane          stargazer.Lane
+	due           time.Time
+	rest          int
+	failures      int
+	lastVisit     time.Time
+	openSlot      int64
+	missedAt      time.Time
+	partnerUntil  time.Time
+	partnerDue    time.Time
+	requestedDue  time.Time
+	notBefore     time.Time // the end of its Retry-After
+	forgotten     bool
+	forgottenWith stargazer.Host // the name whose removal took it along, if one did
+	memory        stargazer.Memory
+	pointsTo      stargazer.Host
+	stored        bool
 }
 
 // atOnce is a due time that has always passed.
 var atOnce = time.UnixMilli(0).UTC()
 
 const hostColumns = "lane, due, rest, failures, last_visit, open_slot, missed_at, partner_until, partner_due, " +
-	"requested_due, forgotten, robots_refused, barred_path, points_to"
+	"requested_due, forgotten, robots_refused, barred_path, points_to, not_before, forgotten_with"
 
 var saveHostQuery = upsert("hosts", "host", "domain, "+hostColumns)
 
@@ -37,7 +39,7 @@ func (h *hostRow) fields() []any {
 	return []any{
 		text(&h.lane), stamp{&h.due}, &h.rest, &h.failures, stamp{&h.lastVisit}, number(&h.openSlot), stamp{&h.missedAt},
 		stamp{&h.partnerUntil}, stamp{&h.partnerDue}, stamp{&h.requestedDue}, &h.forgotten,
-		&h.memory.RobotsRefused, text(&h.memory.BarredPath), text(&h.pointsTo),
+		&h.memory.RobotsRefused, text(&h.memory.BarredPath), text(&h.pointsTo), stamp{&h.notBefore}, text(&h.forgottenWith),
 	}
 }
 
@@ -71,7 +73,7 @@ func (t tx) changeHost(host stargazer.Host, change func(*hostRow) bool) error {
 	return t.saveHost(h)
 }
 
-// earliest is when the host's week is over.
+// earliest is when the host's week, and any Retry-After, is over.
 func (s *Store) earliest(h hostRow) time.Time {
 	if h.lastVisit.IsZero() {
 		return atOnce
@@ -79,7 +81,7 @@ func (s *Store) earliest(h hostRow) time.Time {
 	if h.openSlot != 0 { // it may never have said when it arrived
 		return h.lastVisit.Add(s.leeway() + s.schedule.Revisit)
 	}
-	return h.lastVisit.Add(s.schedule.Revisit)
+	return later(h.lastVisit.Add(s.schedule.Revisit), h.notBefore)
 }
 
 // partnerTurn is when a partner is due: weekly while it answers, else as its

@@ -33,6 +33,7 @@ func (s *Store) migrate(ctx context.Context, mustExist bool) error {
 		if version > len(files) {
 			return fmt.Errorf("a newer Stargazer wrote it (format %d; this one reads up to %d): upgrade Stargazer", version, len(files))
 		}
+		opened := version
 		for ; version < len(files); version++ {
 			statements, err := migrations.ReadFile(files[version])
 			if err != nil {
@@ -43,6 +44,11 @@ func (s *Store) migrate(ctx context.Context, mustExist bool) error {
 			}
 			if err := t.exec("INSERT INTO migrations (version) VALUES ($1)", version+1); err != nil {
 				return err
+			}
+		}
+		if opened > 0 && opened < rulesSince {
+			if err := t.applyTodaysRules(); err != nil {
+				return fmt.Errorf("apply today's rules to what is stored: %w", err)
 			}
 		}
 		return t.exec("UPDATE state SET origin = $1 WHERE origin = 0", rand.Int64()|1)

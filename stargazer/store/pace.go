@@ -14,8 +14,8 @@ var ErrTooSoon = errors.New("the pace allows nothing yet")
 
 // NotYetError means that this host may not be visited now, though another may.
 type NotYetError struct {
-	Until       time.Time
-	WholeDomain bool // its registrable domain has used up its failed visits
+	Until   time.Time
+	Removed bool // on request, so that only an undo ends the wait
 }
 
 func (e *NotYetError) Error() string { return "no visit before " + e.Until.Format(time.RFC3339) }
@@ -118,12 +118,30 @@ func (s *Store) Admits(ctx context.Context, host stargazer.Host, now time.Time) 
 	return err
 }
 
+// Hold returns what keeps a host from being visited at the next turn: its week, its
+// Retry-After, its domain's allowance, a pause of the whole crawl, or its removal.
+// It is the zero value if nothing does.
+func (s *Store) Hold(ctx context.Context, host stargazer.Host) (hold NotYetError, err error) {
+	state, err := s.CrawlState(ctx)
+	if err != nil {
+		return hold, err
+	}
+	if state.NextSlot.After(state.Now.Add(s.schedule.Pace + s.leeway())) {
+		hold.Until = state.NextSlot
+	}
+	err = s.Admits(ctx, host, later(state.Now, hold.Until))
+	if notYet, ok := errors.AsType[*NotYetError](err); ok {
+		return *notYet, nil
+	}
+	return hold, err
+}
+
 func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, described bool, err error) {
 	if h, err = db.hostRow(host); err != nil {
 		return h, false, err
 	}
 	if h.forgotten {
-		return h, false, &NotYetError{Until: now.Add(stargazer.LongestRest * s.schedule.Revisit)}
+		return h, false, &NotYetError{Until: now.Add(stargazer.LongestRest * s.schedule.Revisit), Removed: true}
 	}
 	if earliest := s.earliest(h); earliest.After(now) {
 		return h, false, &NotYetError{Until: earliest}
@@ -142,7 +160,7 @@ func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, d
 	if underWay > 0 { // one of them may yet find a server
 		until = now.Add(10 * s.schedule.Pace)
 	}
-	return h, false, &NotYetError{Until: until, WholeDomain: true}
+	return h, false, &NotYetError{Until: until}
 }
 
 // leeway is how long after its claim a visit is taken to have arrived, unless it

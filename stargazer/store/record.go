@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -18,11 +19,18 @@ func (s *Store) Record(ctx context.Context, claim Claim, report stargazer.Report
 		if err != nil || h.openSlot != claim.slot {
 			return err
 		}
-		h.openSlot = 0
+		if h.openSlot = 0; report.RetryAfter > 0 {
+			h.notBefore = t.now.Add(report.RetryAfter)
+		}
 		if report.Outcome == stargazer.Interrupted {
 			return t.saveHost(h)
 		}
 		h.memory = report.Memory
+		if domain, err := t.hostRow(report.OwnDomain); err != nil {
+			return err
+		} else if domain.forgotten { // the server's accounts are at a name that was removed
+			return t.forget(h.host, cmp.Or(domain.forgottenWith, domain.host))
+		}
 		return t.record(h, report, h.lastVisit)
 	})
 }
@@ -106,7 +114,11 @@ func (t tx) judge(before serverRow, h hostRow, report stargazer.Report, at time.
 		after.erased = false
 		after.Suspicion, after.trust = before.trust.Weigh(before.Server, after.Server)
 		after.identity = stargazer.IdentityOf(report)
-		after.Server = after.Kept()
+		neighbours, err := t.neighbours(h.host)
+		if err != nil {
+			return after, err
+		}
+		after.Server = after.Judged(neighbours).Kept()
 		original, err := t.originalOf(before, after)
 		if err != nil || original == "" {
 			return after, err

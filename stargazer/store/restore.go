@@ -120,7 +120,7 @@ func (t tx) remember() (m memory, err error) {
 		return m, err
 	}
 	m.hosts, err = list(t.conn, func(h *hostRow) []any { return append(h.fields(), &h.host) },
-		"SELECT "+hostColumns+", host FROM hosts WHERE forgotten OR barred_path IS NOT NULL OR last_visit > $1",
+		"SELECT "+hostColumns+", host FROM hosts WHERE forgotten OR barred_path IS NOT NULL OR last_visit > $1 OR not_before > $1",
 		t.now.Add(-max(t.schedule.Revisit, stargazer.Promised.Revisit)).UnixMilli())
 	if err != nil {
 		return m, err
@@ -162,7 +162,7 @@ func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) 
 			return 0, err
 		}
 		if was.lastVisit.After(h.lastVisit) {
-			h.lastVisit, h.missedAt, h.memory, h.requestedDue = was.lastVisit, was.missedAt, was.memory, time.Time{}
+			h.lastVisit, h.missedAt, h.notBefore, h.memory, h.requestedDue = was.lastVisit, was.missedAt, was.notBefore, was.memory, time.Time{}
 			if h.lane == "" && !h.forgotten {
 				h.lane = stargazer.LeadLane
 			}
@@ -170,7 +170,7 @@ func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) 
 			err = t.saveHost(h)
 		}
 		if err == nil && was.forgotten {
-			err = t.forget(was.host)
+			err = t.forget(was.host, was.forgottenWith)
 		}
 		if err != nil {
 			return 0, err

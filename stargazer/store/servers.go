@@ -19,7 +19,7 @@ const (
 	// stateColumns are those that servers and snapshots share.
 	stateColumns = "status, software, version, title, languages, accounts, monthly_active, posts, open_registrations, " +
 		"peer_count, country, city, asn, network, cdn, alias_of, suspicion, described_at"
-	serverColumns = stateColumns + ", first_seen, last_visit"
+	serverColumns = stateColumns + ", first_seen, last_visit, ruling"
 	rowColumns    = serverColumns + ", erased, no_history, own_domain, fingerprint, trusted_accounts, trusted_active, leap_readings"
 
 	// isListed is Server.Listed for the table servers, as s.
@@ -41,7 +41,7 @@ func stateFields(s *stargazer.Server) []any {
 }
 
 func serverFields(s *stargazer.Server) []any {
-	return append(stateFields(s), stamp{&s.FirstSeen}, stamp{&s.LastVisit})
+	return append(stateFields(s), stamp{&s.FirstSeen}, stamp{&s.LastVisit}, text(&s.Ruling))
 }
 
 func (r *serverRow) fields() []any {
@@ -76,12 +76,7 @@ func (t tx) saveServer(before, r serverRow, at time.Time) error {
 	if err := t.takeAliasesAlong(before, r); err != nil {
 		return err
 	}
-	var revision int64
-	if err := t.row("UPDATE state SET revision = revision + 1 RETURNING revision").Scan(&revision); err != nil {
-		return err
-	}
-	activity := stargazer.Count{N: r.Activity(), Known: r.Status == stargazer.Up}
-	if err := t.exec(saveServerQuery, append([]any{r.Host, r.Host.Domain(), revision, activity}, r.fields()...)...); err != nil {
+	if err := t.saveRow(r); err != nil {
 		return err
 	}
 	if r.FirstSeen.IsZero() || r.SameAs(before.Server) && !r.noHistory {
@@ -92,5 +87,18 @@ func (t tx) saveServer(before, r serverRow, at time.Time) error {
 			return err
 		}
 	}
-	return t.exec(saveSnapshotQuery, append([]any{r.Host, at.UnixMilli()}, stateFields(&r.Server)...)...)
+	return t.saveSnapshot(stargazer.Snapshot{Server: r.Server, ObservedAt: at})
+}
+
+func (t tx) saveRow(r serverRow) error {
+	var revision int64
+	if err := t.row("UPDATE state SET revision = revision + 1 RETURNING revision").Scan(&revision); err != nil {
+		return err
+	}
+	activity := stargazer.Count{N: r.Activity(), Known: r.Status == stargazer.Up}
+	return t.exec(saveServerQuery, append([]any{r.Host, r.Host.Domain(), revision, activity}, r.fields()...)...)
+}
+
+func (t tx) saveSnapshot(s stargazer.Snapshot) error {
+	return t.exec(saveSnapshotQuery, append([]any{s.Host, s.ObservedAt.UnixMilli()}, stateFields(&s.Server)...)...)
 }

@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"hash/crc32"
 	"testing"
 	"time"
 
@@ -91,14 +92,18 @@ func (db *DB) Visit(report stargazer.Report) {
 }
 
 // Described returns the report of a plain server with that many accounts. No
-// two hosts get the same description.
+// two hosts get the same description, and large ones are seldom twins.
 func Described(host stargazer.Host, accounts int64) stargazer.Report {
+	postsEach := int64(100)
+	if accounts >= stargazer.Believable().TwinAccounts {
+		postsEach = 1 + int64(crc32.ChecksumIEEE([]byte(host))%300)
+	}
 	return stargazer.Report{
 		Host: host, Outcome: stargazer.Described, OwnDomain: host,
 		Description: stargazer.Description{
 			Software: "mastodon", Version: "4.4.3", Title: "Title of " + string(host), Languages: "en",
 			Accounts: stargazer.CountOf(accounts), MonthlyActive: stargazer.CountOf(accounts / 5),
-			Posts: stargazer.CountOf(accounts * 100), OpenRegistrations: stargazer.FlagOf(true),
+			Posts: stargazer.CountOf(accounts * postsEach), OpenRegistrations: stargazer.FlagOf(true),
 		},
 		Location: stargazer.Location{Country: "DE", City: "Falkenstein", ASN: 64500, Network: "Plain Hosting"},
 	}

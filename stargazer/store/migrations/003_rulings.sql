@@ -1,0 +1,20 @@
+-- The end of a Retry-After, and the name whose removal took this host along.
+ALTER TABLE hosts ADD COLUMN not_before BIGINT;
+ALTER TABLE hosts ADD COLUMN forgotten_with {key};
+CREATE INDEX hosts_by_removal ON hosts (forgotten_with) WHERE forgotten_with IS NOT NULL;
+
+-- The admin's word on a server's counts.
+ALTER TABLE servers ADD COLUMN ruling TEXT CHECK (ruling IN ('doubted', 'trusted'));
+DROP INDEX servers_by_domain;
+CREATE INDEX servers_by_domain ON servers (domain, activity);
+-- Only servers of this size can be twins.
+CREATE INDEX servers_by_size ON servers (accounts) WHERE accounts >= 900;
+
+-- Format 2 took WordPress's own noindex for a refusal. Every server that is
+-- hidden for a noindex is due as soon as its week allows.
+UPDATE hosts SET lane = 'lead', failures = 0, rest = 1, due = last_visit + (SELECT coalesce(revisit, 604800000) FROM state)
+WHERE NOT forgotten AND last_visit IS NOT NULL
+	AND EXISTS (SELECT 1 FROM servers s WHERE s.host = hosts.host AND s.status = 'opted_out')
+	AND (SELECT reason FROM visits v WHERE v.host = hosts.host AND v.outcome = 'kept_out' ORDER BY v.ended_at DESC LIMIT 1)
+		= 'NodeInfo comes with X-Robots-Tag: noindex.';
+UPDATE hosts SET partner_due = due WHERE lane = 'lead' AND failures = 0 AND last_visit IS NOT NULL AND partner_due > due;

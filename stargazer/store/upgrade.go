@@ -1,0 +1,96 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// rulesSince is the first format that was written under today's rules on text,
+// counts, copies and removals. Raise it when those rules grow stricter.
+const rulesSince = 3
+
+// applyTodaysRules brings older data under those rules. It runs after all
+// migrations, since it uses today's columns.
+func (t tx) applyTodaysRules() error {
+	for _, step := range []struct {
+		hosts string
+		apply func(stargazer.Host) error
+	}{
+		{"SELECT host FROM hosts WHERE forgotten AND forgotten_with IS NULL", func(host stargazer.Host) error { return t.forget(host, "") }},
+		{"SELECT DISTINCT domain FROM servers WHERE first_seen IS NOT NULL", t.rejudgeDomain},
+		{"SELECT host FROM servers s WHERE accounts >= 900 AND " + isListed + " ORDER BY first_seen", t.mergeTwin},
+	} {
+		hosts, err := list(t.conn, whole[stargazer.Host], step.hosts)
+		if err != nil {
+			return err
+		}
+		for _, host := range hosts {
+			if err := step.apply(host); err != nil {
+				return err
+			}
+			// Settling as we go keeps the whole census's growth out of memory.
+			if err := t.settleGrowth(); err != nil {
+				return err
+			}
+			clear(t.touched)
+		}
+	}
+	return t.exec("UPDATE state SET erasures = erasures + 1") // so that the text that was cut leaves the files
+}
+
+func (t tx) rejudgeDomain(domain stargazer.Host) error {
+	stored, err := list(t.conn, func(s *stargazer.Snapshot) []any {
+		return append(stateFields(&s.Server), text(&s.Host), stamp{&s.ObservedAt})
+	}, "SELECT "+stateColumns+", host, observed_at FROM snapshots WHERE host IN (SELECT host FROM servers WHERE domain = $1) ORDER BY observed_at", domain)
+	if err != nil {
+		return err
+	}
+	judged, latest := slices.Clone(stored), map[stargazer.Host]stargazer.Suspicion{}
+	stargazer.Rejudge(judged)
+	for i, snapshot := range judged {
+		if latest[snapshot.Host] = snapshot.Suspicion; snapshot == stored[i] {
+			continue
+		}
+		if err := t.touch(snapshot.Host); err != nil {
+			return err
+		}
+		if err := t.saveSnapshot(snapshot); err != nil {
+			return err
+		}
+	}
+	for host, suspicion := range latest {
+		before, err := t.serverRow(host)
+		if err != nil {
+			return err
+		}
+		after := before
+		after.Suspicion = suspicion
+		if after.Server = after.Rejudged(stargazer.Description{}); after != before {
+			if err := t.saveRow(after); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// mergeTwin makes a listed server that has always been a copy an alias, in the past too.
+func (t tx) mergeTwin(host stargazer.Host) error {
+	before, err := t.serverRow(host)
+	if err != nil {
+		return err
+	}
+	original, err := t.elderTwin(before)
+	if err != nil || original == "" {
+		return err
+	}
+	if err := t.saveServer(before, before.aliasOf(original), later(t.now, before.LastVisit.Add(time.Millisecond))); err != nil {
+		return err
+	}
+	if err := t.exec("UPDATE snapshots SET status = 'alias', alias_of = $2 WHERE host = $1 AND status <> 'opted_out'", host, original); err != nil {
+		return err
+	}
+	return t.settleAliases(host)
+}
