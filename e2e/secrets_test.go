@@ -183,7 +183,38 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 			same(t, "the countries at "+at, site.countries(at), countriesThen)
 			holds(t, "growth at "+at, site.page("/stargazing?at="+at), "Newly found <strong>&#43;5<", "Newly found <strong>&#43;10,000<")
 		}
+
+		same(t, "what is not seen of the published exchange", strings.Join(after.unseen(signsOfExchange), " "), "")
+		crawler.stop()
+		secrets = append(secrets, signsOfExchange...)
+		census := w.serve("--publish-exchange=false", "--crawl", "--pace", "1h")
+		census.keeps(secrets, addresses, after, publicPaths(t, db, http.MethodPost))
+		holds(t, "the census", census.published(), "Opentitle")
+		holds(t, "the log", census.log(), "the public side shows the census, but no exchange; --publish-exchange")
+
+		promises := w.serve("--publish-exchange=false")
+		secrets = slices.Concat(secrets, hosts, []string{"Opentitle", "Fronted, by", "mastodon", "opted_out"})
+		promises.keeps(secrets, addresses, after, []string{"/robots-checks", "/visit-requests", "/removal-requests"})
+		holds(t, "the front page", promises.page("/stargazing"), "Our promises", publicURL+"/stargazing)")
+		holds(t, "the log", promises.log(), "names no server; --publish-exchange")
 	})
+}
+
+// signsOfExchange are in the pages, API and files of a published exchange.
+var signsOfExchange = []string{`id="exchange"`, "Received", `"received"`, "day_accounts", "exchange.csv", "/exchange?day=", "getExchange"}
+
+// keeps checks that no secret is at an address, even for a reader who holds an
+// earlier copy, nor in the answer to a form.
+func (s *service) keeps(secrets, addresses []string, earlier copyOfSite, forms []string) {
+	s.t.Helper()
+	for address, answer := range s.readAll(addresses, earlier) {
+		lacks(s.t, address, answer.text, unasked(address, secrets)...)
+	}
+	for _, path := range forms {
+		for _, host := range []string{"open.test", leavers[0], removedByRecord} {
+			lacks(s.t, path+" for "+host, s.submit(path, host), unasked(host, secrets)...)
+		}
+	}
 }
 
 // unasked leaves out the secrets that a request holds, which its answer may repeat.
