@@ -76,6 +76,7 @@ func fillSky(t *testing.T, db *storetest.DB, today stargazer.Day) {
 type walkSettings struct {
 	Chromium               string
 	Public, Private, Empty string // URLs
+	Closed                 string // the URL of a public side that names no server
 	Pages                  []string
 	Titles                 map[string]string
 	Past, Exchanged        stargazer.Day
@@ -100,6 +101,7 @@ func TestEachUsersPathInChromium(t *testing.T) {
 	private.today(1)
 	public := &service{process: private.process, url: private.urlOf("public")}
 	settings.Public, settings.Private, settings.Empty = public.url, private.url, newWorld(t, storetest.SQLite).serve("--public-url", "").url
+	settings.Closed = newWorld(t, storetest.SQLite).serve("--publish-exchange=false").url
 	forms := publicPaths(t, db, http.MethodPost)
 	for _, path := range publicPaths(t, db, http.MethodGet, "markup.test") {
 		redirects := path == "/" || slices.Contains(forms, path)

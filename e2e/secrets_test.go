@@ -33,7 +33,10 @@ var formerlyPublic = append([]string{
 }, leavers...)
 
 // neverPublic is in what visits read, or in the geolocation files.
-var neverPublic = []string{"Smalltitle", placed.City, placed.Network, lab.Canary}
+var neverPublic = append([]string{"Smalltitle", placed.City, placed.Network, lab.Canary}, personal...)
+
+// personal is in servers' own words, and may not be stored either.
+var personal = []string{"203.0.113.77", "2001:db8", "7a7e:77", "171 555", "5550123", "jane at", "example dot", "jane-doe", "Elmwood"}
 
 // plantPast describes large servers twice, a week apart, with exchange after each.
 func plantPast(t *testing.T, db *storetest.DB, first stargazer.Day) (hosts []string) {
@@ -94,6 +97,16 @@ func turnSecretive(t *testing.T, w *world) *service {
 	now("fronted.test", 600, fronted)
 	now("moved.test", 3500, fronted)
 	now("moved-too.test", 500, fronted)
+	for host, title := range map[string]string{
+		"addressed.test": "Addressed box 203.0.113.77 and 2001:db8::7a7e:77",
+		"called.test":    "Called box, call +49 171 5550123",
+		"disguised.test": "Disguised box, by jane at example dot org",
+	} {
+		now(host, 700, func(s *lab.Site) { fronted(s); s.Title = title })
+	}
+	now("solo.test", 1, func(s *lab.Site) { s.Version = "4.4.3+jane-doe" })
+	now("street.test", 2, func(s *lab.Site) { s.Software = "homeserver 12 Elmwood Street" })
+	now("street-too.test", 800, func(s *lab.Site) { fronted(s); s.Software = "bigserver 12 Elmwood Street" })
 	now("quit-named.test", 500, barring("Stargazer"))
 	now("quit-all.test", 500, barring("*"))
 	now("quit-indexer.test", 500, barring("indexer"))
@@ -122,7 +135,8 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, w *world) {
 		db, today := w.database(), stargazer.DayOf(time.Now())
 		first := today.Plus(-30)
-		hosts := append(plantPast(t, db, first), "small.test", "fronted.test")
+		hosts := append(plantPast(t, db, first), "small.test", "fronted.test",
+			"addressed.test", "called.test", "disguised.test", "solo.test", "street.test", "street-too.test")
 		past := []string{string(first), string(first.Plus(1)), string(first.Plus(9)), today.Plus(-2).Start().Format(time.RFC3339)}
 
 		// It makes no visits, so only the database can tell it of the changes.
@@ -148,7 +162,7 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 		same(t, "the countries of the cached date", site.countries(past[0]), countriesThen)
 		secrets := slices.Concat(formerlyPublic, neverPublic)
 		after := site.readAll(addresses, before)
-		same(t, "what is missing of the open server", strings.Join(after.unseen([]string{"Opentitle", "Opencity", "Opennet", "Fronted, by"}), " "), "")
+		same(t, "what is missing of the open server", strings.Join(after.unseen([]string{"Opentitle", "Opencity", "Opennet", "Fronted, by", "Addressed box", "Called box", "Disguised box"}), " "), "")
 		for address, answer := range after {
 			lacks(t, address, answer.text, unasked(address, secrets)...)
 			if strings.Contains(address, "exchange") {
@@ -178,14 +192,16 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 			same(t, "the servers in Germany at "+at, site.found("?country=DE&at="+at), "open.test")
 		}
 		// No server behind a CDN adds to a country, though others are there.
-		same(t, "the countries now", site.countries(""), "DE 1 1000, NZ 3 106")
+		same(t, "the countries now", site.countries(""), "DE 1 1000, NZ 5 109")
 		for _, at := range past {
 			same(t, "the countries at "+at, site.countries(at), countriesThen)
 			holds(t, "growth at "+at, site.page("/stargazing?at="+at), "Newly found <strong>&#43;5<", "Newly found <strong>&#43;10,000<")
 		}
 
 		same(t, "what is not seen of the published exchange", strings.Join(after.unseen(signsOfExchange), " "), "")
+		same(t, "the one-account server's version", site.server("solo.test").Version, "4.4.3")
 		crawler.stop()
+		lacks(t, "the database and the log", w.stored()+crawler.log(), personal...)
 		secrets = append(secrets, signsOfExchange...)
 		census := w.serve("--publish-exchange=false", "--crawl", "--pace", "1h")
 		census.keeps(secrets, addresses, after, publicPaths(t, db, http.MethodPost))

@@ -16,7 +16,7 @@ func (c Config) public() disclosure {
 	return disclosure{Census: c.Crawl || c.PublishExchange, Exchange: c.PublishExchange}
 }
 
-// PublicView tells the admin what the public side shows, and which flag changes that.
+// PublicView tells the log what the public side shows, and which flag changes that.
 func (s *Site) PublicView() string {
 	switch public := s.config.public(); {
 	case public.Exchange:

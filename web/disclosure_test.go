@@ -258,10 +258,10 @@ func TestEachSideOffersWhatItsFlagsAllowAndSaysSo(t *testing.T) {
 		promises       []string
 		told           string
 	}{
-		"neither flag":     {false, false, disclosure{}, []string{closed, withheld}, "names no server; --publish-exchange would"},
-		"crawl":            {true, false, disclosure{Census: true}, []string{open, withheld}, "but no exchange; --publish-exchange would"},
-		"publish-exchange": {false, true, everything, []string{open, published}, "drop --publish-exchange"},
-		"both flags":       {true, true, everything, []string{open, published}, "drop --publish-exchange"},
+		"neither flag":     {false, false, disclosure{}, []string{closed, withheld}, "only the promises and the ways out. <code>--publish-exchange"},
+		"crawl":            {true, false, disclosure{Census: true}, []string{open, withheld}, "but no exchange. <code>--publish-exchange"},
+		"publish-exchange": {false, true, everything, []string{open, published}, "because of <code>--publish-exchange"},
+		"both flags":       {true, true, everything, []string{open, published}, "because of <code>--publish-exchange"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := serve(t, db, withFlags(c.crawl, c.publish))

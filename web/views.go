@@ -100,16 +100,15 @@ type frame struct {
 	Version string
 	Private bool
 
-	Shows      disclosure // on this side
-	Public     disclosure // on the public side, which the promises speak of
-	PublicView string
+	Shows  disclosure // on this side
+	Public disclosure // on the public side, which the promises speak of
 }
 
 func (s *Site) frame(r *http.Request, title string) frame {
 	section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	return frame{
 		provenance: s.provenance(), Title: title, Root: rootOf(r),
-		Section: section, Version: s.config.Version, Private: s.private, Shows: s.shows, Public: s.config.public(), PublicView: s.PublicView(),
+		Section: section, Version: s.config.Version, Private: s.private, Shows: s.shows, Public: s.config.public(),
 	}
 }
 

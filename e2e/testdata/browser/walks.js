@@ -137,6 +137,19 @@ walk("the public side keeps the private one's rows to itself", settings.Public, 
   await v.misses("stranger.test");
 });
 
+walk("a side that names no server has the promises and the ways out", settings.Closed, async (v) => {
+  await v.open("/");
+  await v.sees("Their names are private", "Our promises", "/stargazing)");
+  await v.audit();
+  await v.follow("For operators");
+  await v.press("What would the crawler do?");
+  await v.sees("We would visit, and describe your server to our admin", "no visit can be requested");
+  await v.page.getByLabel("Server to remove").fill("nobody.test");
+  await v.press("Check and remove");
+  await v.sees("Not done:");
+  await v.audit();
+});
+
 walk("the admin sees today on the private side", settings.Private, async (v) => {
   await v.open("/");
   await v.sees("This is the private side", "today so far", "stranger.test", "Where deliveries fail most");
