@@ -68,9 +68,11 @@ func TestSampleDescriptions(t *testing.T) {
 			report := w.visit()
 			same(t, "outcome", report.Outcome, stargazer.Described)
 			same(t, "CANARY", strings.Contains(strings.ToUpper(fmt.Sprintf("%+v", report)), "CANARY"), false)
-			kept := stargazer.Server{Description: report.Description}.Kept()
+			read := report.Description
+			// As a large server's, since a small one's version is cut down to its release.
+			kept := stargazer.Server{Description: stargazer.Description{Software: read.Software, Version: read.Version, Accounts: stargazer.CountOf(stargazer.SmallBelow)}}.Kept()
 			row := []string{kept.Software, kept.Version}
-			for _, value := range []json.Marshaler{kept.Accounts, kept.MonthlyActive, kept.Posts, kept.OpenRegistrations} {
+			for _, value := range []json.Marshaler{read.Accounts, read.MonthlyActive, read.Posts, read.OpenRegistrations} {
 				cell, _ := value.MarshalJSON()
 				row = append(row, strings.TrimPrefix(string(cell), "null"))
 			}
