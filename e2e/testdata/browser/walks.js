@@ -117,7 +117,7 @@ walk("the admin searches", settings.Public, async (v) => {
   assert.deepEqual(await search(v, "<script>alert(1)"), ["markup.test"]);
   assert.deepEqual(await search(v, "shy.test"), []);
   assert.deepEqual(await search(v, "mirror.test"), ["emoji.test"]);
-  await v.sees("mirror.test is another name of emoji.test");
+  await v.sees("mirror.test leads to emoji.test");
   await v.audit();
 
   await page.getByLabel("Country").selectOption("Japan");
