@@ -110,6 +110,15 @@ func readCorpus(t *testing.T) (samples []sample) {
 	return samples
 }
 
+// keptOf cuts the version in a row of software, version, accounts and more to what is kept at that size.
+func keptOf(row string) string {
+	cells := strings.Split(row, "\t")
+	if accounts, _ := strconv.Atoi(cells[2]); accounts < stargazer.SmallBelow {
+		cells[1] = stargazer.Server{Description: stargazer.Description{Version: cells[1]}}.Kept().Version
+	}
+	return strings.Join(cells, "\t")
+}
+
 func TestRealDocumentsGiveTheirRowsAndNoPersonalDetail(t *testing.T) {
 	samples := readCorpus(t)
 	onEachEngine(t, func(t *testing.T, w *world) {
@@ -124,7 +133,7 @@ func TestRealDocumentsGiveTheirRowsAndNoPersonalDetail(t *testing.T) {
 			if sample.status == stargazer.OptedOut {
 				s.showsOnlyOptOut(sample.host)
 			} else {
-				same(t, sample.file, got.row(), sample.row)
+				same(t, sample.file, got.row(), keptOf(sample.row))
 			}
 			lacks(t, "the answer for "+sample.file, s.page("/api/v1/servers/"+sample.host), lab.Canary)
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/store"
 )
 
 // forms is what the operators' forms remember. Both sides of the site share it.
@@ -18,12 +17,11 @@ type forms struct {
 	limiter  *limiter
 	removing sync.Mutex // one removal is weighed and made at a time
 
-	partners    *memo[map[stargazer.Host]bool]
 	removalTime time.Duration
 }
 
-func newForms(db *store.Store) *forms {
-	return &forms{limiter: newLimiter(), partners: recentPartners(db), removalTime: discreetRemovalTime}
+func newForms() *forms {
+	return &forms{limiter: newLimiter(), removalTime: discreetRemovalTime}
 }
 
 // formLimit is how often a form may be sent. Each has allowances of its own.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/store"
 )
 
 // strangersRemoved is how many names under one domain may be removed that were
@@ -113,30 +112,8 @@ func (s *Site) admitStranger(ctx context.Context, host stargazer.Host) error {
 	if s.shows.Census {
 		return errTooManyStrangers
 	}
-	now, err := s.config.Store.Now(ctx)
-	if err != nil {
-		return err
-	}
-	partners, err := s.forms.partners.get(ctx, now)
-	if err != nil || partners[host] {
+	if partner, err := s.config.Store.IsPartner(ctx, host); err != nil || partner {
 		return err
 	}
 	return errTooManyStrangers
-}
-
-// recentPartners finds the hosts that have a row in the days not yet folded.
-func recentPartners(db *store.Store) *memo[map[stargazer.Host]bool] {
-	return newMemo(db, func(ctx context.Context, now time.Time) (map[stargazer.Host]bool, error) {
-		partners := map[stargazer.Host]bool{}
-		for ago := range stargazer.PrivateDays + 1 {
-			day, err := db.PrivateExchange(ctx, stargazer.DayOf(now).Plus(-ago))
-			if err != nil && !errors.Is(err, store.ErrNotFound) {
-				return nil, err
-			}
-			for _, server := range day.Servers {
-				partners[server.Host] = true
-			}
-		}
-		return partners, nil
-	})
 }

@@ -68,7 +68,7 @@ func New(config Config) (*Site, error) {
 		return nil, err
 	}
 	site := &Site{
-		config: config, views: views, shows: config.public(), forms: newForms(config.Store),
+		config: config, views: views, shows: config.public(), forms: newForms(),
 		censuses: newCensuses(config.Store), names: countNames(config.Store),
 	}
 	if site.shows.Exchange {

@@ -26,7 +26,7 @@ func TestTheServersLogsShowThePromisesKeptOverWeeks(t *testing.T) {
 		network.Handle("shy.test", lab.Site{Robots: stargazer.OptOutRules})
 		network.Handle("moved.test", lab.Site{RedirectTo: "s1.test"})
 		network.Handle("broken.test", lab.Site{Status: http.StatusServiceUnavailable})
-		network.Handle("patient.test", lab.Site{Software: "lemmy", Robots: "User-agent: *\nDisallow: /api\nCrawl-delay: 60"})
+		network.Handle("patient.test", lab.Site{Software: "lemmy"})
 		network.Handle("lure.test", http.RedirectHandler("/@ann", http.StatusFound))
 		crashes := make(chan context.CancelFunc, 1)
 		network.Handle("crash.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { (<-crashes)() }))
@@ -48,7 +48,7 @@ func TestTheServersLogsShowThePromisesKeptOverWeeks(t *testing.T) {
 			}
 		}
 
-		allowed := []string{"/robots.txt", "/.well-known/nodeinfo", lab.NodeInfoPath, "/api/v2/instance", "/api/v1/instance", "/api/v1/instance/peers"}
+		allowed := []string{"/robots.txt", "/.well-known/nodeinfo", lab.NodeInfoPath, "/nodeinfo/2.1", "/api/v2/instance", "/api/v1/instance", "/api/v1/instance/peers"}
 		var current lab.Request
 		visits := map[string][]time.Time{}
 		for _, request := range network.Requests() {

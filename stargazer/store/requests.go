@@ -45,3 +45,12 @@ func (s *Store) ForgottenStrangers(ctx context.Context, domain string) (n int, e
 	}
 	return n, nil
 }
+
+// IsPartner reports whether our own server has lately exchanged with a host.
+func (s *Store) IsPartner(ctx context.Context, host stargazer.Host) (bool, error) {
+	h, err := s.read(ctx).hostRow(host)
+	if err != nil {
+		return false, fmt.Errorf("read the turn of %s: %w", host, err)
+	}
+	return !h.partnerUntil.IsZero(), nil
+}
