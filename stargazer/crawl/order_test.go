@@ -249,7 +249,7 @@ func TestOnlyTheLargestAreRefreshedWeeklyWhileNamesWait(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("outgrown.test", 50))
 	for _, host := range numbered("big%d.test", stargazer.LargeServers) {
-		db.Visit(storetest.Described(host, 5000))
+		db.Visit(bigServer(host))
 	}
 	db.Exec("UPDATE hosts SET due = due + $1 WHERE host LIKE 'big%' AND host NOT LIKE 'big_.test'", (9 * week).Milliseconds())
 	db.Clock.Advance(week)

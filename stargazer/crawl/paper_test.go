@@ -61,7 +61,7 @@ func (p *paper) Visit(_ context.Context, plan stargazer.Plan) stargazer.Report {
 	}
 	report := storetest.Described(plan.Host, 50)
 	if is(plan.Host, "big") {
-		report = storetest.Described(plan.Host, 5000)
+		report = bigServer(plan.Host)
 	}
 	if plan.ReadPeers {
 		report.Peers = p.lists[plan.Host]
@@ -77,4 +77,11 @@ func (p *paper) count(text string) (n int) {
 		}
 	}
 	return n
+}
+
+// bigServer reports no posts, so that no two of a thousand are taken for twins.
+func bigServer(host stargazer.Host) stargazer.Report {
+	report := storetest.Described(host, 5000)
+	report.Description.Posts = stargazer.Count{}
+	return report
 }
