@@ -23,7 +23,7 @@ func TestSilenceInAFamilyThatNeverWorkedIsOurLimit(t *testing.T) {
 		"both":                         {v4, []netip.Addr{v4, v6}, errNoAnswer},
 	} {
 		var f families
-		f.explain("", c.worked, nil)
+		_ = f.explain("", c.worked, nil)
 		same(t, name, f.explain(errNoAnswer, none, c.tried), c.want)
 	}
 }
