@@ -28,3 +28,12 @@ func (SystemClock) Sleep(ctx context.Context, d time.Duration) error {
 	}
 	return ctx.Err()
 }
+
+// PastOrPresent returns a time that a reader asked for if it has passed. A time
+// yet to come means the present, for which it returns the zero time.
+func PastOrPresent(at, now time.Time) time.Time {
+	if at.After(now) {
+		return time.Time{}
+	}
+	return at
+}

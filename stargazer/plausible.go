@@ -1,6 +1,7 @@
 package stargazer
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -13,7 +14,32 @@ const FreshFor = 90 * 24 * time.Hour
 func (s Server) Fresh(now time.Time) bool { return now.Sub(s.DescribedAt) < FreshFor }
 
 // Counted reports whether the server is in the totals.
-func (s Server) Counted(now time.Time) bool { return s.Status == Up && !s.Suspect() && s.Fresh(now) }
+func (s Server) Counted(now time.Time) bool { return s.Uncounted(now) == "" }
+
+// Uncounted returns the first reason why the server is out of the totals: its
+// status, "suspect" or "stale". It is empty for a server that is counted.
+func (s Server) Uncounted(now time.Time) Exclusion {
+	switch {
+	case s.Status != Up:
+		return Exclusion(cmp.Or(s.Status, Down))
+	case s.Suspect():
+		return IsSuspect
+	case !s.Fresh(now):
+		return IsStale
+	}
+	return ""
+}
+
+// Exclusion is why a listed server is out of the totals.
+type Exclusion string
+
+// The exclusions.
+const (
+	IsDown              = Exclusion(Down)
+	IsGone              = Exclusion(Gone)
+	IsSuspect Exclusion = "suspect"
+	IsStale   Exclusion = "stale"
+)
 
 // The reasons to doubt a server's counts.
 const (

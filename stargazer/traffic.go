@@ -160,32 +160,3 @@ type Tally struct {
 	Digests map[Host][]Digest
 	Capped  bool // a bound was hit
 }
-
-// HostTraffic is one row of exchange.
-type HostTraffic struct {
-	Host Host
-	Traffic
-	Accounts int64
-}
-
-// Fold takes in another row. Accounts can be in both, and their digests are
-// gone, so only the larger count is certain.
-func (h *HostTraffic) Fold(other HostTraffic) {
-	h.Merge(other.Traffic)
-	h.Accounts = max(h.Accounts, other.Accounts)
-}
-
-// ExchangeDay is a day's exchange.
-type ExchangeDay struct {
-	Day Day
-	Traffic
-	Accounts   int64
-	LowerBound bool // there were more accounts, perhaps: the day saw two keys, or hit a bound
-	Capped     bool
-
-	Servers []HostTraffic // by name
-	Others  HostTraffic
-}
-
-// SawOutbound reports whether sent and failed are known. The tap cannot see them.
-func (d ExchangeDay) SawOutbound() bool { return len(d.Sent) > 0 }

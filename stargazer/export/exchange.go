@@ -13,12 +13,9 @@ import (
 const others = "others"
 
 type exchangeRow struct {
-	stargazer.HostTraffic
-	day stargazer.ExchangeDay
-}
-
-func (r *exchangeRow) outbound(n int64) stargazer.Count {
-	return stargazer.Count{N: n, Known: r.day.SawOutbound()}
+	stargazer.TrafficFigures
+	host stargazer.Host
+	day  *stargazer.ExchangeDay
 }
 
 // Exchange is the public daily exchange.
@@ -33,21 +30,19 @@ var Exchange = withRows(Table{
 	date("day", "The day, in UTC.",
 		func(r *exchangeRow) stargazer.Day { return r.day.Day }),
 	text("host", "The other server's name, or "+others+" for small, suspect and undescribed servers and those that keep out.",
-		func(r *exchangeRow) string { return cmp.Or(string(r.Host), others) }),
+		func(r *exchangeRow) string { return cmp.Or(string(r.host), others) }),
 	count("received", "Activities from it that were accepted.",
-		func(r *exchangeRow) stargazer.Count { return stargazer.CountOf(r.Received.Sum()) }),
+		func(r *exchangeRow) stargazer.Count { return r.Received }),
 	count("sent", "Deliveries to it that were tried. Unknown on a day when no outbound delivery was reported.",
-		func(r *exchangeRow) stargazer.Count { return r.outbound(r.Sent.Sum()) }),
+		func(r *exchangeRow) stargazer.Count { return r.Sent }),
 	count("failed", "Those of them that got no 2xx answer.",
-		func(r *exchangeRow) stargazer.Count { return r.outbound(r.Failed.Sum()) }),
+		func(r *exchangeRow) stargazer.Count { return r.Failed }),
 	count("mean_duration_ms", "The mean time of the deliveries that were timed, in milliseconds.",
-		func(r *exchangeRow) stargazer.Count { return r.MeanDurationMS() }),
+		func(r *exchangeRow) stargazer.Count { return r.MeanDurationMS }),
 	count("accounts", "The distinct accounts behind what was received. They cannot be added up across days.",
-		func(r *exchangeRow) stargazer.Count { return stargazer.CountOf(r.Accounts) }),
+		func(r *exchangeRow) stargazer.Count { return r.Accounts }),
 	flag("accounts_lower_bound", "Whether there may have been more accounts. Always true for "+others+".",
-		func(r *exchangeRow) stargazer.Flag {
-			return stargazer.FlagOf(r.day.LowerBound || r.Host == stargazer.Others)
-		}),
+		func(r *exchangeRow) stargazer.Flag { return r.LowerBound }),
 	count("day_accounts", "The distinct accounts of the whole day, repeated on each of its rows.",
 		func(r *exchangeRow) stargazer.Count { return stargazer.CountOf(r.day.Accounts) }),
 	flag("day_accounts_lower_bound", "Whether the day may have had more accounts.",
@@ -79,7 +74,7 @@ func exchangeRows(source Source, ctx context.Context, at time.Time) iter.Seq2[ex
 				return
 			}
 			for _, row := range append(day.Servers, day.Others) {
-				if !yield(exchangeRow{row, day}, nil) {
+				if !yield(exchangeRow{day.Row(row), row.Host, &day}, nil) {
 					return
 				}
 			}

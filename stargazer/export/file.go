@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"time"
+
+	"example.org/stargazer/stargazer"
 )
 
 // BrokenOff is what to append when Write fails. A pipe or an HTTP/1.0 proxy
@@ -90,9 +92,7 @@ type Edition struct {
 
 // AsOf makes the present of a time that is yet to come, as the API does.
 func (e Edition) AsOf(now time.Time) Edition {
-	if e.At.After(now) {
-		e.At = time.Time{}
-	}
+	e.At = stargazer.PastOrPresent(e.At, now)
 	return e
 }
 

@@ -57,3 +57,8 @@ func written(t *testing.T, file File, source Source) []byte {
 	}
 	return out.Bytes()
 }
+
+type (
+	server   = stargazer.Server
+	snapshot = stargazer.Snapshot
+)

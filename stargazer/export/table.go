@@ -1,5 +1,5 @@
 // Package export writes the public tables. Each table is defined once, with
-// its fields' names, types and definitions, for every format.
+// its fields' names, types and definitions, for every format. Start with table.go.
 package export
 
 import (
@@ -99,8 +99,8 @@ func withRows[Row any](t Table, rows func(Source, context.Context, time.Time) it
 			var row Row
 			var err error
 			for row, err = range rows(source, ctx, at) {
-				for i, c := range columns {
-					cells[i] = c.read(&row)
+				for i := 0; i < len(columns) && err == nil; i++ {
+					cells[i] = columns[i].read(&row)
 				}
 				if !yield(cells, err) {
 					return

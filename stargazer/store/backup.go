@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"example.org/stargazer/stargazer"
 )
 
 // copiedTables are all but digests, which no copy may hold, and migrations.
@@ -90,7 +92,7 @@ func (t tx) replaceAll(from conn) error {
 		return err
 	}
 	for _, day := range open {
-		rows, err := from.countAccounts(&day, foldedInPublic)
+		rows, err := from.countAccounts(&day, stargazer.StoredTraffic.Public)
 		if err != nil {
 			return err
 		}

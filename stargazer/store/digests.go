@@ -56,12 +56,12 @@ func (s *Store) Digests(ctx context.Context, day stargazer.Day, keyTag int64) (m
 
 // count raises the accounts of a day and its rows to what these digests prove.
 // Counts under two keys are never added: the same accounts may be in both.
-func (k keyDigests) count(day *dayRow, rows []trafficRow, folded func(trafficRow) bool) {
+func (k keyDigests) count(day *dayRow, rows []trafficRow, named func(stargazer.StoredTraffic) bool) {
 	var all, others []stargazer.Digest
 	for i, row := range rows {
 		own := distinct(k[row.Host])
 		rows[i].Accounts = max(row.Accounts, int64(len(own)))
-		if all = append(all, own...); folded(row) {
+		if all = append(all, own...); !named(row.StoredTraffic) {
 			others = append(others, own...)
 		}
 	}
@@ -75,18 +75,18 @@ func distinct(digests []stargazer.Digest) []stargazer.Digest {
 }
 
 // countAccounts returns an open day's rows with their accounts counted, and
-// counts the day's. Rows for which folded is true are counted together too.
-func (c conn) countAccounts(day *dayRow, folded func(trafficRow) bool) ([]trafficRow, error) {
+// counts the day's. The rows that are not named are counted together too.
+func (c conn) countAccounts(day *dayRow, named func(stargazer.StoredTraffic) bool) ([]trafficRow, error) {
 	byKey, err := c.digests(day.Day)
 	if err != nil {
 		return nil, err
 	}
 	rows, err := c.trafficRows("e.day = $1", day.Day)
 	for i := range rows {
-		rows[i].named = rows[i].server.NamedInPublic()
+		rows[i].WasPublic = rows[i].Server.NamedInPublic()
 	}
 	for _, digests := range byKey {
-		digests.count(day, rows, folded)
+		digests.count(day, rows, named)
 	}
 	day.LowerBound = day.LowerBound || len(byKey) > 1
 	return rows, err

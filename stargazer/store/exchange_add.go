@@ -62,7 +62,7 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 		err = t.saveDigests(day.Day, tally.KeyTag, digests)
 	} else if len(digests) > 0 { // too late to be set beside the day's other digests
 		day.LowerBound = true
-		digests.count(&day, changed, func(r trafficRow) bool { return !r.named })
+		digests.count(&day, changed, func(r stargazer.StoredTraffic) bool { return r.WasPublic })
 	}
 	if err != nil {
 		return err
@@ -107,7 +107,8 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 		}
 		if !erased {
 			day.hosts++
-			rows[host] = &trafficRow{day: day.Day, HostTraffic: stargazer.HostTraffic{Host: host}}
+			rows[host] = &trafficRow{day: day.Day}
+			rows[host].Host = host
 		}
 		if err := t.makePartner(host, day.Day.Plus(1).Start().Add(stargazer.PartnerFor)); err != nil {
 			return nil, err

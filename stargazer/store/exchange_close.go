@@ -20,7 +20,7 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 			return err
 		}
 		for _, day := range open {
-			rows, err := t.countAccounts(&day, foldedInPublic)
+			rows, err := t.countAccounts(&day, stargazer.StoredTraffic.Public)
 			if err != nil {
 				return err
 			}

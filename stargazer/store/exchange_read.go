@@ -9,14 +9,6 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// A row is public if it could be when its day was closed, and still can. So a
-// finished day changes only by removals.
-func foldedInPublic(r trafficRow) bool { return !r.named || !r.server.NamedInPublic() }
-
-func foldedInPrivate(r trafficRow) bool {
-	return r.Host == stargazer.Others || r.server.Status == stargazer.OptedOut
-}
-
 // PublicExchange returns a finished day as anyone may see it. It returns
 // ErrNotFound for a day that is not finished, or on which nothing was counting.
 func (s *Store) PublicExchange(ctx context.Context, day stargazer.Day) (stargazer.ExchangeDay, error) {
@@ -44,29 +36,36 @@ func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.E
 	if len(days) == 0 {
 		return stargazer.ExchangeDay{}, ErrNotFound
 	}
-	day, folded := days[0], foldedInPublic
+	day, named := days[0], stargazer.StoredTraffic.Public
 	if private && !day.folded {
-		day.foldedAccounts, folded = 0, foldedInPrivate
+		day.foldedAccounts, named = 0, stargazer.StoredTraffic.Private
 	}
 	var rows []trafficRow
 	if day.closed {
 		rows, err = db.trafficRows("e.day = $1", date)
 	} else {
-		rows, err = db.countAccounts(&day, folded)
+		rows, err = db.countAccounts(&day, named)
 	}
 	if err != nil {
 		return stargazer.ExchangeDay{}, fmt.Errorf("read the exchange of %s: %w", date, err)
 	}
-	// Summed from the rows, the total agrees with them even while today grows.
-	day.Traffic, day.Others.Accounts = stargazer.Traffic{}, day.foldedAccounts
-	for _, row := range rows {
-		if day.Merge(row.Traffic); folded(row) {
-			day.Others.Fold(row.HostTraffic)
-		} else {
-			day.Servers = append(day.Servers, row.HostTraffic)
-		}
+	stored := make([]stargazer.StoredTraffic, len(rows))
+	for i, row := range rows {
+		stored[i] = row.StoredTraffic
 	}
-	return day.ExchangeDay, nil
+	if day.Others.Accounts = day.foldedAccounts; private {
+		return day.WithRows(stored, named), nil
+	}
+	return day.WithPublicRows(stored), nil
+}
+
+// NamedOn reports whether a host has a row of its own in a closed day's public exchange.
+func (s *Store) NamedOn(ctx context.Context, day stargazer.Day, host stargazer.Host) (bool, error) {
+	rows, err := s.read(ctx).trafficRows("e.day = $1 AND e.host = $2", day, host)
+	if err != nil {
+		return false, fmt.Errorf("read the exchange of %s with %s: %w", day, host, err)
+	}
+	return len(rows) > 0 && rows[0].Public(), nil
 }
 
 // ExchangeDays returns the totals of the closed days from first to last, oldest

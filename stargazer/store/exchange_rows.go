@@ -28,18 +28,16 @@ func (c conn) saveDay(d dayRow) error {
 
 // trafficRow is a host's exchange on one day, and how the host stands now.
 type trafficRow struct {
-	stargazer.HostTraffic
-	day    stargazer.Day
-	named  bool
-	server stargazer.Server // only what NamedInPublic needs
+	stargazer.StoredTraffic // of its Server, only what NamedInPublic needs
+	day                     stargazer.Day
 }
 
 // trafficRows reads from exchange, as e.
 func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
 	return list(c, func(r *trafficRow) []any {
 		return []any{
-			text(&r.day), text(&r.Host), asJSON(&r.Traffic), &r.Accounts, &r.named,
-			text(&r.server.Status), stamp{&r.server.FirstSeen}, &r.server.Accounts, text(&r.server.Suspicion),
+			text(&r.day), text(&r.Host), asJSON(&r.Traffic), &r.Accounts, &r.WasPublic,
+			text(&r.Server.Status), stamp{&r.Server.FirstSeen}, &r.Server.Accounts, text(&r.Server.Suspicion),
 		}
 	}, `SELECT e.day, e.host, e.traffic, e.accounts, e.named, s.status, s.first_seen, s.accounts, s.suspicion
 		FROM exchange e LEFT JOIN servers s ON s.host = e.host WHERE `+filter+" ORDER BY e.day, e.host", args...)
@@ -50,7 +48,7 @@ func (c conn) saveTraffic(rows []trafficRow) error {
 	var values []any
 	for i := range rows {
 		r := &rows[i]
-		values = append(values, r.day, r.Host, asJSON(&r.Traffic), r.Failed.Sum(), r.Accounts, r.named)
+		values = append(values, r.day, r.Host, asJSON(&r.Traffic), r.Failed.Sum(), r.Accounts, r.WasPublic)
 	}
 	return c.insertAll("exchange", "day, host, "+columns, values, replacing("day, host", columns))
 }

@@ -42,7 +42,9 @@ func contents(t *testing.T, db *storetest.DB) string {
 	}
 	today := stargazer.DayOf(fixtureTime)
 	show(db.Growth(ctx, today))
-	show(db.PublicExchange(ctx, today.Plus(-1)))
+	closed, err := db.PrivateExchange(ctx, today.Plus(-1))
+	closed.RowsHaveTypes = false // it is not stored
+	show(closed, err)
 	open, err := db.PrivateExchange(ctx, today)
 	show(open.Servers, err)
 	show(db.Hints(ctx))
@@ -55,7 +57,7 @@ func contents(t *testing.T, db *storetest.DB) string {
 }
 
 // blankFields lets a field that is newer than a fixture be absent from it, if it is blank.
-var blankFields = cmpopts.IgnoreMapEntries(func(_ string, value any) bool { return value == nil || value == "" })
+var blankFields = cmpopts.IgnoreMapEntries(func(_ string, value any) bool { return value == nil || value == "" || value == false })
 
 func decoded(t *testing.T, lines string) (values []any) {
 	for line := range strings.Lines(lines) {

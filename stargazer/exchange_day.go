@@ -1,0 +1,111 @@
+package stargazer
+
+// HostTraffic is one row of exchange.
+type HostTraffic struct {
+	Host Host
+	Traffic
+	Accounts int64
+}
+
+// Fold takes in another row. Accounts can be in both, and their digests are
+// gone, so only the larger count is certain.
+func (h *HostTraffic) Fold(other HostTraffic) {
+	h.Merge(other.Traffic)
+	h.Accounts = max(h.Accounts, other.Accounts)
+}
+
+// ExchangeDay is a day's exchange.
+type ExchangeDay struct {
+	Day Day
+	Traffic
+	Accounts   int64
+	LowerBound bool // there were more accounts, perhaps: the day saw two keys, or hit a bound
+	Capped     bool
+
+	Servers []HostTraffic // by name
+	Others  HostTraffic
+	// RowsHaveTypes is false in public, where every row's activities are OtherActivity.
+	RowsHaveTypes bool
+}
+
+// StoredTraffic is a host's exchange on one day, with what decides who may see it.
+type StoredTraffic struct {
+	HostTraffic
+	WasPublic bool   // the host could be named when the day was closed
+	Server    Server // as it stands now
+}
+
+// Public reports whether the row has its own name in public. It must have been
+// fit for that when its day was closed and be so still, so that a finished day
+// changes only by removals.
+func (r StoredTraffic) Public() bool { return r.WasPublic && r.Server.NamedInPublic() }
+
+// Private reports whether the row has its own name on the private side.
+func (r StoredTraffic) Private() bool { return r.Host != Others && r.Server.Status != OptedOut }
+
+// WithRows completes a day with its rows, of which those that are not named join
+// Others. The total is summed from them, so that it agrees with them even while the day grows.
+func (d ExchangeDay) WithRows(rows []StoredTraffic, named func(StoredTraffic) bool) ExchangeDay {
+	d.Traffic, d.RowsHaveTypes = Traffic{}, true
+	for _, row := range rows {
+		if d.Merge(row.Traffic); named(row) {
+			d.Servers = append(d.Servers, row.HostTraffic)
+		} else {
+			d.Others.Fold(row.HostTraffic)
+		}
+	}
+	return d
+}
+
+// WithPublicRows is WithRows for anyone's eyes. No row keeps its types of
+// activity, which would show who was sent a Block or a Flag.
+func (d ExchangeDay) WithPublicRows(rows []StoredTraffic) ExchangeDay {
+	d = d.WithRows(rows, StoredTraffic.Public)
+	for i := range d.Servers {
+		d.Servers[i].dropTypes()
+	}
+	d.Others.dropTypes()
+	d.RowsHaveTypes = false
+	return d
+}
+
+func (t *Traffic) dropTypes() {
+	for _, counts := range []Counts[ActivityType]{t.Received, t.Sent} {
+		if sum := counts.Sum(); sum > 0 {
+			clear(counts)
+			counts[OtherActivity] = sum
+		}
+	}
+}
+
+// SawOutbound reports whether sent and failed are known. The tap cannot see them.
+func (d ExchangeDay) SawOutbound() bool { return len(d.Sent) > 0 }
+
+// Outbound makes a count of sent or failed deliveries unknown on a day when none was reported.
+func (d ExchangeDay) Outbound(n int64) Count { return Count{N: n, Known: d.SawOutbound()} }
+
+// TrafficFigures are the numbers that are shown of a day or of one of its rows.
+type TrafficFigures struct {
+	Received       Count `json:"received"`
+	Sent           Count `json:"sent"`
+	Failed         Count `json:"failed"`
+	MeanDurationMS Count `json:"mean_duration_ms"`
+	Accounts       Count `json:"accounts"`
+	LowerBound     Flag  `json:"accounts_lower_bound"`
+}
+
+// Total returns the figures of the whole day.
+func (d ExchangeDay) Total() TrafficFigures { return d.figures(d.Traffic, d.Accounts, d.LowerBound) }
+
+// Row returns the figures of one of the day's rows. The accounts of Others are
+// always a lower bound: those of a row that joins it later cannot be told from the rest.
+func (d ExchangeDay) Row(row HostTraffic) TrafficFigures {
+	return d.figures(row.Traffic, row.Accounts, d.LowerBound || row.Host == Others)
+}
+
+func (d ExchangeDay) figures(t Traffic, accounts int64, lowerBound bool) TrafficFigures {
+	return TrafficFigures{
+		Received: CountOf(t.Received.Sum()), Sent: d.Outbound(t.Sent.Sum()), Failed: d.Outbound(t.Failed.Sum()),
+		MeanDurationMS: t.MeanDurationMS(), Accounts: CountOf(accounts), LowerBound: FlagOf(lowerBound),
+	}
+}

@@ -1,0 +1,73 @@
+package stargazer
+
+import "fmt"
+
+// Field is one thing that is known of a server. Storage, the API and the exports
+// all take their columns from Fields.
+type Field struct {
+	Name string // in the API and the exports; empty if it is in neither
+	// Column is its name in the table of servers, and unless PresentOnly is set
+	// in that of snapshots too. It is empty for a field that follows from others.
+	Column      string
+	PresentOnly bool
+	Group       string // the object that holds it in the API, if any
+	Words       bool   // it is text with spaces between words, and a list in the API
+	// Of returns a pointer to its value: a *string, *Count, *Flag, *uint32 or
+	// *time.Time. The value's zero is unknown.
+	Of         func(*Server) any
+	Definition string
+}
+
+var (
+	notIfSmall = fmt.Sprintf(" Left out for a server with under %d accounts, of unknown size, or suspect.", SmallBelow)
+	notIfCDN   = " Left out behind a CDN."
+)
+
+// Fields lists a server's fields in the order of the exports.
+var Fields = []Field{
+	{Name: "host", Of: func(s *Server) any { return (*string)(&s.Host) },
+		Definition: "The server's name, in lower-case ASCII."},
+	{Name: "status", Column: "status", Of: func(s *Server) any { return (*string)(&s.Status) },
+		Definition: "up; down if the last visit failed, when the last description stays; or gone."},
+	{Name: "software", Column: "software", Of: func(s *Server) any { return &s.Software },
+		Definition: "The name of its software, in lower case."},
+	{Name: "version", Column: "version", Of: func(s *Server) any { return &s.Version },
+		Definition: "The version of its software. Of a small server, only the release and well-known build tags."},
+	{Name: "title", Column: "title", Of: func(s *Server) any { return &s.Title },
+		Definition: "Its title, without contact details and links." + notIfSmall},
+	{Name: "languages", Column: "languages", Words: true, Of: func(s *Server) any { return &s.Languages },
+		Definition: "Its language tags, in lower case, separated by spaces."},
+	{Name: "accounts", Column: "accounts", Of: func(s *Server) any { return &s.Accounts },
+		Definition: "The accounts that it reports."},
+	{Name: "monthly_active", Column: "monthly_active", Of: func(s *Server) any { return &s.MonthlyActive },
+		Definition: "The accounts that it reports as active in the last month."},
+	{Name: "posts", Column: "posts", Of: func(s *Server) any { return &s.Posts },
+		Definition: "The local posts that it reports."},
+	{Name: "open_registrations", Column: "open_registrations", Of: func(s *Server) any { return &s.OpenRegistrations },
+		Definition: "Whether it takes new accounts."},
+	{Name: "country", Column: "country", Group: "location", Of: func(s *Server) any { return &s.Location.Country },
+		Definition: "The ISO 3166-1 alpha-2 code of the country where it is hosted." + notIfCDN},
+	{Name: "city", Column: "city", Group: "location", Of: func(s *Server) any { return &s.Location.City },
+		Definition: "The city where it is hosted." + notIfCDN + notIfSmall},
+	{Name: "asn", Column: "asn", Group: "location", Of: func(s *Server) any { return &s.Location.ASN },
+		Definition: "The number of the network that hosts it." + notIfCDN + notIfSmall},
+	{Name: "network", Column: "network", Group: "location", Of: func(s *Server) any { return &s.Location.Network },
+		Definition: "The name of that network." + notIfCDN + notIfSmall},
+	{Name: "cdn", Column: "cdn", Group: "location", Of: func(s *Server) any { return &s.Location.CDN },
+		Definition: "The content delivery network in front of it, if one was recognised."},
+	{Name: "peer_count", Column: "peer_count", Of: func(s *Server) any { return &s.PeerCount },
+		Definition: "The length of its list of peers."},
+	{Name: "alias_of", Column: "alias_of", Of: func(s *Server) any { return (*string)(&s.AliasOf) },
+		Definition: "The server that an alias stands for. Always empty in an export."},
+	{Name: "suspect", Of: func(s *Server) any { return new(FlagOf(s.Suspect())) },
+		Definition: "Whether its counts are in doubt, and so stay out of totals."},
+	{Name: "suspect_reason", Column: "suspicion", Of: func(s *Server) any { return (*string)(&s.Suspicion) },
+		Definition: "Why its counts are in doubt."},
+	{Name: "first_seen", Column: "first_seen", PresentOnly: true, Of: func(s *Server) any { return &s.FirstSeen },
+		Definition: "When it was first described."},
+	{Name: "described_at", Column: "described_at", Of: func(s *Server) any { return &s.DescribedAt },
+		Definition: "When this description was last read."},
+	{Name: "last_visit", Column: "last_visit", PresentOnly: true, Of: func(s *Server) any { return &s.LastVisit },
+		Definition: "When the last visit ended, whatever it found."},
+	{Column: "ruling", PresentOnly: true, Of: func(s *Server) any { return (*string)(&s.Ruling) }},
+}
