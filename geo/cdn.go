@@ -18,18 +18,18 @@ var cdns = []struct {
 }{
 	{name: "Cloudflare", networks: []uint32{13335, 209242}, headers: []string{"Cf-Ray"}, server: "cloudflare"},
 	{name: "Fastly", networks: []uint32{54113}, headers: []string{"X-Fastly-Request-Id"}, other: func(h http.Header) bool {
-		return strings.HasPrefix(folded(h, "X-Served-By"), "cache-") && h.Get("X-Cache") != ""
+		return strings.HasPrefix(lowerCase(h, "X-Served-By"), "cache-") && h.Get("X-Cache") != ""
 	}},
 	{name: "Akamai", networks: []uint32{20940, 16625}, headers: []string{"X-Akamai-Request-Id", "X-Akamai-Transformed", "Akamai-Grn"}},
 	{name: "CloudFront", headers: []string{"X-Amz-Cf-Id", "X-Amz-Cf-Pop"}, other: func(h http.Header) bool {
-		return strings.Contains(folded(h, "Via"), "cloudfront")
+		return strings.Contains(lowerCase(h, "Via"), "cloudfront")
 	}},
 	{name: "Bunny", networks: []uint32{200325}, headers: []string{"Cdn-Requestid"}, server: "bunnycdn"},
 	{name: "CDN77", headers: []string{"X-77-Nzt", "X-77-Pop"}, server: "cdn77"},
 	{name: "Gcore", headers: []string{"X-Id-Fe"}},
 	{name: "DDoS-Guard", networks: []uint32{57724}, server: "ddos-guard"},
 	{name: "Imperva", networks: []uint32{19551}, headers: []string{"X-Iinfo"}, other: func(h http.Header) bool {
-		return folded(h, "X-Cdn") == "incapsula"
+		return lowerCase(h, "X-Cdn") == "incapsula"
 	}},
 	{name: "Sucuri", networks: []uint32{30148}, headers: []string{"X-Sucuri-Id"}, server: "sucuri"},
 	{name: "Azure Front Door", headers: []string{"X-Azure-Ref"}},
@@ -49,7 +49,7 @@ func detectCDN(asn uint32, header http.Header) string {
 	}
 	for _, cdn := range cdns {
 		if slices.ContainsFunc(cdn.headers, func(name string) bool { return header.Get(name) != "" }) ||
-			cdn.server != "" && strings.HasPrefix(folded(header, "Server"), cdn.server) ||
+			cdn.server != "" && strings.HasPrefix(lowerCase(header, "Server"), cdn.server) ||
 			cdn.other != nil && cdn.other(header) {
 			return cdn.name
 		}
@@ -57,6 +57,6 @@ func detectCDN(asn uint32, header http.Header) string {
 	return ""
 }
 
-func folded(header http.Header, name string) string {
+func lowerCase(header http.Header, name string) string {
 	return strings.ToLower(strings.Join(header.Values(name), ", "))
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -19,7 +20,7 @@ const partialName = "downloading-*.part"
 
 var errNotPublished = errors.New("not published")
 
-// download gives the edition its name in Dir only once it is whole and sound.
+// download writes to a temporary file, and renames it only once it is whole and verified.
 func (u *Updater) download(ctx context.Context, e edition) error {
 	if err := os.MkdirAll(u.Dir, 0o750); err != nil {
 		return err
@@ -40,11 +41,9 @@ func (u *Updater) download(ctx context.Context, e edition) error {
 
 // removePartial also clears what a crash left behind.
 func (u *Updater) removePartial() {
-	entries, _ := os.ReadDir(u.Dir)
-	for _, entry := range entries {
-		if partial, _ := filepath.Match(partialName, entry.Name()); partial {
-			_ = os.Remove(filepath.Join(u.Dir, entry.Name()))
-		}
+	names, _ := fs.Glob(os.DirFS(u.Dir), partialName) // the pattern is sound
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(u.Dir, name))
 	}
 }
 

@@ -1,5 +1,7 @@
 // Package geo places an address from DB-IP files, or others of their shape, and
 // tells when a CDN hides the place.
+//
+// Start with geo.go, which looks addresses up. update.go keeps the files current.
 package geo
 
 import (

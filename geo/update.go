@@ -1,6 +1,7 @@
 package geo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ type Updater struct {
 
 	bounds    *bounds // nil outside tests
 	makeReady sync.Once
-	ready     chan struct{} // use readiness
+	ready     chan struct{} // closed when Wait may return; made by readiness
 }
 
 type bounds struct {
@@ -54,29 +55,15 @@ func (b bounds) pause(failures int) time.Duration {
 	if failures == 0 {
 		return b.interval
 	}
-	pause := b.retry
-	for ; failures > 1 && pause < b.interval; failures-- {
-		pause *= 2
-	}
-	return min(pause, b.interval)
+	return min(b.retry<<min(failures-1, 20), b.interval) // 20 keeps the shift from overflowing
 }
 
 // errFetch marks a download that failed, as opposed to a file that is not on offer.
 var errFetch = errors.New("fetch")
 
-func (u *Updater) limit() bounds {
-	if u.bounds == nil {
-		return usualBounds
-	}
-	return *u.bounds
-}
+func (u *Updater) limit() *bounds { return cmp.Or(u.bounds, &usualBounds) }
 
-func (u *Updater) log() *slog.Logger {
-	if u.Log == nil {
-		return slog.Default()
-	}
-	return u.Log
-}
+func (u *Updater) log() *slog.Logger { return cmp.Or(u.Log, slog.Default()) }
 
 // Run updates now and then daily, until the context ends. It logs a failure and
 // tries again soon. Call it once.
@@ -133,8 +120,10 @@ func (u *Updater) Update(ctx context.Context) (err error) {
 	today := now().UTC()
 	months := []string{today.Format("2006-01"), today.AddDate(0, 0, -today.Day()).Format("2006-01")}
 	for _, s := range allSeries {
-		held, loadErr := u.load(s)
-		err = errors.Join(err, loadErr)
+		held, f := s.open(u.Dir) // a replica may have fetched a newer file
+		if f != nil {
+			err = errors.Join(err, u.use(s, f))
+		}
 		if held.month < months[0] {
 			err = errors.Join(err, u.renew(ctx, s, held, months))
 		}
@@ -158,7 +147,7 @@ func (u *Updater) renew(ctx context.Context, s series, held edition, months []st
 				failures = errors.Join(failures, fmt.Errorf("%w %s: %w", errFetch, e.remoteName(), err))
 			}
 		}
-		if failures != nil { // a passing fault must not cost a month of cities
+		if failures != nil { // a temporary fault is no reason to settle for the country file
 			return failures
 		}
 	}
@@ -183,15 +172,7 @@ func (u *Updater) install(ctx context.Context, s series, e edition) error {
 	return err
 }
 
-// load puts the newest file on disk to use: a replica may have fetched it.
-func (u *Updater) load(s series) (edition, error) {
-	e, f := s.open(u.Dir)
-	if f == nil {
-		return e, nil
-	}
-	return e, u.use(s, f)
-}
-
+// use puts the file in the place of the one that was downloaded for its series before.
 func (u *Updater) use(s series, f *file) error {
 	return u.Locator.swap(f, func(path string) bool {
 		_, ours := s.parse(filepath.Base(path))

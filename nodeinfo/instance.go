@@ -80,7 +80,7 @@ func atLeastTwo(signs ...bool) bool {
 	return slices.Contains(signs[slices.Index(signs, true)+1:], true)
 }
 
-// software leaves the name empty for a bare version, which proves no Mastodon.
+// software leaves the name empty for a bare version, since many programs pretend to be Mastodon.
 func software(claimed, sourceURL string) (name, version string) {
 	if truth := trueVersion.FindStringSubmatch(claimed); truth != nil {
 		return strings.ToLower(truth[1]), strings.TrimSpace(truth[2])

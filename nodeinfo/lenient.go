@@ -34,17 +34,17 @@ const (
 
 // decode fills doc, leaving fields of the wrong type empty.
 func decode(data []byte, doc any) error {
-	err := json.Unmarshal(mend(data), doc)
+	err := json.Unmarshal(repair(data), doc)
 	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !odd {
 		return ErrNotJSON
 	}
 	return nil
 }
 
-// mend removes what would cost a whole document for the sake of one field: a
+// repair removes what would cost a whole document for the sake of one field: a
 // byte order mark, raw line breaks in strings, and values nested too deep.
-func mend(data []byte) []byte {
-	mended := make([]byte, 0, len(data))
+func repair(data []byte) []byte {
+	repaired := make([]byte, 0, len(data))
 	var depth int
 	var quoted, escaped bool
 	for _, c := range bytes.TrimPrefix(data, []byte(byteOrderMark)) {
@@ -64,10 +64,10 @@ func mend(data []byte) []byte {
 			}
 		}
 		if depth <= maxDepth {
-			mended = append(mended, c)
+			repaired = append(repaired, c)
 		}
 	}
-	return mended
+	return repaired
 }
 
 // scalar spells out a string, a number or a boolean. Other values are empty.

@@ -5,6 +5,8 @@
 //
 // The package does no networking, and its errors never quote a document.
 // Text is returned as the server wrote it: untrusted, and of any length.
+//
+// Start with nodeinfo.go. lenient.go has the field types that forgive odd JSON.
 package nodeinfo
 
 import (

@@ -38,7 +38,7 @@ func Peers(r io.Reader) iter.Seq2[string, error] {
 }
 
 func readPeers(r io.Reader, take func(string) bool) error {
-	list := json.NewDecoder(&squeezer{r: skipByteOrderMark(r)})
+	list := json.NewDecoder(&spaceCollapser{r: skipByteOrderMark(r)})
 	if start, err := list.Token(); start != json.Delim('[') {
 		if _, number := errors.AsType[*json.UnmarshalTypeError](err); err == nil || number {
 			return ErrWrongDocument
@@ -66,14 +66,14 @@ func skipByteOrderMark(r io.Reader) io.Reader {
 	return buffered
 }
 
-// squeezer turns each run of white space into one space. json.Decoder scans
+// spaceCollapser turns each run of white space into one space. json.Decoder scans
 // such a run anew after every read, which takes quadratic time.
-type squeezer struct {
+type spaceCollapser struct {
 	r       io.Reader
 	inSpace bool
 }
 
-func (s *squeezer) Read(p []byte) (kept int, err error) {
+func (s *spaceCollapser) Read(p []byte) (kept int, err error) {
 	for kept == 0 && err == nil {
 		var n int
 		n, err = s.r.Read(p)

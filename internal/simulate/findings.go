@@ -24,11 +24,7 @@ func (w *world) found(visits []visit, days int) (servers int, active int64) {
 	return servers, active
 }
 
-func (w *world) bySize(a, b stargazer.Host) int {
-	return cmp.Or(cmp.Compare(w.servers[b].Activity(), w.servers[a].Activity()), cmp.Compare(a, b))
-}
-
-func printRefreshes(w *world, visits []visit, listed []stargazer.Host, days int) {
+func printRefreshes(w *world, visits []visit, listed []stargazer.Server, days int) {
 	last, longest := map[stargazer.Host]time.Duration{}, map[stargazer.Host]time.Duration{}
 	for _, v := range visits {
 		if before, again := last[v.host]; again {
@@ -36,11 +32,13 @@ func printRefreshes(w *world, visits []visit, listed []stargazer.Host, days int)
 		}
 		last[v.host] = v.after
 	}
-	largest := slices.SortedFunc(slices.Values(listed), w.bySize)
-	largest = largest[:min(len(largest), stargazer.LargeServers)]
+	slices.SortFunc(listed, func(a, b stargazer.Server) int {
+		return cmp.Or(cmp.Compare(w.servers[b.Host].Activity(), w.servers[a.Host].Activity()), cmp.Compare(a.Host, b.Host))
+	})
+	largest := listed[:min(len(listed), stargazer.LargeServers)]
 	var wait time.Duration
-	for _, host := range largest {
-		wait = max(wait, longest[host], time.Duration(days)*day-last[host])
+	for _, server := range largest {
+		wait = max(wait, longest[server.Host], time.Duration(days)*day-last[server.Host])
 	}
 	fmt.Printf("Of the %d largest listed, none went more than %.2f days without a visit.\n", len(largest), wait.Hours()/24)
 }
@@ -89,13 +87,13 @@ func printTotals(ctx context.Context, w *world) error {
 				return err
 			}
 		}
-		var listed []stargazer.Server
+		listed, err := listedServers(ctx, db)
+		if err != nil {
+			return err
+		}
 		suspects := stargazer.Counts[stargazer.Suspicion]{}
-		for server, err := range db.Servers(ctx, time.Time{}) {
-			if err != nil {
-				return err
-			}
-			if listed = append(listed, server); server.Suspect() {
+		for _, server := range listed {
+			if server.Suspect() {
 				suspects.Add(server.Suspicion, 1)
 			}
 		}

@@ -3,6 +3,8 @@
 //
 // Servers in the census always answer, every other name costs a visit, and only
 // the servers whose real list is in the folder give one.
+//
+// Start with main.go. world.go reads the census, and orders.go makes the visits.
 package main
 
 import (
@@ -10,6 +12,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -70,13 +73,7 @@ func run(ctx context.Context, o options) error {
 }
 
 func printComparison(w *world, order string, seed stargazer.Host, days int, ours []visit) {
-	var marks []int
-	for _, mark := range []int{1, 7, 28} {
-		if mark < days {
-			marks = append(marks, mark)
-		}
-	}
-	marks = append(marks, days)
+	marks := append(slices.DeleteFunc([]int{1, 7, 28}, func(mark int) bool { return mark >= days }), days)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
 	defer table.Flush()
 	fmt.Fprintf(table, "\n%s lists: servers, %% of active", order)
@@ -96,10 +93,10 @@ func printComparison(w *world, order string, seed stargazer.Host, days int, ours
 		}
 	}
 	row("Stargazer, with refreshes", ours)
-	row("first in, first out", w.walk(seed, days, firstInFirstOut))
+	row("first in, first out", w.walk(seed, days, keepOrder))
 	var random [][]visit
 	for i := range uint64(5) {
-		random = append(random, w.walk(seed, days, atRandom(i)))
+		random = append(random, w.walk(seed, days, shuffler(i, 2)))
 	}
 	row("random, mean of 5", random...)
 	row("oracle", w.walk(seed, days, w.largestFirst))

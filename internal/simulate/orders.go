@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"os"
@@ -22,7 +23,7 @@ var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 type visit struct {
 	host  stargazer.Host
 	lane  stargazer.Lane
-	after time.Duration // the start
+	after time.Duration // since the start
 }
 
 func withStore(ctx context.Context, work func(*store.Store, *lab.Clock) error) error {
@@ -41,7 +42,7 @@ func withStore(ctx context.Context, work func(*store.Store, *lab.Clock) error) e
 }
 
 // crawlWorld returns the visits of the product's own crawler, and the servers that it lists.
-func crawlWorld(ctx context.Context, w *world, seed stargazer.Host, days int) (visits []visit, listed []stargazer.Host, err error) {
+func crawlWorld(ctx context.Context, w *world, seed stargazer.Host, days int) (visits []visit, listed []stargazer.Server, err error) {
 	err = withStore(ctx, func(db *store.Store, clock *lab.Clock) error {
 		crawler, err := crawl.New(ctx, crawl.Config{
 			Store: db, Visitor: w, Clock: clock, Log: slog.New(slog.DiscardHandler), Discover: true,
@@ -49,27 +50,30 @@ func crawlWorld(ctx context.Context, w *world, seed stargazer.Host, days int) (v
 				visits = append(visits, visit{report.Host, lane, clock.Now().Sub(start)})
 			},
 		})
-		if err == nil {
-			err = db.Seed(ctx, []stargazer.Host{seed})
-		}
+		err = errors.Join(err, db.Seed(ctx, []stargazer.Host{seed}))
 		for err == nil && clock.Now().Sub(start) < time.Duration(days)*day {
 			err = crawler.Step(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		for server, err := range db.Servers(ctx, time.Time{}) {
-			if err != nil {
-				return err
-			}
-			listed = append(listed, server.Host)
-		}
-		return nil
+		listed, err = listedServers(ctx, db)
+		return err
 	})
 	return visits, listed, err
 }
 
-// walk returns the visits of a plain queue, which arrange orders whenever it grew.
+func listedServers(ctx context.Context, db *store.Store) (listed []stargazer.Server, err error) {
+	for server, err := range db.Servers(ctx, time.Time{}) {
+		if err != nil {
+			return nil, err
+		}
+		listed = append(listed, server)
+	}
+	return listed, nil
+}
+
+// walk returns the visits of a plain queue, which is put in order by arrange whenever it grows.
 func (w *world) walk(seed stargazer.Host, days int, arrange func([]stargazer.Host)) (visits []visit) {
 	queue, known := []stargazer.Host{seed}, map[stargazer.Host]bool{seed: true}
 	for after := time.Duration(0); len(queue) > 0 && after < time.Duration(days)*day; after += stargazer.Promised.Pace {
@@ -87,16 +91,16 @@ func (w *world) walk(seed stargazer.Host, days int, arrange func([]stargazer.Hos
 	return visits
 }
 
-func firstInFirstOut([]stargazer.Host) {}
+func keepOrder([]stargazer.Host) {}
 
-func atRandom(seed uint64) func([]stargazer.Host) {
-	random := rand.New(rand.NewPCG(seed, 2))
+func shuffler(seed1, seed2 uint64) func([]stargazer.Host) {
+	random := rand.New(rand.NewPCG(seed1, seed2))
 	return func(queue []stargazer.Host) {
 		random.Shuffle(len(queue), func(i, j int) { queue[i], queue[j] = queue[j], queue[i] })
 	}
 }
 
-// largestFirst knows the census.
+// largestFirst is the best order possible, since it looks the answers up in the census.
 func (w *world) largestFirst(queue []stargazer.Host) {
 	worth := func(host stargazer.Host) int64 {
 		if _, live := w.servers[host]; !live {

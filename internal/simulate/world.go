@@ -7,7 +7,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -123,7 +122,7 @@ func (w *world) inOrder(order string) (*world, error) {
 		case "reversed":
 			slices.Reverse(list)
 		case "shuffled":
-			rand.New(rand.NewPCG(1, uint64(len(list)))).Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+			shuffler(1, uint64(len(list)))(list)
 		default:
 			return nil, fmt.Errorf("-lists takes real, shuffled and reversed, not %q", order)
 		}
