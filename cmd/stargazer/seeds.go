@@ -4,27 +4,27 @@ import (
 	"os"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/crawl"
+	"example.org/stargazer/stargazer/seeds"
 )
 
 func (p program) readSeeds(s settings) ([]stargazer.Host, error) {
-	var seeds []stargazer.Host
+	var hosts []stargazer.Host
 	for _, name := range s.seeds {
 		host, err := s.names().ParseTyped(name)
 		if err != nil {
 			return nil, usagef("--seed %q is %w", name, err)
 		}
-		seeds = append(seeds, host)
+		hosts = append(hosts, host)
 	}
 	if s.seedsFile == "" {
-		return seeds, nil
+		return hosts, nil
 	}
 	file, err := os.Open(s.seedsFile)
 	if err != nil {
 		return nil, usagef("--seeds: %w", err)
 	}
 	defer file.Close()
-	list, err := crawl.ReadSeeds(file, s.names())
+	list, err := seeds.Read(file, s.names())
 	if err != nil {
 		return nil, usagef("--seeds %s: %w", s.seedsFile, err)
 	}
@@ -36,5 +36,5 @@ func (p program) readSeeds(s settings) ([]stargazer.Host, error) {
 	if list.LeftOut > 0 {
 		p.log.Warn("some seeds are left out", "count", list.LeftOut, "first", list.FirstLeftOut)
 	}
-	return append(seeds, list.Hosts...), nil
+	return append(hosts, list.Hosts...), nil
 }

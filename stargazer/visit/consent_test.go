@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"flag"
 	"net/http"
 	"slices"
 	"strings"
@@ -45,14 +46,14 @@ func TestAWebPageEndsNoOptOut(t *testing.T) {
 		"no file":                {status(http.StatusNotFound), true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, routes{robots: c.answer})
+			w := newWorld(t, routes{robotsPath: c.answer})
 			w.expect(stargazer.Described, wholeVisit...)
 			w.plan.Wishes = stargazer.Wishes{NoHistory: true}
 			same(t, "no history", w.expect(stargazer.Described, wholeVisit...).NoHistory, !c.ends)
 			if w.plan.Wishes.OptedOut = true; c.ends {
 				w.expect(stargazer.Described, wholeVisit...)
 			} else {
-				w.expect(stargazer.KeptOut, robots)
+				w.expect(stargazer.KeptOut, robotsPath)
 			}
 		})
 	}
@@ -65,7 +66,7 @@ func TestRetryAfterIsReported(t *testing.T) {
 		"soon": 0, "-5": 0, "Mon, 01 Jan 2001 00:00:00 GMT": 0,
 	} {
 		busy := with("Date", "Thu, 01 Jan 2026 00:00:00 GMT", with("Retry-After", value, status(http.StatusTooManyRequests)))
-		same(t, value, newWorld(t, routes{robots: busy}).expect(stargazer.RobotsUnread, robots).RetryAfter, want)
+		same(t, value, newWorld(t, routes{robotsPath: busy}).expect(stargazer.RobotsUnread, robotsPath).RetryAfter, want)
 	}
 	resting := routes{v2: with("Retry-After", "86400", status(http.StatusServiceUnavailable))}
 	same(t, "after the description", newWorld(t, resting).expect(stargazer.Described, wholeVisit[:4]...).RetryAfter, day)
@@ -85,7 +86,7 @@ func TestARehearsalAgreesWithARealVisit(t *testing.T) {
 		text := "User-agent: *\n" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(lines), 0, 6).Draw(t, "lines"), "\n")
 		link := rapid.SampledFrom(links).Draw(t, "link")
 		w.Handle(host, http.HandlerFunc(func(answer http.ResponseWriter, r *http.Request) {
-			known := routes{robots: body(text), wellKnown: linkTo(link), v2: status(404), v1: body(v1JSON), peers: body("[]")}
+			known := routes{robotsPath: body(text), wellKnown: linkTo(link), v2: status(404), v1: body(v1JSON), peers: body("[]")}
 			if known[r.RequestURI] == nil || r.RequestURI == link {
 				known[r.RequestURI] = body(nodeInfoJSON)
 			}
@@ -103,4 +104,10 @@ func TestARehearsalAgreesWithARealVisit(t *testing.T) {
 			t.Fatalf("the rehearsal gives %s after %q, the visit %s after %q", got.Outcome, got.Read, report.Outcome, asked)
 		}
 	})
+}
+
+func seedRapid(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		same(t, "seeding", seed.Set("1"), nil)
+	}
 }

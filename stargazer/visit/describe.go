@@ -9,34 +9,35 @@ import (
 
 	"example.org/stargazer/nodeinfo"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/robots"
 )
 
-func (v *visit) readNodeInfo(ctx context.Context) *ending {
+func (v *visit) readNodeInfo(ctx context.Context) *result {
 	var href string
 	var server nodeinfo.Server
-	got, ending := v.fetchNodeInfo(ctx, v.urlOf(stargazer.WellKnownPath), func(data []byte) (err error) {
+	got, end := v.fetchNodeInfo(ctx, v.urlOf(stargazer.WellKnownPath), func(data []byte) (err error) {
 		if href, err = nodeinfo.ParseWellKnown(data); err != nil {
 			server, err = nodeinfo.Parse(data)
 		}
 		return err
 	})
-	if ending != nil {
-		return ending
+	if end != nil {
+		return end
 	}
-	v.noNodeInfo = got.trouble == errMissing || got.trouble == errWrongDocument || got.trouble == errHomePage
+	v.noNodeInfo = got.failure == errMissing || got.failure == errWrongDocument || got.failure == errHomePage
 	if href != "" {
 		linked, refusal := v.follow(got.url, v.withScheme(href), nodeInfoDocument)
 		if refusal != "" {
-			return v.endsVisit("NodeInfo", v.conclude(got, refusal).trouble)
+			return v.endsVisit("NodeInfo", v.endFetch(got, refusal).failure)
 		}
-		got, ending = v.fetchNodeInfo(ctx, linked, func(data []byte) (err error) {
+		got, end = v.fetchNodeInfo(ctx, linked, func(data []byte) (err error) {
 			server, err = nodeinfo.Parse(data)
 			return err
 		})
 	}
 	switch {
-	case ending != nil, got.trouble != "":
-		return ending
+	case end != nil, got.failure != "":
+		return end
 	case server.Private:
 		return private
 	}
@@ -44,43 +45,43 @@ func (v *visit) readNodeInfo(ctx context.Context) *ending {
 	return nil
 }
 
-// fetchNodeInfo reads either of NodeInfo's two documents. A passing trouble
+// fetchNodeInfo reads either of NodeInfo's two documents. A temporary failure
 // ends the visit: the document may hold an opt-out that we have not seen.
-func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse func([]byte) error) (answer, *ending) {
+func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse func([]byte) error) (answer, *result) {
 	const subject = "NodeInfo"
 	earlier := len(v.paths)
 	got := v.fetchParsed(ctx, target, nodeInfoDocument, parse)
 	for _, path := range v.paths[earlier:] {
-		if ending := v.obey(path); ending != nil {
-			return got, ending
+		if end := v.obey(path); end != nil {
+			return got, end
 		}
 	}
 	switch {
-	case got.status/100 == 2 && saysNoIndex(got.header):
-		return got, &ending{stargazer.KeptOut, "NodeInfo comes with X-Robots-Tag: noindex."}
-	case got.trouble.passing():
-		return got, because(stargazer.Failed, subject, got.trouble)
+	case got.status/100 == 2 && robots.NoIndex(got.header):
+		return got, &result{stargazer.KeptOut, "NodeInfo comes with X-Robots-Tag: noindex."}
+	case got.failure.temporary():
+		return got, resultOf(stargazer.Failed, subject, got.failure)
 	}
-	return got, v.endsVisit(subject, got.trouble)
+	return got, v.endsVisit(subject, got.failure)
 }
 
-func (v *visit) readInstance(ctx context.Context) *ending {
+func (v *visit) readInstance(ctx context.Context) *result {
 	const subject = "The instance API"
-	undescribed := &ending{stargazer.NotAServer, "Neither NodeInfo nor the instance API gave a description."}
+	undescribed := &result{stargazer.NotAServer, "Neither NodeInfo nor the instance API gave a description."}
 	for _, path := range []string{stargazer.InstanceV2Path, stargazer.InstanceV1Path} {
 		var server nodeinfo.Server
 		got := v.fetchParsed(ctx, v.urlOf(path), instanceDocument, func(data []byte) (err error) {
 			server, err = nodeinfo.ParseInstance(data)
 			return err
 		})
-		if got.trouble == "" {
+		if got.failure == "" {
 			return v.addInstance(server, got.header)
 		}
-		if ending := v.endsVisit(subject, got.trouble); ending != nil {
-			return ending
+		if end := v.endsVisit(subject, got.failure); end != nil {
+			return end
 		}
-		if got.trouble.passing() {
-			undescribed = because(stargazer.Failed, subject, got.trouble)
+		if got.failure.temporary() {
+			undescribed = resultOf(stargazer.Failed, subject, got.failure)
 		}
 	}
 	if !v.described {
@@ -89,7 +90,7 @@ func (v *visit) readInstance(ctx context.Context) *ending {
 	return nil
 }
 
-func (v *visit) addInstance(server nodeinfo.Server, header http.Header) *ending {
+func (v *visit) addInstance(server nodeinfo.Server, header http.Header) *result {
 	if server.Private {
 		return private
 	}

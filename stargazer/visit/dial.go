@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 const (
 	httpsPort = 443
 	// perFamily bounds the IPv4 and the IPv6 addresses tried, so that one name
-	// cannot make us knock on many doors.
+	// cannot make us connect to many machines.
 	perFamily = 2
 )
 
@@ -87,7 +88,7 @@ func (g guard) dial(ctx context.Context, addresses []netip.Addr, timeout time.Du
 	if len(addresses) == 0 {
 		return nil, netip.Addr{}, errNoAddress
 	}
-	failure, refuser := errNoAnswer, netip.Addr{}
+	why, refuser := errNoAnswer, netip.Addr{}
 	for i, address := range addresses {
 		dialer := net.Dialer{Control: g.control}
 		if i < len(addresses)-1 {
@@ -98,8 +99,30 @@ func (g guard) dial(ctx context.Context, addresses []netip.Addr, timeout time.Du
 			return conn, address, nil
 		}
 		if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) {
-			failure, refuser = errRefused, address
+			why, refuser = errRefused, address
 		}
 	}
-	return nil, refuser, failure
+	return nil, refuser, why
+}
+
+// ipVersions remembers whether IPv4 and IPv6 have been seen to work from this
+// machine. Having an address or a route is no proof: many lead nowhere.
+type ipVersions struct{ v4, v6 atomic.Bool }
+
+// explain takes the result of dialling, and the address that answered if one
+// did. It blames our own machine for silence in a family that has never worked.
+// Where neither has, silence over IPv4 is left to the crawler's check for an outage.
+func (f *ipVersions) explain(result failure, answered netip.Addr, tried []netip.Addr) failure {
+	switch {
+	case answered.Is4():
+		f.v4.Store(true)
+	case answered.Is6():
+		f.v6.Store(true)
+	case result != errNoAnswer:
+	case !f.v6.Load() && !slices.ContainsFunc(tried, netip.Addr.Is4):
+		return errNoIPv6
+	case !f.v4.Load() && f.v6.Load() && !slices.ContainsFunc(tried, netip.Addr.Is6):
+		return errNoIPv4
+	}
+	return result
 }

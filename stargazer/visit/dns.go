@@ -27,7 +27,7 @@ func newResolver(server netip.AddrPort) *net.Resolver {
 }
 
 // LookUp returns the host's addresses that a visit may dial. With none, the
-// error is stargazer.ErrNoSuchName, unless DNS itself was in trouble.
+// error is stargazer.ErrNoSuchName, unless DNS itself failed.
 func (v *Visitor) LookUp(ctx context.Context, host stargazer.Host) ([]netip.Addr, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
@@ -42,7 +42,7 @@ func (v *Visitor) LookUp(ctx context.Context, host stargazer.Host) ([]netip.Addr
 		return addresses, nil
 	}
 	for _, err := range []error{err4, err6} {
-		if err := dnsTrouble(ctx, err); err != nil {
+		if err := dnsFailure(ctx, err); err != nil {
 			return nil, fmt.Errorf("look up %s: %w", host, err)
 		}
 	}
@@ -54,7 +54,7 @@ func (v *Visitor) AsksRemoval(ctx context.Context, host stargazer.Host) (bool, e
 	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
 	records, err := v.resolver.LookupTXT(ctx, stargazer.OptOutLabel+"."+absolute(host))
-	if err := dnsTrouble(ctx, err); err != nil {
+	if err := dnsFailure(ctx, err); err != nil {
 		return false, fmt.Errorf("look up the TXT record of %s: %w", host, err)
 	}
 	return slices.ContainsFunc(records, func(record string) bool {
@@ -66,17 +66,17 @@ func (v *Visitor) AsksRemoval(ctx context.Context, host stargazer.Host) (bool, e
 // absolute keeps the machine's search domains from being tried.
 func absolute(host stargazer.Host) string { return string(host) + "." }
 
-// dnsTrouble is nil if DNS gave an answer, even an empty one. It replaces the
+// dnsFailure is nil if DNS gave an answer, even an empty one. It replaces the
 // resolver's errors, which name addresses.
-func dnsTrouble(ctx context.Context, err error) error {
-	failure, ok := errors.AsType[*net.DNSError](err)
+func dnsFailure(ctx context.Context, err error) error {
+	dns, ok := errors.AsType[*net.DNSError](err)
 	_, otherFamily := errors.AsType[*net.AddrError](err)
 	switch {
-	case err == nil, otherFamily, ok && failure.IsNotFound:
+	case err == nil, otherFamily, ok && dns.IsNotFound:
 		return nil
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
-	case ok && failure.IsTimeout:
+	case ok && dns.IsTimeout:
 		return errors.New("DNS did not answer in time")
 	}
 	return errors.New("the DNS server failed or could not be reached")

@@ -34,7 +34,7 @@ func TestLookUp(t *testing.T) {
 	same(t, "loopback outside a lab", err, stargazer.ErrNoSuchName)
 }
 
-func TestDNSTroubleIsNotAMissingName(t *testing.T) {
+func TestADNSFailureIsNotAMissingName(t *testing.T) {
 	for _, outage := range []lab.Outage{lab.ServFail, lab.Silence} {
 		w := newWorld(t, routes{})
 		w.SetOutage(outage)

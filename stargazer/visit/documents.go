@@ -12,10 +12,10 @@ import (
 type document struct {
 	accept string
 	limit  int64
-	// shape matches the paths and queries at which servers keep it. Links and
+	// paths matches the paths and queries at which servers keep it. Links and
 	// redirects are followed to nothing else, so no server can lead us to its
 	// accounts or posts. Its first group is the install folder.
-	shape *regexp.Regexp
+	paths *regexp.Regexp
 }
 
 const (
@@ -39,10 +39,10 @@ const (
 
 var (
 	robotsFile = document{"text/plain, */*;q=0.1", stargazer.MaxRobotsBytes + 1,
-		shape(folders + `(?:/robots(?:[-_.]?\w{1,12})?\.(?:txt|php)/?|/?\?robots=1)`)}
-	nodeInfoDocument = document{jsonTypes, stargazer.MaxDocumentBytes, shape(nodeInfoPath + harmlessQuery + `|` + restRoute)}
-	instanceDocument = document{jsonTypes, stargazer.MaxDocumentBytes, shape(folders + `/api/v[12]/instance` + extension + harmlessQuery)}
-	peerList         = document{jsonTypes, stargazer.MaxPeersBytes, shape(folders + `/api/v1/instance/peers` + extension + harmlessQuery)}
+		pathPattern(folders + `(?:/robots(?:[-_.]?\w{1,12})?\.(?:txt|php)/?|/?\?robots=1)`)}
+	nodeInfoDocument = document{jsonTypes, stargazer.MaxDocumentBytes, pathPattern(nodeInfoPath + harmlessQuery + `|` + restRoute)}
+	instanceDocument = document{jsonTypes, stargazer.MaxDocumentBytes, pathPattern(folders + `/api/v[12]/instance` + extension + harmlessQuery)}
+	peerList         = document{jsonTypes, stargazer.MaxPeersBytes, pathPattern(folders + `/api/v1/instance/peers` + extension + harmlessQuery)}
 
 	// peoplesFolder matches the folders in which servers keep accounts and posts.
 	// Many use a single letter for that, which installFolder does not take.
@@ -54,19 +54,19 @@ var (
 	slashes  = regexp.MustCompile(`//+`)
 )
 
-func shape(pattern string) *regexp.Regexp {
+func pathPattern(pattern string) *regexp.Regexp {
 	return regexp.MustCompile(`^` + installFolder + `(?:` + pattern + `)$`)
 }
 
 // keptAt reports whether a server may keep the document at a path.
 func (d document) keptAt(path string) bool {
-	match := d.shape.FindStringSubmatch(path)
+	match := d.paths.FindStringSubmatch(path)
 	return match != nil && !peoplesFolder.MatchString(match[1])
 }
 
 // shown returns a path of the document without the name of its install folder.
 func (d document) shown(path string) string {
-	if match := d.shape.FindStringSubmatch(path); match != nil && match[1] != "" {
+	if match := d.paths.FindStringSubmatch(path); match != nil && match[1] != "" {
 		return stargazer.HiddenFolder + path[len(match[1]):]
 	}
 	return path
@@ -77,10 +77,10 @@ func (v *visit) urlOf(path string) *url.URL {
 }
 
 // follow resolves a link or a redirect to a URL that may be asked for.
-func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, trouble) {
+func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, failure) {
 	to, err := from.Parse(href)
 	if err != nil || to.Scheme != "https" && to.Scheme != "http" || to.Hostname() == "" {
-		return nil, errOffList
+		return nil, errOtherPath
 	}
 	if host, _ := v.names.Parse(to.Hostname()); host != v.plan.Host {
 		v.report.PointsTo, _ = v.names.Parse(strings.TrimSuffix(to.Host, defaultPort(to)))
@@ -89,7 +89,7 @@ func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, trou
 	if to.Port() != "" && to.Port() != "443" && ":"+to.Port() != defaultPort(to) {
 		return nil, errOtherPort
 	}
-	// What is checked is what is sent: no shape holds escaped ASCII, a dot segment
+	// What is checked is what is sent: no pattern holds escaped ASCII, a dot segment
 	// or a doubled slash, by which a path could also slip past robots.txt.
 	next := v.urlOf(slashes.ReplaceAllString(to.Path, "/"))
 	next.RawPath = slashes.ReplaceAllString(to.EscapedPath(), "/")
@@ -98,7 +98,7 @@ func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, trou
 	case homePage.MatchString(path):
 		return nil, errHomePage
 	case to.User != nil, len(path) > maxPathBytes, !doc.keptAt(path):
-		return nil, errOffList
+		return nil, errOtherPath
 	}
 	return next, ""
 }

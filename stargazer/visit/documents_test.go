@@ -48,7 +48,7 @@ func TestLinksThatAreFollowed(t *testing.T) {
 	}
 	for href, path := range links {
 		t.Run(href, func(t *testing.T) {
-			newWorld(t, routes{wellKnown: linkTo(href), path: body(nodeInfoJSON)}).expect(stargazer.Described, robots, wellKnown, path, v2, peers)
+			newWorld(t, routes{wellKnown: linkTo(href), path: body(nodeInfoJSON)}).expect(stargazer.Described, robotsPath, wellKnown, path, v2, peers)
 		})
 	}
 }
@@ -58,23 +58,23 @@ func TestAnInstallFolderIsFollowedAndNeverShown(t *testing.T) {
 		t.Run(path, func(t *testing.T) {
 			site := routes{wellKnown: linkTo("https://a.test" + path), path: body(nodeInfoJSON)}
 			w := newWorld(t, site)
-			same(t, "step", w.expect(stargazer.Described, robots, wellKnown, path, v2, peers).Steps[2].Path, shown)
-			w.Handle(host, routes{wellKnown: site[wellKnown], robots: body("User-agent: Stargazer\nDisallow: " + path[:5])})
-			w.expect(stargazer.KeptOutByName, robots, wellKnown)
-			same(t, "barred step", w.expect(stargazer.KeptOutByName, robots).Steps[1].Path, shown)
+			same(t, "step", w.expect(stargazer.Described, robotsPath, wellKnown, path, v2, peers).Steps[2].Path, shown)
+			w.Handle(host, routes{wellKnown: site[wellKnown], robotsPath: body("User-agent: Stargazer\nDisallow: " + path[:5])})
+			w.expect(stargazer.KeptOutByName, robotsPath, wellKnown)
+			same(t, "barred step", w.expect(stargazer.KeptOutByName, robotsPath).Steps[1].Path, shown)
 		})
 	}
-	moved := routes{robots: redirect("/CANARY/robots.txt"), "/CANARY/robots.txt": body(stargazer.OptOutRules)}
-	newWorld(t, moved).expect(stargazer.KeptOutByName, robots, "/CANARY/robots.txt")
+	moved := routes{robotsPath: redirect("/CANARY/robots.txt"), "/CANARY/robots.txt": body(stargazer.OptOutRules)}
+	newWorld(t, moved).expect(stargazer.KeptOutByName, robotsPath, "/CANARY/robots.txt")
 }
 
 func TestNothingLeadsOffTheList(t *testing.T) {
 	for _, href := range forbiddenLinks {
 		t.Run(href, func(t *testing.T) {
 			w := newWorld(t, routes{wellKnown: linkTo(href)})
-			w.expect(stargazer.Described, robots, wellKnown, v2, peers)
+			w.expect(stargazer.Described, robotsPath, wellKnown, v2, peers)
 			w.Handle(host, routes{linked: redirect(href), v2: redirect(href), peers: redirect(href)})
-			w.expect(stargazer.Described, robots, wellKnown, linked, v2, v1, peers)
+			w.expect(stargazer.Described, robotsPath, wellKnown, linked, v2, v1, peers)
 		})
 	}
 }
@@ -92,13 +92,13 @@ func TestAnotherHostEndsTheVisit(t *testing.T) {
 		"https://b.test": "b.test", "b.test": "b.test", "http://b.test:80": "b.test", "https://a.test@b.test": "b.test",
 		"https://b.test:8443": "", "http://localhost": "", "https://127.0.0.1": "",
 	} {
-		report := newWorld(t, routes{wellKnown: linkTo(href + linked)}).expect(stargazer.PointsElsewhere, robots, wellKnown)
+		report := newWorld(t, routes{wellKnown: linkTo(href + linked)}).expect(stargazer.PointsElsewhere, robotsPath, wellKnown)
 		same(t, href, report.PointsTo, want)
 	}
 }
 
 func TestFiveRedirectsAtMost(t *testing.T) {
-	chain := []string{robots}
+	chain := []string{robotsPath}
 	for i := range stargazer.MaxRedirects + 1 {
 		chain = append(chain, fmt.Sprintf("/robots%d.txt", i))
 	}

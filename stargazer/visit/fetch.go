@@ -17,36 +17,36 @@ import (
 func (v *visit) fetch(ctx context.Context, target *url.URL, doc document, read func(io.Reader) error) answer {
 	for redirects := 0; ; redirects++ {
 		path := target.RequestURI()
-		if v.noted(path) {
-			return v.conclude(answer{url: target}, errCircle)
+		if v.hasStep(path) {
+			return v.endFetch(answer{url: target}, errLoop)
 		}
 		if !v.robots.Allows(path) {
-			v.note(path, doc, 0)
-			return v.conclude(answer{url: target}, errBarred)
+			v.addStep(path, doc, 0)
+			return v.endFetch(answer{url: target}, errBarred)
 		}
-		if !v.waitTurn(ctx) {
-			return answer{url: target, trouble: errInterrupted}
+		if !v.waitCrawlDelay(ctx) {
+			return answer{url: target, failure: errInterrupted}
 		}
 		got := v.ask(ctx, target, doc, read)
-		v.note(path, doc, got.status)
+		v.addStep(path, doc, got.status)
 		wait := retryAfter(got, v.config.Clock.Now())
 		v.report.RetryAfter = max(v.report.RetryAfter, wait)
 		switch {
-		case got.trouble != "" && ctx.Err() != nil:
-			return v.conclude(got, errInterrupted)
-		case got.trouble != "":
-			return v.conclude(got, got.trouble)
+		case got.failure != "" && ctx.Err() != nil:
+			return v.endFetch(got, errInterrupted)
+		case got.failure != "":
+			return v.endFetch(got, got.failure)
 		case wait > 0 && got.status >= http.StatusInternalServerError:
-			return v.conclude(got, errSlowDown)
+			return v.endFetch(got, errSlowDown)
 		case got.status/100 != 3:
-			return v.conclude(got, statusTrouble(got.status))
+			return v.endFetch(got, statusFailure(got.status))
 		}
-		var refusal trouble
+		var refusal failure
 		if target, refusal = v.follow(target, got.header.Get("Location"), doc); refusal != "" {
-			return v.conclude(got, refusal)
+			return v.endFetch(got, refusal)
 		}
 		if redirects == stargazer.MaxRedirects {
-			return v.conclude(got, errRedirects)
+			return v.endFetch(got, errRedirects)
 		}
 	}
 }
@@ -62,13 +62,13 @@ func (v *visit) fetchParsed(ctx context.Context, target *url.URL, doc document, 
 	})
 }
 
-// note adds a step. Its status is 0 if the path was not asked for, or gave no answer.
-func (v *visit) note(path string, doc document, status int) {
+// addStep notes a path in the report. Its status is 0 if the path was not asked for, or gave no answer.
+func (v *visit) addStep(path string, doc document, status int) {
 	v.paths = append(v.paths, path)
 	v.report.Steps = append(v.report.Steps, stargazer.Step{Path: doc.shown(path), Status: status})
 }
 
-func (v *visit) noted(path string) bool { return slices.Contains(v.paths, path) }
+func (v *visit) hasStep(path string) bool { return slices.Contains(v.paths, path) }
 
 // retryAfter returns how long a refusal asks us to stay away. A date is measured
 // by the server's own clock, if it gives its time.
@@ -87,24 +87,24 @@ func retryAfter(got answer, now time.Time) time.Duration {
 	return min(time.Duration(seconds)*time.Second, stargazer.MaxRetryAfter)
 }
 
-// conclude ends a fetch, and explains any trouble on the latest step.
-func (v *visit) conclude(got answer, why trouble) answer {
+// endFetch ends a fetch, and explains any failure on the latest step.
+func (v *visit) endFetch(got answer, why failure) answer {
 	if last := &v.report.Steps[len(v.report.Steps)-1]; last.Note == "" {
 		last.Note = string(why)
 	}
-	got.trouble = why
+	got.failure = why
 	return got
 }
 
-// waitTurn waits out Crawl-delay, and reports whether the visit is still wanted.
-func (v *visit) waitTurn(ctx context.Context) bool {
+// waitCrawlDelay waits out Crawl-delay, and reports whether the visit is still wanted.
+func (v *visit) waitCrawlDelay(ctx context.Context) bool {
 	if v.robots.CrawlDelay > 0 && v.config.Clock.Sleep(ctx, v.robots.CrawlDelay) != nil {
 		return false
 	}
 	return ctx.Err() == nil && (v.plan.Wanted == nil || v.plan.Wanted(ctx))
 }
 
-func statusTrouble(status int) trouble {
+func statusFailure(status int) failure {
 	switch {
 	case status/100 == 2:
 		return ""

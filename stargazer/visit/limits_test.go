@@ -29,9 +29,9 @@ func TestDocumentLimitCountsUnpackedBytes(t *testing.T) {
 
 func TestRobotsLimitKeepsWholeLines(t *testing.T) {
 	endingAtLimit := func(rules, rest string) routes {
-		return routes{robots: body(strings.Repeat("#", stargazer.MaxRobotsBytes-len(rules)-1) + "\n" + rules + rest)}
+		return routes{robotsPath: body(strings.Repeat("#", stargazer.MaxRobotsBytes-len(rules)-1) + "\n" + rules + rest)}
 	}
-	newWorld(t, endingAtLimit(stargazer.OptOutRules, "\nAllow: /\n")).expect(stargazer.KeptOutByName, robots)
+	newWorld(t, endingAtLimit(stargazer.OptOutRules, "\nAllow: /\n")).expect(stargazer.KeptOutByName, robotsPath)
 	newWorld(t, endingAtLimit(stargazer.OptOutRules, "private\nDisallow: /\n")).expect(stargazer.Described, wholeVisit...)
 }
 
@@ -60,9 +60,9 @@ func TestTimeoutCoversTheBody(t *testing.T) {
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	}
-	w := newWorld(t, routes{robots: stall})
+	w := newWorld(t, routes{robotsPath: stall})
 	w.config.RequestTimeout = 2 * time.Second
-	same(t, "note", w.expect(stargazer.RobotsUnread, robots).Steps[0].Note, string(errTimeout))
+	same(t, "note", w.expect(stargazer.RobotsUnread, robotsPath).Steps[0].Note, string(errTimeout))
 }
 
 func BenchmarkVisitWithPeers(b *testing.B) {

@@ -12,12 +12,12 @@ import (
 // of a usual length reach the size limit first.
 const maxPeers = 2_000_000
 
-func (v *visit) readPeers(ctx context.Context) *ending {
+func (v *visit) readPeers(ctx context.Context) *result {
 	if !v.plan.ReadPeers {
 		return nil
 	}
 	got := v.fetch(ctx, v.urlOf(stargazer.PeersPath), peerList, v.takePeers)
-	return v.endsVisit("The peer list", got.trouble)
+	return v.endsVisit("The peer list", got.failure)
 }
 
 // takePeers keeps the names that it could read, but counts only a whole list.

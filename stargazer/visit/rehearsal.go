@@ -12,11 +12,12 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/robots"
 )
 
 // Rehearsal is what a first visit would do on a server with a given robots.txt.
 type Rehearsal struct {
-	Robots    Robots
+	Robots    robots.File
 	Outcome   stargazer.Outcome
 	Reason    string
 	NoHistory bool
@@ -58,9 +59,9 @@ func Rehearse(ctx context.Context, robotsText []byte, link string, readPeers boo
 		if !exists {
 			return answer{url: target, status: http.StatusNotFound}
 		}
-		return answer{url: target, status: http.StatusOK, trouble: troubleOf(read(bytes.NewReader(content)))}
+		return answer{url: target, status: http.StatusOK, failure: failureOf(read(bytes.NewReader(content)))}
 	}
-	report := v.end(v.run(ctx))
+	report := v.finish(v.run(ctx))
 	r.Robots, r.Outcome, r.Reason, r.NoHistory = v.robots, report.Outcome, report.Reason, report.NoHistory
 	return r
 }

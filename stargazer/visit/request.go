@@ -22,7 +22,7 @@ type answer struct {
 	url     *url.URL
 	status  int // 0 for no answer
 	header  http.Header
-	trouble trouble // empty if the document was read
+	failure failure // empty if the document was read
 }
 
 // request makes one GET on a connection of its own, and gives the body of a
@@ -33,7 +33,7 @@ func (v *visit) request(ctx context.Context, target *url.URL, doc document, read
 	defer cancel()
 	got := answer{url: target}
 	conn, address, err := v.guard.dial(ctx, v.plan.Addresses, v.config.RequestTimeout)
-	if got.trouble = v.families.explain(troubleOf(err), address, v.guard.candidates(v.plan.Addresses)); err != nil {
+	if got.failure = v.ipVersions.explain(failureOf(err), address, v.guard.candidates(v.plan.Addresses)); err != nil {
 		return got
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
@@ -41,20 +41,20 @@ func (v *visit) request(ctx context.Context, target *url.URL, doc document, read
 	// The whole visit stays with the machine whose robots.txt it obeys.
 	v.reached, v.plan.Addresses = address, []netip.Addr{address}
 
-	response, err := v.exchange(conn, target, doc.accept) //nolint:bodyclose // the connection is closed instead
+	response, err := v.roundTrip(conn, target, doc.accept) //nolint:bodyclose // the connection is closed instead
 	if err == nil {
 		got.status, got.header = response.StatusCode, response.Header
 		if got.status/100 == 2 {
 			err = readBody(response, doc.limit, read)
 		}
 	}
-	if got.trouble = troubleOf(err); got.trouble.passing() && ctx.Err() != nil {
-		got.trouble = errTimeout
+	if got.failure = failureOf(err); got.failure.temporary() && ctx.Err() != nil {
+		got.failure = errTimeout
 	}
 	return got
 }
 
-func (v *visit) exchange(conn net.Conn, target *url.URL, accept string) (*http.Response, error) {
+func (v *visit) roundTrip(conn net.Conn, target *url.URL, accept string) (*http.Response, error) {
 	secure := tls.Client(conn, &tls.Config{ServerName: target.Host, RootCAs: v.config.RootCAs, NextProtos: []string{"http/1.1"}})
 	if err := secure.Handshake(); err != nil {
 		if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
@@ -105,42 +105,40 @@ func readBody(response *http.Response, limit int64, read func(io.Reader) error) 
 		return errEncoding
 	}
 	limited := &limitedBody{r: body, left: limit}
-	if err := read(limited); err != nil {
-		if limited.trouble != "" {
-			return limited.trouble
-		}
-		return err
+	err := read(limited)
+	if err != nil && limited.failure != "" {
+		return limited.failure
 	}
-	return nil
+	return err
 }
 
 // limitedBody fails past its limit, and remembers why a body ended early.
 type limitedBody struct {
 	r       io.Reader
 	left    int64
-	trouble trouble
+	failure failure
 }
 
 func (b *limitedBody) Read(p []byte) (int, error) {
-	if b.trouble != "" {
-		return 0, b.trouble
+	if b.failure != "" {
+		return 0, b.failure
 	}
 	n, err := b.r.Read(p)
 	switch {
 	case int64(n) > b.left:
-		n, b.trouble = int(b.left), errTooLarge
+		n, b.failure = int(b.left), errTooLarge
 	case err != nil && !errors.Is(err, io.EOF):
-		b.trouble = errCutOff
+		b.failure = errCutOff
 	default:
 		b.left -= int64(n)
 		return n, err
 	}
-	return n, b.trouble
+	return n, b.failure
 }
 
-// troubleOf takes any error but a trouble for a parser's.
-func troubleOf(err error) trouble {
-	if known, ok := errors.AsType[trouble](err); ok || err == nil {
+// failureOf turns an error into a failure. One that is not a failure yet came from a parser.
+func failureOf(err error) failure {
+	if known, ok := errors.AsType[failure](err); ok || err == nil {
 		return known
 	}
 	return errWrongDocument

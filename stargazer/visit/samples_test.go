@@ -13,6 +13,7 @@ import (
 
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/robots"
 )
 
 func sample(t *testing.T, name string) string {
@@ -44,7 +45,7 @@ func TestSampleRobotsCases(t *testing.T) {
 		t.Fatalf("%d cases: %v", len(cases), err)
 	}
 	for _, c := range cases {
-		same(t, c.Name, ReadRobots([]byte(c.Robots)).Allows(c.Path), c.Allowed)
+		same(t, c.Name, robots.Parse([]byte(c.Robots)).Allows(c.Path), c.Allowed)
 	}
 }
 
@@ -90,17 +91,17 @@ func TestSampleWellKnownDocuments(t *testing.T) {
 			t.Fatal(err)
 		}
 		w := newWorld(t, routes{wellKnown: body(text)})
-		w.expect(stargazer.PointsElsewhere, robots, wellKnown)
+		w.expect(stargazer.PointsElsewhere, robotsPath, wellKnown)
 		w.Handle(host, routes{wellKnown: body(strings.ReplaceAll(text, highest.Host, host)), highest.Path: body(nodeInfoJSON)})
-		w.expect(stargazer.Described, robots, wellKnown, highest.Path, v2, peers)
+		w.expect(stargazer.Described, robotsPath, wellKnown, highest.Path, v2, peers)
 	})
 }
 
 func TestSampleRobotsFiles(t *testing.T) {
 	eachSample(t, "robots", func(t *testing.T, name, text string) {
-		w := newWorld(t, routes{robots: body(text)})
+		w := newWorld(t, routes{robotsPath: body(text)})
 		if strings.Contains(name, "unfathomably") {
-			w.expect(stargazer.KeptOut, robots)
+			w.expect(stargazer.KeptOut, robotsPath)
 		} else {
 			w.expect(stargazer.Described, wholeVisit...)
 		}

@@ -14,12 +14,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/robots"
 )
 
-var wholeVisit = []string{robots, wellKnown, linked, v2, peers}
+var wholeVisit = []string{robotsPath, wellKnown, linked, v2, peers}
 
 func TestPlainVisit(t *testing.T) {
-	w := newWorld(t, routes{robots: with("Set-Cookie", "id=1", body("")), linked: with("X-Place", "DE", body(nodeInfoJSON))})
+	w := newWorld(t, routes{robotsPath: with("Set-Cookie", "id=1", body("")), linked: with("X-Place", "DE", body(nodeInfoJSON))})
 	t.Setenv("HTTPS_PROXY", "http://"+netip.AddrPortFrom(loopback, w.Port()).String())
 	w.config.Locate = func(address netip.Addr, header http.Header) stargazer.Location {
 		same(t, "address", address, loopback)
@@ -54,22 +55,22 @@ func TestPlainVisit(t *testing.T) {
 
 func TestOutcomesAndRequests(t *testing.T) {
 	type paths = []string
-	withV1 := paths{robots, wellKnown, linked, v2, v1, peers}
+	withV1 := paths{robotsPath, wellKnown, linked, v2, v1, peers}
 	for name, c := range map[string]struct {
 		site    routes
 		outcome stargazer.Outcome
 		asked   paths
 	}{
-		"named group bars all":        {routes{robots: body(stargazer.OptOutRules)}, stargazer.KeptOutByName, wholeVisit[:1]},
-		"named group bars the link":   {routes{robots: body("User-agent: stargazer\nDisallow: /nodeinfo")}, stargazer.KeptOutByName, wholeVisit[:2]},
-		"star bars all":               {routes{robots: body("User-agent: *\nDisallow: /")}, stargazer.KeptOut, wholeVisit[:1]},
-		"indexer bars the link":       {routes{robots: body("User-agent: *\nAllow: /nodeinfo/2\nUser-agent: indexer\nDisallow: /nodeinfo")}, stargazer.KeptOut, wholeVisit[:2]},
-		"named group lifts the rest":  {routes{robots: body("User-agent: *\nUser-agent: indexer\nDisallow: /\nUser-agent: Stargazer\nAllow: /")}, stargazer.Described, wholeVisit},
-		"API barred":                  {routes{robots: body("User-agent: *\nDisallow: /api")}, stargazer.Described, wholeVisit[:3]},
-		"v2 barred":                   {routes{robots: body("User-agent: *\nDisallow: /api/v2")}, stargazer.Described, paths{robots, wellKnown, linked, v1, peers}},
-		"redirect to a barred path":   {routes{robots: body("User-agent: *\nDisallow: /api/nodeinfo"), linked: redirect("/api/nodeinfo")}, stargazer.KeptOut, wholeVisit[:3]},
-		"doubled slash is barred too": {routes{robots: body("User-agent: *\nDisallow: /nodeinfo"), wellKnown: linkTo("https://a.test//nodeinfo/2.0")}, stargazer.KeptOut, wholeVisit[:2]},
-		"Crawl-delay over the limit":  {routes{robots: body("User-agent: *\nCrawl-delay: 601")}, stargazer.KeptOut, wholeVisit[:1]},
+		"named group bars all":        {routes{robotsPath: body(stargazer.OptOutRules)}, stargazer.KeptOutByName, wholeVisit[:1]},
+		"named group bars the link":   {routes{robotsPath: body("User-agent: stargazer\nDisallow: /nodeinfo")}, stargazer.KeptOutByName, wholeVisit[:2]},
+		"star bars all":               {routes{robotsPath: body("User-agent: *\nDisallow: /")}, stargazer.KeptOut, wholeVisit[:1]},
+		"indexer bars the link":       {routes{robotsPath: body("User-agent: *\nAllow: /nodeinfo/2\nUser-agent: indexer\nDisallow: /nodeinfo")}, stargazer.KeptOut, wholeVisit[:2]},
+		"named group lifts the rest":  {routes{robotsPath: body("User-agent: *\nUser-agent: indexer\nDisallow: /\nUser-agent: Stargazer\nAllow: /")}, stargazer.Described, wholeVisit},
+		"API barred":                  {routes{robotsPath: body("User-agent: *\nDisallow: /api")}, stargazer.Described, wholeVisit[:3]},
+		"v2 barred":                   {routes{robotsPath: body("User-agent: *\nDisallow: /api/v2")}, stargazer.Described, paths{robotsPath, wellKnown, linked, v1, peers}},
+		"redirect to a barred path":   {routes{robotsPath: body("User-agent: *\nDisallow: /api/nodeinfo"), linked: redirect("/api/nodeinfo")}, stargazer.KeptOut, wholeVisit[:3]},
+		"doubled slash is barred too": {routes{robotsPath: body("User-agent: *\nDisallow: /nodeinfo"), wellKnown: linkTo("https://a.test//nodeinfo/2.0")}, stargazer.KeptOut, wholeVisit[:2]},
+		"Crawl-delay over the limit":  {routes{robotsPath: body("User-agent: *\nCrawl-delay: 601")}, stargazer.KeptOut, wholeVisit[:1]},
 		"noindex on NodeInfo":         {routes{linked: with("X-Robots-Tag", "noai", with("X-Robots-Tag", "nofollow, NoIndex", body(nodeInfoJSON)))}, stargazer.KeptOut, wholeVisit[:3]},
 		"noindex on the well-known":   {routes{wellKnown: with("X-Robots-Tag", "noindex", linkTo(linked))}, stargazer.KeptOut, wholeVisit[:2]},
 		"noindex on the API":          {routes{v2: with("X-Robots-Tag", "noindex", body(v2JSON))}, stargazer.Described, wholeVisit},
@@ -79,24 +80,24 @@ func TestOutcomesAndRequests(t *testing.T) {
 		"private in NodeInfo":         {routes{linked: body(`{"software":{"name":"a"},"metadata":{"private":true}}`)}, stargazer.KeptOut, wholeVisit[:3]},
 		"limited federation":          {routes{v2: body(`{"domain":"a.test","configuration":{"limited_federation":true}}`)}, stargazer.KeptOut, wholeVisit[:4]},
 
-		"robots.txt 400":              {routes{robots: status(400)}, stargazer.Described, wholeVisit},
-		"robots.txt 410":              {routes{robots: status(410)}, stargazer.Ended, wholeVisit[:1]},
-		"robots.txt 429":              {routes{robots: status(429)}, stargazer.RobotsUnread, wholeVisit[:1]},
-		"robots.txt 503":              {routes{robots: status(503)}, stargazer.RobotsUnread, wholeVisit[:1]},
-		"robots.txt cut off":          {routes{robots: cutOff("User-agent: *\n")}, stargazer.RobotsUnread, wholeVisit[:1]},
-		"robots.txt unanswered":       {routes{robots: hangUp}, stargazer.RobotsUnread, wholeVisit[:1]},
-		"robots.txt oddly encoded":    {routes{robots: with("Content-Encoding", "br", body("x"))}, stargazer.RobotsUnread, wholeVisit[:1]},
-		"robots.txt with huge header": {routes{robots: with("X-Big", strings.Repeat("x", maxHeaderBytes), body(""))}, stargazer.RobotsUnread, wholeVisit[:1]},
-		"robots.txt moved":            {routes{robots: redirect("/static/robots.txt"), "/static/robots.txt": body(stargazer.OptOutRules)}, stargazer.KeptOutByName, paths{robots, "/static/robots.txt"}},
-		"robots.txt to the home page": {routes{robots: redirect("/")}, stargazer.Described, wholeVisit},
-		"robots.txt to a login page":  {routes{robots: redirect("/auth/sign_in")}, stargazer.RobotsUnread, wholeVisit[:1]},
-		"robots.txt to itself":        {routes{robots: redirect("http://a.test/robots.txt")}, stargazer.RobotsUnread, wholeVisit[:1]},
-		"robots.txt after early hints": {routes{robots: func(w http.ResponseWriter, r *http.Request) {
+		"robots.txt 400":              {routes{robotsPath: status(400)}, stargazer.Described, wholeVisit},
+		"robots.txt 410":              {routes{robotsPath: status(410)}, stargazer.Ended, wholeVisit[:1]},
+		"robots.txt 429":              {routes{robotsPath: status(429)}, stargazer.RobotsUnread, wholeVisit[:1]},
+		"robots.txt 503":              {routes{robotsPath: status(503)}, stargazer.RobotsUnread, wholeVisit[:1]},
+		"robots.txt cut off":          {routes{robotsPath: cutOff("User-agent: *\n")}, stargazer.RobotsUnread, wholeVisit[:1]},
+		"robots.txt unanswered":       {routes{robotsPath: hangUp}, stargazer.RobotsUnread, wholeVisit[:1]},
+		"robots.txt oddly encoded":    {routes{robotsPath: with("Content-Encoding", "br", body("x"))}, stargazer.RobotsUnread, wholeVisit[:1]},
+		"robots.txt with huge header": {routes{robotsPath: with("X-Big", strings.Repeat("x", maxHeaderBytes), body(""))}, stargazer.RobotsUnread, wholeVisit[:1]},
+		"robots.txt moved":            {routes{robotsPath: redirect("/static/robots.txt"), "/static/robots.txt": body(stargazer.OptOutRules)}, stargazer.KeptOutByName, paths{robotsPath, "/static/robots.txt"}},
+		"robots.txt to the home page": {routes{robotsPath: redirect("/")}, stargazer.Described, wholeVisit},
+		"robots.txt to a login page":  {routes{robotsPath: redirect("/auth/sign_in")}, stargazer.RobotsUnread, wholeVisit[:1]},
+		"robots.txt to itself":        {routes{robotsPath: redirect("http://a.test/robots.txt")}, stargazer.RobotsUnread, wholeVisit[:1]},
+		"robots.txt after early hints": {routes{robotsPath: func(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusEarlyHints)
 			body(stargazer.OptOutRules)(w, r)
 		}}, stargazer.KeptOutByName, wholeVisit[:1]},
 
-		"NodeInfo at the well-known":  {routes{wellKnown: body(nodeInfoJSON)}, stargazer.Described, paths{robots, wellKnown, v2, peers}},
+		"NodeInfo at the well-known":  {routes{wellKnown: body(nodeInfoJSON)}, stargazer.Described, paths{robotsPath, wellKnown, v2, peers}},
 		"well-known 500":              {routes{wellKnown: status(500)}, stargazer.Failed, wholeVisit[:2]},
 		"NodeInfo 429":                {routes{linked: status(429)}, stargazer.Failed, wholeVisit[:3]},
 		"NodeInfo is not asked again": {routes{linked: hangUp}, stargazer.Failed, wholeVisit[:3]},
@@ -104,8 +105,8 @@ func TestOutcomesAndRequests(t *testing.T) {
 		"API refused":                 {routes{v2: status(401), v1: status(401), peers: status(401)}, stargazer.Described, withV1},
 		"API broken":                  {routes{v2: hangUp, v1: status(500), peers: hangUp}, stargazer.Described, withV1},
 		"v2 429":                      {routes{v2: status(429)}, stargazer.Described, wholeVisit[:4]},
-		"a web site":                  {routes{wellKnown: body("<html>"), v2: body("<html>"), v1: body("{}")}, stargazer.NotAServer, paths{robots, wellKnown, v2, v1}},
-		"no NodeInfo, API broken":     {routes{wellKnown: status(404), v2: status(502), v1: status(404)}, stargazer.Failed, paths{robots, wellKnown, v2, v1}},
+		"a web site":                  {routes{wellKnown: body("<html>"), v2: body("<html>"), v1: body("{}")}, stargazer.NotAServer, paths{robotsPath, wellKnown, v2, v1}},
+		"no NodeInfo, API broken":     {routes{wellKnown: status(404), v2: status(502), v1: status(404)}, stargazer.Failed, paths{robotsPath, wellKnown, v2, v1}},
 	} {
 		t.Run(name, func(t *testing.T) { newWorld(t, c.site).expect(c.outcome, c.asked...) })
 	}
@@ -135,16 +136,16 @@ func TestInstanceCountsOnlyWithoutNodeInfo(t *testing.T) {
 }
 
 func TestBarredPathIsRemembered(t *testing.T) {
-	barring := routes{robots: body("User-agent: Stargazer\nDisallow: /nodeinfo/")}
+	barring := routes{robotsPath: body("User-agent: Stargazer\nDisallow: /nodeinfo/")}
 	w := newWorld(t, barring)
 	for _, asked := range [][]string{wholeVisit[:2], wholeVisit[:1]} {
 		steps := w.expect(stargazer.KeptOutByName, asked...).Steps
 		same(t, "last step", steps[len(steps)-1], stargazer.Step{Path: linked, Note: string(errBarred)})
 	}
-	w.Handle(host, routes{robots: status(503)})
-	w.expect(stargazer.RobotsUnread, robots)
+	w.Handle(host, routes{robotsPath: status(503)})
+	w.expect(stargazer.RobotsUnread, robotsPath)
 	w.Handle(host, barring)
-	w.expect(stargazer.KeptOutByName, robots)
+	w.expect(stargazer.KeptOutByName, robotsPath)
 	w.Handle(host, routes{})
 	same(t, "memory", w.expect(stargazer.Described, wholeVisit...).Memory, stargazer.Memory{})
 }
@@ -158,22 +159,22 @@ func TestRobotsRefusedTwiceRunning(t *testing.T) {
 		{status(403), stargazer.RobotsUnread}, {status(503), stargazer.RobotsUnread}, {status(401), stargazer.RobotsUnread},
 		{status(403), stargazer.KeptOut}, {hangUp, stargazer.RobotsUnread}, {status(403), stargazer.KeptOut},
 	} {
-		w.Handle(host, routes{robots: c.answer})
-		w.expect(c.outcome, robots)
+		w.Handle(host, routes{robotsPath: c.answer})
+		w.expect(c.outcome, robotsPath)
 	}
 }
 
 func TestArchiverGroupAsksForNoHistory(t *testing.T) {
 	for path, want := range map[string]bool{"/": true, linked: true, wellKnown: true, "/api": false} {
-		w := newWorld(t, routes{robots: body("User-agent: archiver\nDisallow: " + path)})
+		w := newWorld(t, routes{robotsPath: body("User-agent: archiver\nDisallow: " + path)})
 		same(t, path, w.expect(stargazer.Described, wholeVisit...).NoHistory, want)
 	}
 }
 
 func TestCrawlDelayComesBetweenAllRequests(t *testing.T) {
-	w := newWorld(t, routes{robots: body("User-agent: *\nCrawl-delay: 600"), v2: redirect(v1)})
+	w := newWorld(t, routes{robotsPath: body("User-agent: *\nCrawl-delay: 600"), v2: redirect(v1)})
 	start := w.clock.Now()
-	w.expect(stargazer.Described, robots, wellKnown, linked, v2, v1, peers)
+	w.expect(stargazer.Described, robotsPath, wellKnown, linked, v2, v1, peers)
 	for i, request := range w.Requests() {
 		same(t, request.Path, request.Time.Sub(start), time.Duration(i)*stargazer.MaxCrawlDelay)
 	}
@@ -181,7 +182,7 @@ func TestCrawlDelayComesBetweenAllRequests(t *testing.T) {
 
 func TestWantedIsAskedAfterEachWait(t *testing.T) {
 	for requests := range wholeVisit {
-		w := newWorld(t, routes{robots: body("User-agent: *\nCrawl-delay: 60")})
+		w := newWorld(t, routes{robotsPath: body("User-agent: *\nCrawl-delay: 60")})
 		removal := w.clock.Now().Add(time.Duration(requests) * time.Minute)
 		w.plan.Wanted = func(context.Context) bool { return w.clock.Now().Before(removal) }
 		w.expect(stargazer.Interrupted, wholeVisit[:requests]...)
@@ -221,6 +222,6 @@ func TestNoIndexHeader(t *testing.T) {
 		"otherbot: nofollow, stargazer: nofollow, noindex": true, "unavailable_after: Friday, 25 Jun 2010 15:00:00 PST, noindex": true,
 		"nofollow, noarchive": false, "noai, noimageai": false, "otherbot: nofollow, noindex": false, "max-image-preview: none": false,
 	} {
-		same(t, line, saysNoIndex(http.Header{"X-Robots-Tag": {line}}), want)
+		same(t, line, robots.NoIndex(http.Header{"X-Robots-Tag": {line}}), want)
 	}
 }

@@ -1,5 +1,8 @@
 // Package visit makes one polite visit to one server: robots.txt first, then a
 // few documents, one request at a time, through a guarded dialler.
+//
+// Start with visit.go, which has the stages of a visit. Every request passes
+// through fetch.go, and every connection through dial.go.
 package visit
 
 import (
@@ -36,11 +39,11 @@ type Config struct {
 
 // Visitor visits servers. It is safe for concurrent use.
 type Visitor struct {
-	config   Config
-	names    stargazer.Names
-	guard    guard
-	resolver *net.Resolver
-	families families
+	config     Config
+	names      stargazer.Names
+	guard      guard
+	resolver   *net.Resolver
+	ipVersions ipVersions
 }
 
 // New checks the configuration. It contacts nobody.
@@ -75,12 +78,12 @@ func (v *Visitor) Visit(ctx context.Context, plan stargazer.Plan) (report starga
 	defer func() {
 		// The panic's value may quote the document, so it is dropped.
 		if recover() != nil {
-			report = this.end(&ending{outcome: stargazer.Failed, reason: "A fault of ours ended the visit."})
+			report = this.finish(&result{outcome: stargazer.Failed, reason: "A fault of ours ended the visit."})
 		}
 	}()
-	ending := this.run(ctx)
-	if ctx.Err() != nil && ending.outcome != stargazer.KeptOut && ending.outcome != stargazer.KeptOutByName {
-		ending = interrupted
+	end := this.run(ctx)
+	if ctx.Err() != nil && end.outcome != stargazer.KeptOut && end.outcome != stargazer.KeptOutByName {
+		end = interrupted
 	}
-	return this.end(ending)
+	return this.finish(end)
 }

@@ -17,12 +17,12 @@ const (
 	host      = "a.test"
 	userAgent = "Stargazer/test (+https://observatory.example/stargazing)"
 
-	robots    = stargazer.RobotsPath
-	wellKnown = stargazer.WellKnownPath
-	linked    = "/nodeinfo/2.0"
-	v2        = stargazer.InstanceV2Path
-	v1        = stargazer.InstanceV1Path
-	peers     = stargazer.PeersPath
+	robotsPath = stargazer.RobotsPath
+	wellKnown  = stargazer.WellKnownPath
+	linked     = "/nodeinfo/2.0"
+	v2         = stargazer.InstanceV2Path
+	v1         = stargazer.InstanceV1Path
+	peers      = stargazer.PeersPath
 
 	nodeInfoJSON = `{"software":{"name":"Mastodon","version":"4.4.3"},"openRegistrations":true,
 		"usage":{"users":{"total":500,"activeMonth":80},"localPosts":9000},"metadata":{"nodeName":"Node","nodeDescription":"CANARY"}}`

@@ -1,4 +1,4 @@
-package crawl
+package seeds
 
 import (
 	"errors"
@@ -19,18 +19,18 @@ const maxWrapping = 4
 // pagingFields describe the answer of an API. Their links lead to that API, not to servers.
 var pagingFields = []string{"meta", "links", "pagination"}
 
-// seedJSON collects every list in a run of JSON values.
-type seedJSON struct {
+// jsonReader collects every list in a run of JSON values.
+type jsonReader struct {
 	*jsontext.Decoder
 	names   stargazer.Names
-	objects seedList             // the outermost objects, which are the entries in JSON Lines
-	lists   map[string]*seedList // by a path as jq writes it
+	objects entryList             // the outermost objects, which are the entries in JSON Lines
+	lists   map[string]*entryList // by a path as jq writes it
 }
 
-func readSeedJSON(text string, names stargazer.Names) (Seeds, error) {
-	j := seedJSON{
+func readJSON(text string, names stargazer.Names) (List, error) {
+	j := jsonReader{
 		Decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
-		names:   names, objects: seedList{unit: "object"}, lists: map[string]*seedList{},
+		names:   names, objects: entryList{unit: "object"}, lists: map[string]*entryList{},
 	}
 	for {
 		cells, err := j.readValue("")
@@ -38,10 +38,10 @@ func readSeedJSON(text string, names stargazer.Names) (Seeds, error) {
 			return j.choose()
 		}
 		if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return Seeds{}, fmt.Errorf("the JSON is broken on line %d: %w", 1+strings.Count(text[:broken.ByteOffset], "\n"), broken.Err)
+			return List{}, fmt.Errorf("the JSON is broken on line %d: %w", 1+strings.Count(text[:broken.ByteOffset], "\n"), broken.Err)
 		}
 		if err != nil {
-			return Seeds{}, err
+			return List{}, err
 		}
 		j.objects.add(len(j.objects.entries)+1, cells...)
 	}
@@ -49,7 +49,7 @@ func readSeedJSON(text string, names stargazer.Names) (Seeds, error) {
 
 // choose returns the one list that names hosts. If the outermost objects name a
 // single host, it may be only the source of the list that they wrap.
-func (j *seedJSON) choose() (Seeds, error) {
+func (j *jsonReader) choose() (List, error) {
 	chosen := j.objects.seeds(j.names)
 	if len(chosen.Hosts) > 1 {
 		return chosen, nil
@@ -66,21 +66,21 @@ func (j *seedJSON) choose() (Seeds, error) {
 		}
 	}
 	if len(paths) > 1 {
-		return Seeds{}, fmt.Errorf("it has several lists of hosts, such as %s and %s: save the one that you mean as a file of its own", paths[0], paths[1])
+		return List{}, fmt.Errorf("it has several lists of hosts, such as %s and %s: save the one that you mean as a file of its own", paths[0], paths[1])
 	}
 	return chosen, nil
 }
 
 // readValue collects the lists in the next value. If that is an object, it also
 // returns the fields that may hold a host.
-func (j *seedJSON) readValue(path string) (cells []seedCell, err error) {
+func (j *jsonReader) readValue(path string) (cells []cell, err error) {
 	switch kind := j.PeekKind(); {
 	case kind == '[':
 		return nil, j.readList(path)
 	case kind == '{' && j.StackDepth() < maxWrapping:
 		return j.readObject(func(field string) error {
-			if isSeed(field, j.names) { // the object is keyed by host
-				j.add(path, seedCell{text: field})
+			if isHost(field, j.names) { // the object is keyed by host
+				j.add(path, cell{text: field})
 				return j.SkipValue()
 			}
 			if slices.Contains(pagingFields, field) {
@@ -93,12 +93,12 @@ func (j *seedJSON) readValue(path string) (cells []seedCell, err error) {
 	return nil, j.SkipValue()
 }
 
-func (j *seedJSON) readList(path string) error {
+func (j *jsonReader) readList(path string) error {
 	return j.readMembers(']', func() (err error) {
-		var cells []seedCell
+		var cells []cell
 		switch j.PeekKind() {
 		case '"':
-			cells = make([]seedCell, 1)
+			cells = make([]cell, 1)
 			cells[0].text, err = j.readString()
 		case '{':
 			cells, err = j.readObject(func(string) error { return j.SkipValue() })
@@ -112,7 +112,7 @@ func (j *seedJSON) readList(path string) error {
 
 // readObject returns the fields that may hold a host. It leaves the value of
 // each other field for other to read.
-func (j *seedJSON) readObject(other func(field string) error) (cells []seedCell, err error) {
+func (j *jsonReader) readObject(other func(field string) error) (cells []cell, err error) {
 	err = j.readMembers('}', func() error {
 		field, err := j.readString()
 		if err != nil {
@@ -123,14 +123,14 @@ func (j *seedJSON) readObject(other func(field string) error) (cells []seedCell,
 			return other(field)
 		}
 		text, err := j.readString()
-		cells = append(cells, seedCell{heading, text})
+		cells = append(cells, cell{heading, text})
 		return err
 	})
 	return cells, err
 }
 
 // readMembers reads an array or an object, from its opening to its closing bracket.
-func (j *seedJSON) readMembers(closing jsontext.Kind, readMember func() error) error {
+func (j *jsonReader) readMembers(closing jsontext.Kind, readMember func() error) error {
 	_, err := j.ReadToken()
 	for err == nil && j.PeekKind() != closing {
 		err = readMember()
@@ -141,14 +141,14 @@ func (j *seedJSON) readMembers(closing jsontext.Kind, readMember func() error) e
 	return err
 }
 
-func (j *seedJSON) readString() (string, error) {
+func (j *jsonReader) readString() (string, error) {
 	token, err := j.ReadToken()
 	return token.String(), err
 }
 
-func (j *seedJSON) add(path string, cells ...seedCell) {
+func (j *jsonReader) add(path string, cells ...cell) {
 	if j.lists[path] == nil {
-		j.lists[path] = &seedList{unit: "entry"}
+		j.lists[path] = &entryList{unit: "entry"}
 	}
 	j.lists[path].add(len(j.lists[path].entries)+1, cells...)
 }

@@ -1,4 +1,4 @@
-package visit
+package robots
 
 import (
 	"bytes"
@@ -32,62 +32,57 @@ const longestDelay = 365 * 24 * time.Hour
 
 var leadingNumber = regexp.MustCompile(`^\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`)
 
-// file is a robots.txt, sorted by audience.
-type file struct {
+// parser sorts the lines of a file by audience. It runs before temoto/robotstxt,
+// which on its own picks groups by prefix and drops a whole file, opt-out
+// included, for one odd line.
+type parser struct {
 	groups map[audience]*group
 	// hasRules is set by any rule or Crawl-delay in a group, whoever it is for.
 	hasRules bool
 	// hasOtherText is set by a line that belongs in no robots.txt.
 	hasOtherText bool
-}
-
-// parser reads a file line by line. It is the pass in front of temoto/robotstxt,
-// which on its own picks groups by prefix and drops a whole file, opt-out
-// included, for one odd line.
-type parser struct {
-	file
-	number int // of the present group, from 1
+	number       int // of the present group, from 1
 	// A rule ends a run of User-agent lines. A Crawl-delay, which RFC 9309 does
 	// not know, belongs to the lines right above it, and ends the run only with
 	// a blank line after it.
-	ruled, delayed           audience
+	rulesFor, delayFor       audience
 	sawRule, sawDelay, ended bool
 }
 
-func readFile(text []byte) file {
-	p := parser{file: file{groups: map[audience]*group{us: {}, everyone: {}, indexers: {}, archivers: {}}}, ended: true}
+func parseGroups(text []byte) *parser {
+	p := &parser{groups: map[audience]*group{us: {}, everyone: {}, indexers: {}, archivers: {}}, ended: true}
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(wholeLines(text))) {
 		p.read(strings.TrimSpace(line))
 	}
 	for _, group := range p.groups {
-		group.rules = group.rules.ranked()
+		group.rules = group.rules.sorted()
 	}
-	return p.file
+	return p
 }
 
 func (p *parser) read(line string) {
 	switch key, value := directive(line); key {
 	case "user-agent", "useragent", "user agent":
 		if p.sawRule || p.ended {
-			p.number, p.ruled = p.number+1, 0
+			p.number, p.rulesFor = p.number+1, 0
 		}
 		if p.sawRule || p.sawDelay {
-			p.delayed = 0
+			p.delayFor = 0
 		}
 		named := audienceOf(value)
-		p.ruled, p.delayed = p.ruled|named, p.delayed|named
+		p.rulesFor, p.delayFor = p.rulesFor|named, p.delayFor|named
 		p.sawRule, p.sawDelay, p.ended = false, false, false
 		p.each(named, func(g *group) { g.present = true })
 	case "allow", "disallow", "dissallow", "disalow":
 		p.sawRule, p.hasRules = true, p.number > 0
-		if value != "" && p.ruled != 0 {
+		if value != "" && p.rulesFor != 0 {
 			rule := newRule(value, key == "allow", p.number)
-			p.each(p.ruled, func(g *group) { g.rules = append(g.rules, rule) })
+			p.each(p.rulesFor, func(g *group) { g.rules = append(g.rules, rule) })
 		}
 	case "crawl-delay", "crawldelay":
 		p.sawDelay, p.hasRules = true, p.number > 0
 		delay := delayOf(value)
-		p.each(p.delayed, func(g *group) { g.delay = max(g.delay, delay) })
+		p.each(p.delayFor, func(g *group) { g.delay = max(g.delay, delay) })
 	case "sitemap", "host", "content-signal":
 	default:
 		p.ended = p.ended || line == "" && p.sawDelay

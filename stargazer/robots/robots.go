@@ -1,13 +1,19 @@
-package visit
+// Package robots says what a server's robots.txt and X-Robots-Tag headers ask of
+// Stargazer. It does no I/O, so the crawler and the operators' checker share it.
+//
+// Start with robots.go. parse.go sorts a file's lines by whom they address, and
+// rules.go matches paths against them.
+package robots
 
 import (
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
 )
 
-// Robots is what a robots.txt asks of the crawler. The zero value has no rules.
-type Robots struct {
+// File is what a robots.txt asks of the crawler. The zero value has no rules.
+type File struct {
 	// Named is set if a group names the crawler. That group then takes the
 	// place of those for * and indexer, which otherwise both apply.
 	Named bool
@@ -17,7 +23,7 @@ type Robots struct {
 	// such as a site's home page or a bot wall's challenge.
 	WebPage bool
 
-	binding   []rules // a path must pass each
+	binding   []rules // the rules that apply to us; a path must pass each set
 	archivers rules
 }
 
@@ -29,52 +35,45 @@ type Verdict struct {
 	NoHistory  bool
 }
 
-// ReadRobots reads a robots.txt as a visit does. It takes any bytes, obeys the
+// Parse reads a robots.txt as a visit does. It takes any bytes, obeys the
 // whole lines within stargazer.MaxRobotsBytes, and does no I/O.
-func ReadRobots(text []byte) Robots {
-	file := readFile(text)
-	groups := file.groups
-	robots := Robots{Named: groups[us].present, WebPage: file.hasOtherText && !file.hasRules, archivers: groups[archivers].rules}
-	audiences := []audience{everyone, indexers}
-	if robots.Named {
-		audiences = []audience{us}
+func Parse(text []byte) File {
+	p := parseGroups(text)
+	f := File{Named: p.groups[us].present, WebPage: p.hasOtherText && !p.hasRules, archivers: p.groups[archivers].rules}
+	applying := everyone | indexers
+	if f.Named {
+		applying = us
 	}
-	for _, audience := range audiences {
-		robots.binding = append(robots.binding, groups[audience].rules)
-		robots.CrawlDelay = max(robots.CrawlDelay, groups[audience].delay)
-	}
-	return robots
+	p.each(applying, func(g *group) {
+		f.binding, f.CrawlDelay = append(f.binding, g.rules), max(f.CrawlDelay, g.delay)
+	})
+	return f
 }
 
 // Allows reports whether the crawler may ask for a path, which may have a query.
-func (r Robots) Allows(path string) bool {
-	for _, rules := range r.binding {
-		if !rules.allow(path) {
-			return false
-		}
-	}
-	return true
+func (f File) Allows(path string) bool {
+	return !slices.ContainsFunc(f.binding, func(r rules) bool { return !r.allow(path) })
 }
 
 // Judge decides a visit to a server whose well-known document links to
 // linkedPath, which is empty if that is not known.
-func (r Robots) Judge(linkedPath string) Verdict {
+func (f File) Judge(linkedPath string) Verdict {
 	var verdict Verdict
 	for _, path := range []string{linkedPath, stargazer.WellKnownPath} {
 		if path == "" {
 			continue
 		}
-		if !r.Allows(path) {
+		if !f.Allows(path) {
 			verdict.BarredPath = path
 		}
-		verdict.NoHistory = verdict.NoHistory || !r.archivers.allow(path)
+		verdict.NoHistory = verdict.NoHistory || !f.archivers.allow(path)
 	}
 	switch {
-	case verdict.BarredPath != "" && r.Named:
+	case verdict.BarredPath != "" && f.Named:
 		verdict.Outcome, verdict.Reason = stargazer.KeptOutByName, "robots.txt bars "+stargazer.Token+" from NodeInfo by name."
 	case verdict.BarredPath != "":
 		verdict.Outcome, verdict.Reason = stargazer.KeptOut, "robots.txt bars crawlers from NodeInfo."
-	case r.CrawlDelay > stargazer.MaxCrawlDelay:
+	case f.CrawlDelay > stargazer.MaxCrawlDelay:
 		verdict.Outcome, verdict.Reason = stargazer.KeptOut, "robots.txt asks for a longer Crawl-delay than we can wait."
 	}
 	return verdict

@@ -1,4 +1,4 @@
-package crawl_test
+package seeds_test
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/crawl"
+	"example.org/stargazer/stargazer/seeds"
 )
 
 var seedFiles = map[string]string{
@@ -50,9 +50,9 @@ var seedFiles = map[string]string{
 
 func TestSeedFilesAsAdminsHaveThem(t *testing.T) {
 	for name, content := range seedFiles {
-		seeds, err := crawl.ReadSeeds(strings.NewReader(content), stargazer.Names{})
-		if err != nil || !slices.Equal(seeds.Hosts, []stargazer.Host{"a.example", "b.example"}) {
-			t.Errorf("%s: %v, %v", name, seeds.Hosts, err)
+		list, err := seeds.Read(strings.NewReader(content), stargazer.Names{})
+		if err != nil || !slices.Equal(list.Hosts, []stargazer.Host{"a.example", "b.example"}) {
+			t.Errorf("%s: %v, %v", name, list.Hosts, err)
 		}
 	}
 }
@@ -68,9 +68,9 @@ func TestTheColumnOfHostsIsChosenAndNamed(t *testing.T) {
 		"JSON Lines of one line":            {`{"host":"a.example","protocols":["activitypub"]}`, "host", 1, 0},
 		"a plain list has no column":        {"a.example\n", "", 1, 0},
 	} {
-		seeds, err := crawl.ReadSeeds(strings.NewReader(c.content), stargazer.Names{})
-		if err != nil || seeds.Column != c.column || len(seeds.Hosts) != c.hosts || seeds.LeftOut != c.leftOut {
-			t.Errorf("%s: %+v, %v", name, seeds, err)
+		list, err := seeds.Read(strings.NewReader(c.content), stargazer.Names{})
+		if err != nil || list.Column != c.column || len(list.Hosts) != c.hosts || list.LeftOut != c.leftOut {
+			t.Errorf("%s: %+v, %v", name, list, err)
 		}
 	}
 }
@@ -91,8 +91,8 @@ func TestFaultsInASeedFileAreNamed(t *testing.T) {
 		"title\nhost,n\n\"a.example,1\nb,2\n":              "line 3",
 		strings.Repeat("a.example\n", 4<<20):               "larger than 32 MiB",
 	} {
-		seeds, err := crawl.ReadSeeds(strings.NewReader(content), stargazer.Names{})
-		if got := fmt.Sprint(err, seeds.FirstLeftOut); !strings.Contains(got, want) {
+		list, err := seeds.Read(strings.NewReader(content), stargazer.Names{})
+		if got := fmt.Sprint(err, list.FirstLeftOut); !strings.Contains(got, want) {
 			t.Errorf("%.40q gives %q, want %q", content, got, want)
 		}
 	}
@@ -103,16 +103,16 @@ func FuzzSeeds(f *testing.F) {
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		seeds, err := crawl.ReadSeeds(strings.NewReader(content), stargazer.Names{})
+		list, err := seeds.Read(strings.NewReader(content), stargazer.Names{})
 		if err != nil {
 			return
 		}
 		var plain strings.Builder
-		for _, host := range seeds.Hosts {
+		for _, host := range list.Hosts {
 			fmt.Fprintln(&plain, host)
 		}
-		if again, err := crawl.ReadSeeds(strings.NewReader(plain.String()), stargazer.Names{}); err != nil || !slices.Equal(again.Hosts, seeds.Hosts) {
-			t.Fatalf("%v reads back as %v, %v", seeds.Hosts, again.Hosts, err)
+		if again, err := seeds.Read(strings.NewReader(plain.String()), stargazer.Names{}); err != nil || !slices.Equal(again.Hosts, list.Hosts) {
+			t.Fatalf("%v reads back as %v, %v", list.Hosts, again.Hosts, err)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package visit
+package robots
 
 import (
 	"flag"
@@ -12,6 +12,15 @@ import (
 
 	"example.org/stargazer/stargazer"
 )
+
+const linked = "/nodeinfo/2.0"
+
+func same[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
 
 // Each case asks for /nodeinfo/2.0.
 var robotsCases = map[string]bool{
@@ -43,7 +52,7 @@ var robotsCases = map[string]bool{
 
 func TestRobotsSyntax(t *testing.T) {
 	for text, want := range robotsCases {
-		same(t, fmt.Sprintf("%q", text), ReadRobots([]byte(text)).Allows(linked), want)
+		same(t, fmt.Sprintf("%q", text), Parse([]byte(text)).Allows(linked), want)
 	}
 }
 
@@ -57,7 +66,7 @@ func TestWhoseCrawlDelay(t *testing.T) {
 		"User-agent: *\nCrawl-delay: 1\nUser-agent: indexer\nCrawl-delay: 2":    2 * time.Second,
 		"User-agent: *\nCrawl-delay: 9\nUser-agent: Stargazer\nAllow: /":        0,
 	} {
-		same(t, text, ReadRobots([]byte(text)).CrawlDelay, want)
+		same(t, text, Parse([]byte(text)).CrawlDelay, want)
 	}
 }
 
@@ -80,7 +89,7 @@ func TestLongestRuleWins(t *testing.T) {
 				longest, want = len(pattern), key == "Allow"
 			}
 		}
-		if got := ReadRobots([]byte(text)).Allows(path); got != want {
+		if got := Parse([]byte(text)).Allows(path); got != want {
 			t.Fatalf("%s allowed: %v under\n%s", path, got, text)
 		}
 	})
@@ -103,8 +112,8 @@ func nearMiss(i int) string {
 }
 
 func TestOnlyContrivedFilesExhaustTheMatcher(t *testing.T) {
-	same(t, "honest", ReadRobots(fullRobots(honestRule)).Judge(linked).Outcome, "")
-	same(t, "contrived", ReadRobots(fullRobots(nearMiss)).Judge(linked).Outcome, stargazer.KeptOut)
+	same(t, "honest", Parse(fullRobots(honestRule)).Judge(linked).Outcome, "")
+	same(t, "contrived", Parse(fullRobots(nearMiss)).Judge(linked).Outcome, stargazer.KeptOut)
 }
 
 func BenchmarkFullRobots(b *testing.B) {
@@ -116,9 +125,9 @@ func BenchmarkFullRobots(b *testing.B) {
 		text := fullRobots(line)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				robots := ReadRobots(text)
+				robots := Parse(text)
 				robots.Judge(linked)
-				for _, path := range []string{v2, v1, peers} {
+				for _, path := range []string{stargazer.InstanceV2Path, stargazer.InstanceV1Path, stargazer.PeersPath} {
 					robots.Allows(path)
 				}
 			}
@@ -134,9 +143,9 @@ func FuzzNothingHidesAnOptOut(f *testing.F) {
 		if len(text) > stargazer.MaxRobotsBytes/2 {
 			return
 		}
-		robots := ReadRobots([]byte(text + "\n" + stargazer.OptOutRules))
+		robots := Parse([]byte(text + "\n" + stargazer.OptOutRules))
 		for _, rule := range robots.binding[0] {
-			if rule.allow && rule.matches(wellKnown) {
+			if rule.allow && rule.matches(stargazer.WellKnownPath) {
 				return
 			}
 		}
@@ -145,7 +154,7 @@ func FuzzNothingHidesAnOptOut(f *testing.F) {
 }
 
 func TestAnEscapedSlashInAQueryIsASlash(t *testing.T) {
-	if ReadRobots([]byte("User-agent: *\nDisallow: /?rest_route=%2Fnodeinfo")).Allows("/?rest_route=/nodeinfo/2.0") {
+	if Parse([]byte("User-agent: *\nDisallow: /?rest_route=%2Fnodeinfo")).Allows("/?rest_route=/nodeinfo/2.0") {
 		t.Error("the rule was missed")
 	}
 }

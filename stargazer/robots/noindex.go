@@ -1,4 +1,4 @@
-package visit
+package robots
 
 import (
 	"net/http"
@@ -12,9 +12,9 @@ var valuedDirectives = []string{"max-snippet", "max-image-preview", "max-video-p
 // wordPressAPI is the relation of the Link header on every answer of WordPress's REST API.
 const wordPressAPI = `rel="https://api.w.org/"`
 
-// operatorsTags returns the X-Robots-Tag lines, less the one that WordPress puts
+// ownTags returns the X-Robots-Tag lines, less the one that WordPress puts
 // on every REST answer whatever the site's owner has chosen. A second one stays.
-func operatorsTags(header http.Header) []string {
+func ownTags(header http.Header) []string {
 	lines := header.Values("X-Robots-Tag")
 	if at := slices.Index(lines, "noindex"); at >= 0 && strings.Contains(strings.Join(header.Values("Link"), ","), wordPressAPI) {
 		return slices.Concat(lines[:at], lines[at+1:])
@@ -22,9 +22,9 @@ func operatorsTags(header http.Header) []string {
 	return lines
 }
 
-// saysNoIndex reports whether any X-Robots-Tag line refuses all crawlers or us.
-func saysNoIndex(header http.Header) bool {
-	for _, line := range operatorsTags(header) {
+// NoIndex reports whether any X-Robots-Tag line refuses all crawlers or us.
+func NoIndex(header http.Header) bool {
+	for _, line := range ownTags(header) {
 		forUs := true
 		for directive := range strings.SplitSeq(strings.ToLower(line), ",") {
 			if name, rest, found := strings.Cut(directive, ":"); found {

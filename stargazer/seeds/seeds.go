@@ -1,6 +1,11 @@
-package crawl
+// Package seeds reads the file of hosts that a crawl starts from, in whatever
+// form an admin has it: plain names, a table or JSON.
+//
+// Start with seeds.go. text.go and json.go each turn one format into entries.
+package seeds
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +19,8 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// Seeds are the hosts in a file, each once, in its order.
-type Seeds struct {
+// A List is the hosts in a file, each once, in its order.
+type List struct {
 	Hosts        []stargazer.Host
 	Column       string // the column or JSON field that they came from, if any
 	LeftOut      int    // entries that are no public host name
@@ -43,20 +48,20 @@ func hostHeading(text string) (string, bool) {
 // notesAroundJSON matches comment lines and Markdown fences. No line of JSON starts so.
 var notesAroundJSON = regexp.MustCompile("(?m)^[ \t]*(#|//|```).*")
 
-// ReadSeeds reads a list of names or URLs with # comments, a table with a
+// Read reads a list of names or URLs with # comments, a table with a
 // header, or JSON: a list of names or objects, an object around such a list, or
 // JSON Lines.
-func ReadSeeds(file io.Reader, names stargazer.Names) (Seeds, error) {
+func Read(file io.Reader, names stargazer.Names) (List, error) {
 	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), stargazer.MaxPeersBytes+1))
 	if err != nil {
-		return Seeds{}, err
+		return List{}, err
 	}
 	if len(content) > stargazer.MaxPeersBytes {
-		return Seeds{}, fmt.Errorf("it is larger than %d MiB", stargazer.MaxPeersBytes>>20)
+		return List{}, fmt.Errorf("it is larger than %d MiB", stargazer.MaxPeersBytes>>20)
 	}
-	text, read := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), readSeedText
+	text, read := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), readText
 	if bare := notesAroundJSON.ReplaceAllString(text, ""); strings.IndexAny(strings.TrimSpace(bare), "[{") == 0 {
-		text, read = bare, readSeedJSON
+		text, read = bare, readJSON
 	}
 	seeds, err := read(text, names)
 	if err == nil && len(seeds.Hosts) == 0 {
@@ -66,50 +71,46 @@ func ReadSeeds(file io.Reader, names stargazer.Names) (Seeds, error) {
 	return seeds, err
 }
 
-// A seedList is the entries of a file, whatever its format.
-type seedList struct {
+// An entryList is the entries of a file, whatever its format.
+type entryList struct {
 	unit    string // what the entries' numbers count, for messages
-	entries []seedEntry
+	entries []entry
 }
 
-// A seedEntry is a row or an object, cut down to the cells that may hold a host.
-type seedEntry struct {
+// An entry is a row or an object, cut down to the cells that may hold a host.
+type entry struct {
 	number int
-	cells  []seedCell
+	cells  []cell
 }
 
-// A seedCell has no heading if it is a bare name.
-type seedCell struct{ heading, text string }
+// A cell has no heading if it is a bare name.
+type cell struct{ heading, text string }
 
-func (l *seedList) add(number int, cells ...seedCell) {
-	l.entries = append(l.entries, seedEntry{number, cells})
+func (l *entryList) add(number int, cells ...cell) {
+	l.entries = append(l.entries, entry{number, cells})
 }
 
 // seeds reads the column with the best heading. It passes over one that has under
 // half the hosts of another, since that holds titles or hosting providers.
-func (l *seedList) seeds(names stargazer.Names) Seeds {
-	var columns []Seeds
+func (l *entryList) seeds(names stargazer.Names) List {
+	var columns []List
 	most := 0
 	for _, heading := range hostHeadings {
-		if slices.ContainsFunc(l.entries, func(e seedEntry) bool { return e.text(heading) != "" }) {
+		if slices.ContainsFunc(l.entries, func(e entry) bool { return e.text(heading) != "" }) {
 			column := l.column(heading, names)
 			columns, most = append(columns, column), max(most, len(column.Hosts))
 		}
 	}
-	if best := slices.IndexFunc(columns, func(c Seeds) bool { return 2*len(c.Hosts) >= most }); best >= 0 {
+	if best := slices.IndexFunc(columns, func(c List) bool { return 2*len(c.Hosts) >= most }); best >= 0 {
 		return columns[best]
 	}
 	return l.column("", names)
 }
 
-func (l *seedList) column(heading string, names stargazer.Names) Seeds {
-	seeds, seen := Seeds{Column: heading}, map[stargazer.Host]bool{}
+func (l *entryList) column(heading string, names stargazer.Names) List {
+	seeds, seen := List{Column: heading}, map[stargazer.Host]bool{}
 	for _, entry := range l.entries {
-		text := entry.text(heading)
-		if text == "" {
-			text = entry.text("")
-		}
-		host, err := parseSeed(text, names)
+		host, err := parseHost(cmp.Or(entry.text(heading), entry.text("")), names)
 		switch {
 		case err != nil:
 			if seeds.LeftOut++; seeds.LeftOut == 1 {
@@ -125,20 +126,18 @@ func (l *seedList) column(heading string, names stargazer.Names) Seeds {
 	return seeds
 }
 
-func (e seedEntry) text(heading string) string {
-	for _, cell := range e.cells {
-		if cell.heading == heading {
-			return cell.text
-		}
+func (e entry) text(heading string) string {
+	if at := slices.IndexFunc(e.cells, func(c cell) bool { return c.heading == heading }); at >= 0 {
+		return e.cells[at].text
 	}
 	return ""
 }
 
-func parseSeed(text string, names stargazer.Names) (stargazer.Host, error) {
+func parseHost(text string, names stargazer.Names) (stargazer.Host, error) {
 	return names.ParseTyped(strings.Trim(strings.TrimSpace(text), `"' `))
 }
 
-func isSeed(text string, names stargazer.Names) bool {
-	_, err := parseSeed(text, names)
+func isHost(text string, names stargazer.Names) bool {
+	_, err := parseHost(text, names)
 	return err == nil
 }

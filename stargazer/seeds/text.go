@@ -1,4 +1,4 @@
-package crawl
+package seeds
 
 import (
 	"encoding/csv"
@@ -13,16 +13,16 @@ import (
 
 const separators = ",;\t|"
 
-func readSeedText(text string, names stargazer.Names) (Seeds, error) {
-	header := findHeader(text, names)
-	if len(header.headings) < 2 {
-		return header.readLines(text[header.end:], names), nil
+func readText(text string, names stargazer.Names) (List, error) {
+	h := findHeader(text, names)
+	if len(h.headings) < 2 {
+		return h.readLines(text[h.end:], names), nil
 	}
-	return header.readTable(text[header.end:], names)
+	return h.readTable(text[h.end:], names)
 }
 
-// A seedHeader is the line that names a table's columns. It is zero if there is none.
-type seedHeader struct {
+// A header is the line that names a table's columns. It is zero if there is none.
+type header struct {
 	line, end int // its number, and the offset after it
 	separator rune
 	headings  []string // as hostHeading spells them
@@ -30,29 +30,29 @@ type seedHeader struct {
 
 // findHeader returns the last header above the first host, since a title above
 // the table may look like a header too.
-func findHeader(text string, names stargazer.Names) (header seedHeader) {
+func findHeader(text string, names stargazer.Names) (last header) {
 	number, end := 0, 0
 	for line := range strings.Lines(text) {
 		number, end = number+1, end+len(line)
-		if header.findsHost(line, names) {
+		if last.findsHost(line, names) {
 			break
 		}
-		if found, ok := parseHeader(line); ok && !slices.Equal(found.headings, header.headings) {
-			header = found
-			header.line, header.end = number, end
+		if found, ok := parseHeader(line); ok && !slices.Equal(found.headings, last.headings) {
+			last = found
+			last.line, last.end = number, end
 		}
 	}
-	return header
+	return last
 }
 
-func (h seedHeader) findsHost(line string, names stargazer.Names) bool {
+func (h header) findsHost(line string, names stargazer.Names) bool {
 	if len(h.headings) < 2 {
-		return slices.ContainsFunc(lineNames(line, names), func(word string) bool { return isSeed(word, names) })
+		return slices.ContainsFunc(lineNames(line, names), func(word string) bool { return isHost(word, names) })
 	}
-	return slices.ContainsFunc(h.hostCells(splitRow(line, h.separator)), func(cell seedCell) bool { return isSeed(cell.text, names) })
+	return slices.ContainsFunc(h.hostCells(splitRow(line, h.separator)), func(cell cell) bool { return isHost(cell.text, names) })
 }
 
-func parseHeader(line string) (seedHeader, bool) {
+func parseHeader(line string) (header, bool) {
 	for _, separator := range separators {
 		cells := splitRow(line, separator)
 		// A lone # heads a column of row numbers. Any other starts a comment.
@@ -65,10 +65,10 @@ func parseHeader(line string) (seedHeader, bool) {
 			cells[i], found = heading, found || ofHosts
 		}
 		if found {
-			return seedHeader{separator: separator, headings: cells}, true
+			return header{separator: separator, headings: cells}, true
 		}
 	}
-	return seedHeader{}, false
+	return header{}, false
 }
 
 func splitRow(line string, separator rune) []string {
@@ -86,17 +86,17 @@ func newTable(text string, separator rune) *csv.Reader {
 	return table
 }
 
-func (h seedHeader) hostCells(row []string) (cells []seedCell) {
+func (h header) hostCells(row []string) (cells []cell) {
 	for i, text := range row[:min(len(row), len(h.headings))] {
 		if slices.Contains(hostHeadings, h.headings[i]) {
-			cells = append(cells, seedCell{h.headings[i], strings.TrimSpace(text)})
+			cells = append(cells, cell{h.headings[i], strings.TrimSpace(text)})
 		}
 	}
 	return cells
 }
 
-func (h seedHeader) readTable(rows string, names stargazer.Names) (Seeds, error) {
-	list, table := seedList{unit: "line"}, newTable(rows, h.separator)
+func (h header) readTable(rows string, names stargazer.Names) (List, error) {
+	list, table := entryList{unit: "line"}, newTable(rows, h.separator)
 	if first := h.headings[0]; first != "name" && first != "title" { // a title may start with a hashtag
 		table.Comment = '#'
 	}
@@ -106,10 +106,10 @@ func (h seedHeader) readTable(rows string, names stargazer.Names) (Seeds, error)
 			return list.seeds(names), nil
 		}
 		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
-			return Seeds{}, fmt.Errorf("line %d: %w", h.line+broken.StartLine, broken.Err)
+			return List{}, fmt.Errorf("line %d: %w", h.line+broken.StartLine, broken.Err)
 		}
 		cells := h.hostCells(row)
-		repeatsHeader := len(cells) > 0 && !slices.ContainsFunc(cells, func(cell seedCell) bool {
+		repeatsHeader := len(cells) > 0 && !slices.ContainsFunc(cells, func(cell cell) bool {
 			heading, _ := hostHeading(cell.text)
 			return heading != cell.heading
 		})
@@ -119,12 +119,12 @@ func (h seedHeader) readTable(rows string, names stargazer.Names) (Seeds, error)
 	}
 }
 
-func (h seedHeader) readLines(text string, names stargazer.Names) Seeds {
-	list, number := seedList{unit: "line"}, h.line
+func (h header) readLines(text string, names stargazer.Names) List {
+	list, number := entryList{unit: "line"}, h.line
 	for line := range strings.Lines(text) {
 		number++
 		for _, name := range lineNames(line, names) {
-			list.add(number, seedCell{text: name})
+			list.add(number, cell{text: name})
 		}
 	}
 	return list.seeds(names)

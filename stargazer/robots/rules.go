@@ -1,4 +1,4 @@
-package visit
+package robots
 
 import (
 	"cmp"
@@ -43,10 +43,10 @@ func newRule(written string, allow bool, group int) rule {
 	return rule{pattern, length, allow, group}
 }
 
-// ranked orders the rules by length, longest first. Rules of one length come
+// sorted orders the rules by length, longest first. Rules of one length come
 // group by group, and within a group Allow comes first. The library would rank
 // them by the length of its regular expressions.
-func (r rules) ranked() rules {
+func (r rules) sorted() rules {
 	slices.SortFunc(r, func(a, b rule) int {
 		switch {
 		case a.length != b.length || a.group != b.group:
@@ -72,7 +72,7 @@ func (r rules) allow(path string) bool {
 		if rule.length < allowedBy.length {
 			break
 		}
-		if allowedBy.allow && rule.group == allowedBy.group || !rule.nearly(path) {
+		if allowedBy.allow && rule.group == allowedBy.group || !rule.mayMatch(path) {
 			continue
 		}
 		if compiled++; compiled > maxCompiled {
@@ -88,9 +88,9 @@ func (r rules) allow(path string) bool {
 	return true
 }
 
-// nearly is a cheap test that every matching rule passes: the path has room
+// mayMatch is a cheap test that every matching rule passes: the path has room
 // for the pattern and holds each of its literal parts.
-func (r rule) nearly(path string) bool {
+func (r rule) mayMatch(path string) bool {
 	if len(r.pattern) > 2*len(path)+2 {
 		return false
 	}

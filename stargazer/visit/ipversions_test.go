@@ -13,7 +13,7 @@ func TestSilenceInAFamilyThatNeverWorkedIsOurLimit(t *testing.T) {
 	for name, c := range map[string]struct {
 		worked netip.Addr
 		tried  []netip.Addr
-		want   trouble
+		want   failure
 	}{
 		"IPv6 only, at the start":      {none, []netip.Addr{v6}, errNoIPv6},
 		"IPv6 only, from IPv4":         {v4, []netip.Addr{v6}, errNoIPv6},
@@ -22,7 +22,7 @@ func TestSilenceInAFamilyThatNeverWorkedIsOurLimit(t *testing.T) {
 		"IPv4 only, at the start":      {none, []netip.Addr{v4}, errNoAnswer},
 		"both":                         {v4, []netip.Addr{v4, v6}, errNoAnswer},
 	} {
-		var f families
+		var f ipVersions
 		_ = f.explain("", c.worked, nil)
 		same(t, name, f.explain(errNoAnswer, none, c.tried), c.want)
 	}
