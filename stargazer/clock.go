@@ -37,3 +37,11 @@ func PastOrPresent(at, now time.Time) time.Time {
 	}
 	return at
 }
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

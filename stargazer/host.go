@@ -141,9 +141,6 @@ func (h Host) Domain() string {
 	return name[strings.LastIndexByte(owner, '.')+1:]
 }
 
-// Under reports whether the host is a subdomain of another, at any depth.
-func (h Host) Under(other Host) bool { return strings.HasSuffix(string(h), "."+string(other)) }
-
 // Unicode is the name in its own script.
 func (h Host) Unicode() string {
 	name, err := spelling.ToUnicode(string(h))

@@ -13,11 +13,8 @@ type Identity struct {
 	Fingerprint int64 // of its description; 0 if that is too plain to tell anything
 }
 
-// Reading is a server with its identity.
-type Reading struct {
-	Server
-	Identity
-}
+// Reading is temporary.
+type Reading = Record
 
 // IdentityOf returns the identity in a description.
 func IdentityOf(r Report) Identity {
@@ -38,20 +35,14 @@ func (d Description) distinctive() bool {
 // canBeCopied reports whether the server is present enough to stand for its copies.
 func (s Server) canBeCopied(now time.Time) bool { return s.Listed() && s.Fresh(now) }
 
-// SpeaksFor reports whether a name that gives owner's domain as its own is
-// that server. Other software there is a website on a server's account domain.
-func SpeaksFor(name, owner Server, now time.Time) bool {
-	return owner.canBeCopied(now) && name.Software == owner.Software
-}
-
 // LooksCopied reports whether a name that is not listed serves the description
 // of an original that is. wasCopy says that it did at its last visit.
-func LooksCopied(name, original Reading, wasCopy bool, now time.Time) bool {
+func LooksCopied(name, original Record, wasCopy bool, now time.Time) bool {
 	ownsItsName := name.OwnDomain == name.Host
 	if original.Status == OptedOut {
 		return wasCopy && !ownsItsName
 	}
-	if Twins(name, original, now) || wasCopy && alike(name, original, believable.StayTwinsPercent, now) {
+	if alike(name, original, believable.TwinPercent, now) || wasCopy && alike(name, original, believable.StayTwinsPercent, now) {
 		return true
 	}
 	if !original.canBeCopied(now) || name.Ruling == Trusted || name.Fingerprint == 0 || ownsItsName && original.OwnDomain != original.Host {
@@ -67,13 +58,9 @@ func LooksCopied(name, original Reading, wasCopy bool, now time.Time) bool {
 		name.countsNear(original.Description, believable.CopyPercent)
 }
 
-// Twins reports whether a name has the software and so nearly the large counts
-// of a listed server that it is that server, whatever domain each gives.
-func Twins(name, original Reading, now time.Time) bool {
-	return alike(name, original, believable.TwinPercent, now)
-}
-
-func alike(name, original Reading, percent float64, now time.Time) bool {
+// alike reports whether a name has the software and so nearly the large counts of
+// a listed server that it is its twin, whatever domain each gives.
+func alike(name, original Record, percent float64, now time.Time) bool {
 	return original.canBeCopied(now) && !original.Suspect() && name.Ruling != Trusted &&
 		original.OwnDomain != name.Host && // then the listed one is the copy, by its own word
 		name.Software != "" && name.Software == original.Software &&
@@ -84,14 +71,6 @@ func alike(name, original Reading, percent float64, now time.Time) bool {
 func (d Description) TwinAccounts() (least, most int64) {
 	margin := int64(float64(min(d.Accounts.N, believable.MostAccounts))*believable.TwinPercent/99) + 1
 	return d.Accounts.N - margin, min(d.Accounts.N, believable.MostAccounts) + margin
-}
-
-// AlikeFromTheStart takes the first reading of the younger of two listed twins,
-// and the elder's reading of that time. Only if those were alike too does the
-// younger become an alias. Otherwise any old server could unlist another by
-// taking on its numbers.
-func AlikeFromTheStart(younger, elder Description) bool {
-	return younger.countsNear(elder, believable.CopyPercent)
 }
 
 func (d Description) countsNear(other Description, percent float64) bool {

@@ -40,6 +40,25 @@ func (s Server) NoFinerThan(present Server) Server {
 	return s
 }
 
+// HasPublicPast reports whether any of a name's history may be shown. An opt-out
+// reaches back, also to a server's earlier names. The original is blank unless
+// the name is an alias.
+func (s Server) HasPublicPast(original Record) bool {
+	return s.Status != OptedOut && original.Status != OptedOut && !original.NoHistory
+}
+
+// ShownOfPast returns an earlier state as it may be shown: no finer than the name
+// is now, nor than its original is if the name has become an alias.
+func (s Server) ShownOfPast(present Server, original Record) Server {
+	if s.Status == Up { // Later visits that found no change left no snapshot.
+		s.DescribedAt = Later(s.DescribedAt, s.LastVisit)
+	}
+	if present.AliasOf != "" {
+		s = s.NoFinerThan(original.Server)
+	}
+	return s.NoFinerThan(present)
+}
+
 // Shown returns what anyone may see who asks for the server by name. An alias
 // is never credited with numbers.
 func (s Server) Shown() Server {

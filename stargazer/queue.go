@@ -37,6 +37,17 @@ func Rest(failures int) int {
 	return min(1<<min(max(failures-1, 0), 8), LongestRest)
 }
 
+// unvouchedFailures starts the back-off of a name that nobody vouches for at a month.
+const unvouchedFailures = 2
+
+// AbsentRest is how many Revisits a name from a peer list waits after DNS has
+// denied it that many times.
+func AbsentRest(absences int) int { return Rest(absences + unvouchedFailures) }
+
+// Leeway is how long after its claim a visit is taken to have arrived, unless it
+// is known to have been sooner. A slower connection must not hold up the next.
+func (s Schedule) Leeway() time.Duration { return min(2*time.Second, s.Pace) }
+
 // Queued is what an operator may learn of a host's place in the queue.
 type Queued struct {
 	LastVisit time.Time // zero if it was never contacted
@@ -54,6 +65,17 @@ type CrawlState struct {
 	Turns        int64     // rounds of look-ups so far
 	Slots        int64     // visits claimed so far
 	StalledSince time.Time // zero unless our own DNS or network is failing
+}
+
+// Paced returns the state with its next slot and its next round of look-ups. They
+// follow from when the latest visit is taken to have arrived, when the last round
+// began, and until when visits may be unknown to us after a restore.
+func (c CrawlState) Paced(s Schedule, arrived, lastTurn, unknownUntil time.Time) CrawlState {
+	safe := Later(c.Now, unknownUntil.Add(s.Revisit))
+	c.NextSlot = Later(safe, arrived.Add(s.Pace))
+	// Look-ups start ahead of the slot, so that their time is not added to the pace.
+	c.NextTurn = Later(safe, Later(lastTurn.Add(s.Pace), c.LastVisit.Add(s.Pace*3/4)))
+	return c
 }
 
 // ClockBehind reports whether the clock was set back past the latest visit.

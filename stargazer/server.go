@@ -67,6 +67,12 @@ func (s Server) Listed() bool {
 	return !s.FirstSeen.IsZero() && s.Status != Alias && s.Status != OptedOut
 }
 
+// Known reports whether the name has a status of its own: it was described at some
+// time, is an alias or keeps out.
+func (s Server) Known() bool {
+	return !s.FirstSeen.IsZero() || s.Status == Alias || s.Status == OptedOut
+}
+
 // Activity is the size by which servers are ranked: monthly active accounts,
 // or a tenth of all accounts for software that does not report them.
 func (s Server) Activity() int64 {

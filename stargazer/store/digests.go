@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"slices"
 
 	"example.org/stargazer/stargazer"
@@ -48,10 +47,7 @@ func (c conn) digests(day stargazer.Day) (map[int64]keyDigests, error) {
 // need not store it again after a restart.
 func (s *Store) Digests(ctx context.Context, day stargazer.Day, keyTag int64) (map[stargazer.Host][]stargazer.Digest, error) {
 	byKey, err := s.read(ctx).digests(day)
-	if err != nil {
-		return nil, fmt.Errorf("read the digests of %s: %w", day, err)
-	}
-	return byKey[keyTag], nil
+	return byKey[keyTag], failed("read the digests of "+string(day), err)
 }
 
 // count raises the accounts of a day and its rows to what these digests prove.

@@ -27,7 +27,7 @@ type engine struct {
 	types            *strings.Replacer // for the words in braces in migrations
 	pairs            string            // the JSON object $1 as rows of key and value
 	among            string            // a format: "is one of" a subquery
-	snapshotAt       string            // joins each of servers s to its snapshot p at the time $1
+	joinSnapshot     string            // joins each of servers s to its snapshot p at the time $1
 	clockQuery       string
 	lockQuery        string
 	file             string // empty for PostgreSQL
@@ -77,7 +77,7 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		types:    strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID"),
 		pairs:    "json_each($1)",
 		among:    "IN (%s)",
-		snapshotAt: `CROSS JOIN snapshots p ON p.host = s.host
+		joinSnapshot: `CROSS JOIN snapshots p ON p.host = s.host
 			AND p.observed_at = (SELECT max(observed_at) FROM snapshots WHERE host = s.host AND observed_at <= $1)`,
 		file: file,
 	}
@@ -130,7 +130,7 @@ func openPostgres(config Config) (engine, error) {
 		pairs:    "json_each_text(CAST($1 AS json))",
 		// Statistics never know of today's rows, and would have IN rerun for each.
 		among: "= ANY (ARRAY(%s))",
-		snapshotAt: `CROSS JOIN LATERAL (
+		joinSnapshot: `CROSS JOIN LATERAL (
 			SELECT * FROM snapshots WHERE host = s.host AND observed_at <= $1 ORDER BY observed_at DESC LIMIT 1) p`,
 		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
 		lockQuery:  "SELECT pg_advisory_xact_lock(1400136050)", // "Star" in ASCII

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -110,21 +109,9 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 			rows[host] = &trafficRow{day: day.Day}
 			rows[host].Host = host
 		}
-		if err := t.makePartner(host, day.Day.Plus(1).Start().Add(stargazer.PartnerFor)); err != nil {
+		if err := t.changeHost(host, func(h *hostRow) bool { return h.MakePartner(t.schedule, day.Day) }); err != nil {
 			return nil, err
 		}
 	}
 	return rows, nil
-}
-
-func (t tx) makePartner(host stargazer.Host, until time.Time) error {
-	return t.changeHost(host, func(h *hostRow) bool {
-		if !until.After(h.partnerUntil) {
-			return false
-		}
-		if h.partnerUntil = until; h.partnerDue.IsZero() {
-			h.partnerDue = t.partnerTurn(*h)
-		}
-		return true
-	})
 }

@@ -24,60 +24,28 @@ func (s *Store) Forget(ctx context.Context, hosts ...stargazer.Host) error {
 // forget removes a host, for its own sake or with the name whose removal was asked for.
 func (t tx) forget(host, with stargazer.Host) error {
 	h, err := t.hostRow(host)
-	if err != nil || h.forgotten && with != "" {
+	if err != nil || h.Forgotten && with != "" {
 		return err
 	}
-	before, err := t.serverRow(host)
-	if err != nil {
-		return err
-	}
-	along, err := t.namesOfTheSameServer(h, before)
-	if err != nil {
-		return err
-	}
-	// The last visit stays, so that an undo cannot break the host's week.
-	err = t.saveHost(hostRow{
-		host: host, due: atOnce, lastVisit: h.lastVisit, missedAt: h.missedAt, notBefore: h.notBefore,
-		forgotten: true, forgottenWith: with, stored: h.stored,
-	})
-	if err != nil {
-		return err
-	}
-	if err := t.erase(before); err != nil {
-		return err
+	d := &directory{conn: t.conn}
+	before := d.Record(host)
+	along := before.RemovedWith(h.PointsTo, d.hosts("SELECT host FROM servers WHERE own_domain = $1", host), d.aliasesOf(host))
+	h.Forget(with)
+	if d.keep(t.saveHost(h)); d.err == nil {
+		d.keep(t.erase(before))
 	}
 	for _, name := range along {
-		if err := t.forget(name, cmp.Or(with, host)); err != nil {
-			return err
+		if d.err == nil {
+			d.keep(t.forget(name, cmp.Or(with, host)))
 		}
 	}
-	return nil
-}
-
-// namesOfTheSameServer returns the names that a host's removal covers: those that
-// give it as the domain of their accounts, and its own subdomains that it leads
-// to or that lead to it. A redirect alone must not remove somebody else's server.
-func (c conn) namesOfTheSameServer(h hostRow, r serverRow) ([]stargazer.Host, error) {
-	names, err := list(c, whole[stargazer.Host], "SELECT host FROM servers WHERE own_domain = $1 AND host <> $1", h.host)
-	if err != nil {
-		return nil, err
-	}
-	aliases, err := c.aliasesOf(h.host)
-	for _, name := range append(aliases, h.pointsTo, r.AliasOf) {
-		if name.Under(h.host) {
-			names = append(names, name)
-		}
-	}
-	return names, err
+	return d.err
 }
 
 // ForgottenWith returns the hosts that a name's removal took along.
 func (s *Store) ForgottenWith(ctx context.Context, host stargazer.Host) ([]stargazer.Host, error) {
 	along, err := s.read(ctx).forgottenWith(host)
-	if err != nil {
-		return nil, fmt.Errorf("read what was removed with %s: %w", host, err)
-	}
-	return along, nil
+	return along, failed("read what was removed with "+string(host), err)
 }
 
 func (c conn) forgottenWith(host stargazer.Host) ([]stargazer.Host, error) {
@@ -92,10 +60,10 @@ func (s *Store) UndoForget(ctx context.Context, host stargazer.Host) error {
 		switch {
 		case err != nil:
 			return err
-		case !h.forgotten:
+		case !h.Forgotten:
 			return ErrNotFound
-		case h.forgottenWith != "":
-			return fmt.Errorf("it was removed with %s, so undo that name's removal", h.forgottenWith)
+		case h.ForgottenWith != "":
+			return fmt.Errorf("it was removed with %s, so undo that name's removal", h.ForgottenWith)
 		}
 		along, err := t.forgottenWith(host)
 		for _, name := range append(along, host) {
@@ -112,16 +80,16 @@ func (t tx) allowAgain(host stargazer.Host) error {
 	if err != nil {
 		return err
 	}
-	h.forgotten, h.forgottenWith = false, ""
-	t.moveUp(&h, stargazer.LeadLane, t.now)
+	h.Forgotten, h.ForgottenWith = false, ""
+	h.MoveUp(t.schedule, stargazer.LeadLane, t.now)
 	if err := t.saveHost(h); err != nil {
 		return err
 	}
-	before, err := t.serverRow(host)
+	before, err := t.record(host)
 	if err != nil {
 		return err
 	}
-	if err := t.saveServer(before, serverRow{Server: stargazer.Server{Host: host, Status: stargazer.Down}}, t.now); err != nil {
+	if err := t.saveServer(before, stargazer.Record{Server: stargazer.Server{Host: host, Status: stargazer.Down}}, t.now); err != nil {
 		return err
 	}
 	return t.settleAliases(host)

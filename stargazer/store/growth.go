@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"time"
 
@@ -34,14 +33,12 @@ func growthFields(g *stargazer.Growth) []any {
 // Today's change includes the readings that will be too old by its end.
 func (s *Store) Growth(ctx context.Context, last stargazer.Day) ([]stargazer.Growth, error) {
 	days, err := list(s.read(ctx), growthFields, "SELECT day, "+growthColumns+" FROM growth WHERE day <= $1 ORDER BY day", last)
-	if err != nil {
-		return nil, fmt.Errorf("read growth: %w", err)
-	}
-	return days, nil
+	return days, failed("read growth", err)
 }
 
-// touch notes a host's part in growth before the transaction first changes it.
-func (t tx) touch(host stargazer.Host) (err error) {
+// beforeHistoryChanges must be called before a host's history is changed, so that
+// the commit can correct the daily totals.
+func (t tx) beforeHistoryChanges(host stargazer.Host) (err error) {
 	if _, noted := t.touched[host]; !noted {
 		t.touched[host], err = t.growthOf(host)
 	}
@@ -49,11 +46,14 @@ func (t tx) touch(host stargazer.Host) (err error) {
 }
 
 func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth, error) {
+	d := &directory{conn: c}
+	if present := d.Record(host); !present.HasPublicPast(d.Record(present.AliasOf)) || present.FirstSeen.IsZero() || d.err != nil {
+		return nil, d.err
+	}
 	snapshots, err := list(c, func(s *stargazer.Snapshot) []any {
 		return []any{stamp{&s.ObservedAt}, text(&s.Status), &s.Accounts, &s.MonthlyActive, text(&s.Suspicion), stamp{&s.DescribedAt}}
-	}, `SELECT observed_at, status, accounts, monthly_active, suspicion, described_at FROM snapshots
-		WHERE host = $1 AND EXISTS (SELECT 1 FROM servers s WHERE host = $1 AND `+hasPublicPast+`) ORDER BY observed_at`, host)
-	if err != nil || snapshots == nil {
+	}, "SELECT observed_at, status, accounts, monthly_active, suspicion, described_at FROM snapshots WHERE host = $1 ORDER BY observed_at", host)
+	if err != nil {
 		return nil, err
 	}
 	described, err := list(c, func(at *time.Time) []any { return []any{stamp{at}} },

@@ -129,7 +129,7 @@ func (t tx) nameAbsent(host stargazer.Host) error {
 	case absences >= absencesUntilDrop:
 		return t.dropName(host)
 	}
-	due := t.now.Add(time.Duration(stargazer.Rest(absences+strangerHandicap)) * t.schedule.Revisit)
+	due := t.now.Add(time.Duration(stargazer.AbsentRest(absences)) * t.schedule.Revisit)
 	return t.exec("UPDATE names SET due = $2 WHERE host = $1", host, due.UnixMilli())
 }
 

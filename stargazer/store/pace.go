@@ -39,21 +39,12 @@ func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
 }
 
 func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
-	state := stargazer.CrawlState{Now: now, NextSlot: now, NextTurn: now}
+	state := stargazer.CrawlState{Now: now}
 	var lastTurn, blindUntil time.Time
 	var leeway int64
 	err := db.row("SELECT leeway, last_claim, last_turn, turns, slots, stalled_since, blind_until FROM state").
 		Scan(&leeway, stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Turns, &state.Slots, stamp{&state.StalledSince}, stamp{&blindUntil})
-	if err != nil {
-		return state, fmt.Errorf("read the pace: %w", err)
-	}
-	state.NextSlot = later(now, state.LastVisit.Add(time.Duration(leeway)*time.Millisecond+s.schedule.Pace))
-	// Look-ups start ahead of the slot, so that their time is not added to the pace.
-	state.NextTurn = later(now, later(lastTurn.Add(s.schedule.Pace), state.LastVisit.Add(s.schedule.Pace*3/4)))
-	if safe := blindUntil.Add(s.schedule.Revisit); safe.After(now) {
-		state.NextSlot, state.NextTurn = later(state.NextSlot, safe), later(state.NextTurn, safe)
-	}
-	return state, nil
+	return state.Paced(s.schedule, state.LastVisit.Add(time.Duration(leeway)*time.Millisecond), lastTurn, blindUntil), failed("read the pace", err)
 }
 
 // TakeTurn takes the next slot's DNS look-ups for this process, or returns
@@ -83,30 +74,19 @@ func (s *Store) Claim(ctx context.Context, host stargazer.Host) (claim Claim, er
 		if state.NextSlot.After(t.now) {
 			return ErrTooSoon
 		}
-		h, described, err := s.admit(t.conn, host, t.now)
-		if err != nil {
-			return err
-		}
-		server, err := t.serverRow(host)
+		h, server, err := s.admit(t.conn, host, t.now)
 		if err != nil {
 			return err
 		}
 		claim = Claim{
-			Host: host, At: t.now, Memory: h.memory, slot: state.Slots + 1,
-			Wishes: stargazer.Wishes{OptedOut: server.Status == stargazer.OptedOut, NoHistory: server.noHistory},
+			Host: host, At: t.now, Memory: h.Memory, slot: state.Slots + 1,
+			Wishes: stargazer.Wishes{OptedOut: server.Status == stargazer.OptedOut, NoHistory: server.NoHistory},
 		}
-		h.lastVisit, h.openSlot, h.requestedDue = t.now, claim.slot, time.Time{}
-		if !described {
-			h.missedAt = t.now
-		}
-		if h.lane == "" {
-			h.lane = stargazer.LeadLane
-		}
-		s.rest(&h, t.now, 1)
+		h.Claim(s.schedule, claim.slot, !server.FirstSeen.IsZero(), t.now)
 		if err := t.saveHost(h); err != nil {
 			return err
 		}
-		return t.exec("UPDATE state SET last_claim = $1, slots = $2, leeway = $3", t.now.UnixMilli(), claim.slot, s.leeway().Milliseconds())
+		return t.exec("UPDATE state SET last_claim = $1, slots = $2, leeway = $3", t.now.UnixMilli(), claim.slot, s.schedule.Leeway().Milliseconds())
 	})
 	return claim, err
 }
@@ -126,54 +106,42 @@ func (s *Store) Hold(ctx context.Context, host stargazer.Host) (hold NotYetError
 	if err != nil {
 		return hold, err
 	}
-	if state.NextSlot.After(state.Now.Add(s.schedule.Pace + s.leeway())) {
+	if state.NextSlot.After(state.Now.Add(s.schedule.Pace + s.schedule.Leeway())) {
 		hold.Until = state.NextSlot
 	}
-	err = s.Admits(ctx, host, later(state.Now, hold.Until))
+	err = s.Admits(ctx, host, stargazer.Later(state.Now, hold.Until))
 	if notYet, ok := errors.AsType[*NotYetError](err); ok {
 		return *notYet, nil
 	}
 	return hold, err
 }
 
-func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, described bool, err error) {
+// admit returns a host's rows, and a *NotYetError if a promise forbids a visit to it now.
+func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, server stargazer.Record, err error) {
 	if h, err = db.hostRow(host); err != nil {
-		return h, false, err
+		return h, server, err
 	}
-	if h.forgotten {
-		return h, false, &NotYetError{Until: now.Add(stargazer.LongestRest * s.schedule.Revisit), Removed: true}
-	}
-	if earliest := s.earliest(h); earliest.After(now) {
-		return h, false, &NotYetError{Until: earliest}
-	}
-	var misses, underWay, live int
-	var oldest time.Time
+	var misses stargazer.DomainMisses
 	err = db.row(`SELECT count(*), count(open_slot), min(missed_at),
-			(SELECT count(*) FROM servers WHERE domain = $1 AND activity IS NOT NULL),
-			EXISTS (SELECT 1 FROM servers WHERE host = $3 AND first_seen IS NOT NULL)
-		FROM hosts WHERE domain = $1 AND missed_at > $2`, host.Domain(), now.Add(-s.schedule.Revisit).UnixMilli(), host).
-		Scan(&misses, &underWay, stamp{&oldest}, &live, &described)
-	if err != nil || described || misses < stargazer.MissesPerDomain+stargazer.MissesPerLiveServer*live {
-		return h, described, err
+			(SELECT count(*) FROM servers WHERE domain = $1 AND activity IS NOT NULL)
+		FROM hosts WHERE domain = $1 AND missed_at > $2`, host.Domain(), now.Add(-s.schedule.Revisit).UnixMilli()).
+		Scan(&misses.Count, &misses.UnderWay, stamp{&misses.Oldest}, &misses.LiveServers)
+	if err == nil && h.stored {
+		server, err = db.record(host)
 	}
-	until := oldest.Add(s.schedule.Revisit)
-	if underWay > 0 { // one of them may yet find a server
-		until = now.Add(10 * s.schedule.Pace)
+	if until := h.HeldUntil(s.schedule, !server.FirstSeen.IsZero(), misses, now); err == nil && until.After(now) {
+		err = &NotYetError{Until: until, Removed: h.Forgotten}
 	}
-	return h, false, &NotYetError{Until: until}
+	return h, server, err
 }
-
-// leeway is how long after its claim a visit is taken to have arrived, unless it
-// is known to have been sooner. A slower connection must not hold up the next.
-func (s *Store) leeway() time.Duration { return min(2*time.Second, s.schedule.Pace) }
 
 // wentOut counts the pace from a time by which the claim's first request, if
 // there is one, had gone out.
 func (t tx) wentOut(claim Claim, by time.Time) error {
-	if by.Sub(claim.At) >= t.leeway() {
+	if by.Sub(claim.At) >= t.schedule.Leeway() {
 		return nil
 	}
-	return t.exec("UPDATE state SET last_claim = $1, leeway = 0 WHERE slots = $2 AND leeway > 0", later(by, claim.At).UnixMilli(), claim.slot)
+	return t.exec("UPDATE state SET last_claim = $1, leeway = 0 WHERE slots = $2 AND leeway > 0", stargazer.Later(by, claim.At).UnixMilli(), claim.slot)
 }
 
 // Arrived counts the pace and the host's week from now, when the visit's first
@@ -185,11 +153,11 @@ func (s *Store) Arrived(ctx context.Context, claim Claim) error {
 			return err
 		}
 		return t.changeHost(claim.Host, func(h *hostRow) bool {
-			if h.openSlot != claim.slot {
+			if h.OpenSlot != claim.slot {
 				return false
 			}
-			h.lastVisit = later(h.lastVisit, arrival)
-			s.rest(h, h.lastVisit, 1)
+			h.LastVisit = stargazer.Later(h.LastVisit, arrival)
+			h.Wait(s.schedule, h.LastVisit, 1)
 			return true
 		})
 	})
@@ -198,7 +166,7 @@ func (s *Store) Arrived(ctx context.Context, claim Claim) error {
 // Wanted reports whether the visit should go on: a removal ends it.
 func (s *Store) Wanted(ctx context.Context, claim Claim) (bool, error) {
 	h, err := s.read(ctx).hostRow(claim.Host)
-	return h.openSlot == claim.slot, err
+	return h.OpenSlot == claim.slot, err
 }
 
 // SetStalled records whether our own DNS or network is failing.

@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -15,16 +15,7 @@ func (s *Store) Seed(ctx context.Context, hosts []stargazer.Host) error {
 	for start := 0; start < len(hosts); start += batch {
 		err := s.write(ctx, "queue the seeds", func(t tx) error {
 			for i, host := range hosts[start:min(start+batch, len(hosts))] {
-				err := t.changeHost(host, func(h *hostRow) bool {
-					switch h.lane {
-					case "", stargazer.SeedLane, stargazer.LeadLane, stargazer.DeadLane:
-						s.moveUp(h, stargazer.SeedLane, atOnce.Add(time.Duration(start+i)*time.Millisecond))
-						return true
-					default:
-						return false
-					}
-				})
-				if err != nil {
+				if err := t.changeHost(host, func(h *hostRow) bool { return h.Seed(s.schedule, start+i) }); err != nil {
 					return err
 				}
 			}
@@ -37,93 +28,53 @@ func (s *Store) Seed(ctx context.Context, hosts []stargazer.Host) error {
 	return nil
 }
 
-// lead queues a host that another name points to. A known one is moved up only
-// if it is an alias, since the two may have changed places.
-func (t tx) lead(host stargazer.Host) error {
-	target, err := t.serverRow(host)
-	if err != nil {
-		return err
-	}
-	return t.changeHost(host, func(h *hostRow) bool {
-		if h.lane != "" && target.Status != stargazer.Alias {
-			return false
-		}
-		t.moveUp(h, stargazer.LeadLane, t.now)
-		return true
-	})
+// dueQueries select the hosts that are due at $1 in the lanes that are not a column's value.
+var dueQueries = map[stargazer.Lane]string{
+	stargazer.PartnerLane:    "SELECT host FROM hosts WHERE partner_due > 0 AND partner_due <= $1 ORDER BY partner_due LIMIT $2",
+	stargazer.NewPartnerLane: "SELECT host FROM hosts WHERE partner_due = 0 AND partner_until > $1 LIMIT $2",
+	stargazer.RequestedLane:  "SELECT host FROM hosts WHERE requested_due <= $1 ORDER BY requested_due LIMIT $2",
 }
 
 // Due returns the hosts whose turn in a lane has come, longest waiting first.
 // With listedOnly, requests for other hosts are passed over.
-func (s *Store) Due(ctx context.Context, lane stargazer.Lane, now time.Time, listedOnly bool, limit int) ([]stargazer.Host, error) {
-	filter, args := "lane = $3 AND due <= $1 ORDER BY due", []any{now.UnixMilli(), limit}
-	switch lane {
-	case stargazer.PartnerLane:
-		filter = "partner_due > 0 AND partner_due <= $1 ORDER BY partner_due"
-	case stargazer.NewPartnerLane:
-		filter = "partner_due = 0 AND partner_until > $1"
-	case stargazer.RequestedLane:
-		filter = "requested_due <= $1 ORDER BY requested_due"
-		if listedOnly {
-			filter = "EXISTS (SELECT 1 FROM servers s WHERE s.host = hosts.host AND " + isListed + ") AND " + filter
-		}
-	case stargazer.SpareLane:
-		args = []any{now.Add((stargazer.TailRest - 1) * s.schedule.Revisit).UnixMilli(), limit, stargazer.TailLane}
+func (s *Store) Due(ctx context.Context, lane stargazer.Lane, now time.Time, listedOnly bool, limit int) (hosts []stargazer.Host, err error) {
+	d := &directory{conn: s.read(ctx)}
+	if lane == stargazer.SpareLane {
+		lane, now = stargazer.TailLane, now.Add((stargazer.TailRest-1)*s.schedule.Revisit)
+	}
+	switch query := dueQueries[lane]; {
+	case query == "":
+		hosts = d.hosts("SELECT host FROM hosts WHERE lane = $3 AND due <= $1 ORDER BY due LIMIT $2", now.UnixMilli(), limit, lane)
+	case listedOnly && lane == stargazer.RequestedLane:
+		hosts = slices.DeleteFunc(d.hosts(query, now.UnixMilli(), requestsWaiting), func(h stargazer.Host) bool { return !d.Record(h).Listed() })
 	default:
-		args = append(args, lane)
+		hosts = d.hosts(query, now.UnixMilli(), limit)
 	}
-	hosts, err := list(s.read(ctx), whole[stargazer.Host], "SELECT host FROM hosts WHERE "+filter+" LIMIT $2", args...)
-	if err != nil {
-		return nil, fmt.Errorf("read the %s lane: %w", lane, err)
-	}
-	return hosts, nil
+	return hosts[:min(len(hosts), limit)], failed("read the "+string(lane)+" lane", d.err)
 }
 
 // Postpone keeps a host from its lanes until the given time. It is no back-off.
 func (s *Store) Postpone(ctx context.Context, host stargazer.Host, until time.Time) error {
-	return s.moveDue(ctx, host, func(due, _ time.Time) time.Time { return later(due, until) })
+	return s.write(ctx, "postpone "+string(host), func(t tx) error {
+		return t.changeHost(host, func(h *hostRow) bool { h.Postpone(until); return h.stored })
+	})
 }
 
 // StepBack lets a quarter of those who wait behind a host pass it. It stays due.
 func (s *Store) StepBack(ctx context.Context, host stargazer.Host) error {
-	return s.moveDue(ctx, host, func(due, now time.Time) time.Time {
-		if due.Equal(atOnce) {
-			return now
-		}
-		return later(due, due.Add(now.Sub(due)/4))
-	})
-}
-
-func (s *Store) moveDue(ctx context.Context, host stargazer.Host, move func(due, now time.Time) time.Time) error {
 	return s.write(ctx, "postpone "+string(host), func(t tx) error {
-		return t.changeHost(host, func(h *hostRow) bool {
-			for _, due := range []*time.Time{&h.due, &h.partnerDue, &h.requestedDue} {
-				if !due.IsZero() {
-					*due = move(*due, t.now)
-				}
-			}
-			return h.stored
-		})
+		return t.changeHost(host, func(h *hostRow) bool { h.StepBack(t.now); return h.stored })
 	})
 }
 
 // Outgrown moves a host from the large lane to the tail if larger servers were
 // found since its last visit, and reports whether it did.
 func (s *Store) Outgrown(ctx context.Context, host stargazer.Host) (bool, error) {
-	db := s.read(ctx)
-	r, err := db.serverRow(host)
-	if err != nil {
-		return false, fmt.Errorf("read %s: %w", host, err)
-	}
-	if large, err := db.large(r); err != nil || large {
-		return false, err
+	if d := (&directory{conn: s.read(ctx)}); d.weekly(d.Record(host)) || d.err != nil {
+		return false, failed("rank "+string(host), d.err)
 	}
 	return true, s.write(ctx, "move "+string(host)+" to the tail", func(t tx) error {
-		return t.changeHost(host, func(h *hostRow) bool {
-			h.lane = stargazer.TailLane
-			s.rest(h, h.lastVisit, stargazer.TailRest)
-			return true
-		})
+		return t.changeHost(host, func(h *hostRow) bool { h.JoinTail(s.schedule, h.LastVisit); return true })
 	})
 }
 
@@ -131,14 +82,11 @@ func (s *Store) Outgrown(ctx context.Context, host stargazer.Host) (bool, error)
 // not told.
 func (s *Store) Queued(ctx context.Context, host stargazer.Host) (stargazer.Queued, error) {
 	h, err := s.read(ctx).hostRow(host)
-	if err != nil {
-		return stargazer.Queued{}, fmt.Errorf("read the turn of %s: %w", host, err)
+	queued := stargazer.Queued{LastVisit: h.LastVisit, Requested: !h.RequestedDue.IsZero()}
+	if !h.LastVisit.IsZero() {
+		queued.Earliest, queued.Due = h.Earliest(s.schedule), h.Due
 	}
-	queued := stargazer.Queued{LastVisit: h.lastVisit, Requested: !h.requestedDue.IsZero()}
-	if !h.lastVisit.IsZero() {
-		queued.Earliest, queued.Due = s.earliest(h), h.due
-	}
-	return queued, nil
+	return queued, failed("read the turn of "+string(host), err)
 }
 
 // AdoptSchedule moves due times to the store's Revisit, if they were set by

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"example.org/stargazer/stargazer"
 )
@@ -26,13 +25,7 @@ func (s *Store) RequestVisit(ctx context.Context, host stargazer.Host) error {
 		if waiting >= requestsWaiting {
 			return ErrTooManyRequests
 		}
-		return t.changeHost(host, func(h *hostRow) bool {
-			if !h.requestedDue.IsZero() {
-				return false
-			}
-			h.requestedDue = later(t.now, s.earliest(*h))
-			return true
-		})
+		return t.changeHost(host, func(h *hostRow) bool { return h.Request(s.schedule, t.now) })
 	})
 }
 
@@ -40,17 +33,11 @@ func (s *Store) RequestVisit(ctx context.Context, host stargazer.Host) error {
 // ever being visited.
 func (s *Store) ForgottenStrangers(ctx context.Context, domain string) (n int, err error) {
 	err = s.read(ctx).row("SELECT count(*) FROM hosts WHERE domain = $1 AND forgotten AND last_visit IS NULL", domain).Scan(&n)
-	if err != nil {
-		return 0, fmt.Errorf("count removals under %s: %w", domain, err)
-	}
-	return n, nil
+	return n, failed("count removals under "+string(domain), err)
 }
 
 // IsPartner reports whether our own server has lately exchanged with a host.
 func (s *Store) IsPartner(ctx context.Context, host stargazer.Host) (bool, error) {
 	h, err := s.read(ctx).hostRow(host)
-	if err != nil {
-		return false, fmt.Errorf("read the turn of %s: %w", host, err)
-	}
-	return !h.partnerUntil.IsZero(), nil
+	return !h.PartnerUntil.IsZero(), failed("read the turn of "+string(host), err)
 }

@@ -101,7 +101,7 @@ func (s *Store) Restore(ctx context.Context, backup *Backup, nothingSince bool) 
 type memory struct {
 	state   stateRow
 	hosts   []hostRow
-	servers []serverRow
+	servers []stargazer.Record
 }
 
 type stateRow struct {
@@ -119,13 +119,13 @@ func (t tx) remember() (m memory, err error) {
 	if m.state, err = t.stateRow(); err != nil {
 		return m, err
 	}
-	m.hosts, err = list(t.conn, func(h *hostRow) []any { return append(h.fields(), &h.host) },
+	m.hosts, err = list(t.conn, func(h *hostRow) []any { return append(h.fields(), &h.Host) },
 		"SELECT "+hostColumns+", host FROM hosts WHERE forgotten OR barred_path IS NOT NULL OR last_visit > $1 OR not_before > $1",
 		t.now.Add(-max(t.schedule.Revisit, stargazer.Promised.Revisit)).UnixMilli())
 	if err != nil {
 		return m, err
 	}
-	m.servers, err = list(t.conn, func(r *serverRow) []any { return []any{&r.Host, &r.Status, &r.erased, &r.noHistory} },
+	m.servers, err = list(t.conn, func(r *stargazer.Record) []any { return []any{&r.Host, &r.Status, &r.Erased, &r.NoHistory} },
 		"SELECT host, status, erased, no_history FROM servers")
 	return m, err
 }
@@ -136,7 +136,7 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 	if err != nil {
 		return false, err
 	}
-	blindUntil := later(was.blindUntil, loaded.blindUntil)
+	blindUntil := stargazer.Later(was.blindUntil, loaded.blindUntil)
 	switch {
 	case nothingSince:
 		blindUntil = loaded.blindUntil
@@ -144,7 +144,7 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 		blindUntil, paused = t.now, true
 	}
 	// The revision rises past both, so that a running service reads everything again.
-	revision, lastClaim := max(was.revision, loaded.revision)+1, later(was.lastClaim, loaded.lastClaim)
+	revision, lastClaim := max(was.revision, loaded.revision)+1, stargazer.Later(was.lastClaim, loaded.lastClaim)
 	if err := t.exec("UPDATE servers SET revision = $1", revision); err != nil {
 		return false, err
 	}
@@ -157,20 +157,20 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 
 func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) {
 	for _, was := range replaced.hosts {
-		h, err := t.hostRow(was.host)
+		h, err := t.hostRow(was.Host)
 		if err != nil {
 			return 0, err
 		}
-		if was.lastVisit.After(h.lastVisit) {
-			h.lastVisit, h.missedAt, h.notBefore, h.memory, h.requestedDue = was.lastVisit, was.missedAt, was.notBefore, was.memory, time.Time{}
-			if h.lane == "" && !h.forgotten {
-				h.lane = stargazer.LeadLane
+		if was.LastVisit.After(h.LastVisit) {
+			h.LastVisit, h.MissedAt, h.NotBefore, h.Memory, h.RequestedDue = was.LastVisit, was.MissedAt, was.NotBefore, was.Memory, time.Time{}
+			if h.Lane == "" && !h.Forgotten {
+				h.Lane = stargazer.LeadLane
 			}
-			loaded.rest(&h, h.lastVisit, 1) // by the Revisit of the other due times
+			h.Wait(loaded.schedule, h.LastVisit, 1) // by the Revisit of the other due times
 			err = t.saveHost(h)
 		}
-		if err == nil && was.forgotten {
-			err = t.forget(was.host, was.forgottenWith)
+		if err == nil && was.Forgotten {
+			err = t.forget(was.Host, was.ForgottenWith)
 		}
 		if err != nil {
 			return 0, err
@@ -187,15 +187,15 @@ func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) 
 	return removals, nil
 }
 
-func (t tx) carryOverServer(was serverRow) error {
-	loaded, err := t.serverRow(was.Host)
+func (t tx) carryOverServer(was stargazer.Record) error {
+	loaded, err := t.record(was.Host)
 	if err != nil {
 		return err
 	}
 	kept := loaded
-	kept.noHistory = loaded.noHistory || was.noHistory
+	kept.NoHistory = loaded.NoHistory || was.NoHistory
 	switch {
-	case was.erased:
+	case was.Erased:
 		return t.erase(loaded)
 	case was.Status == stargazer.OptedOut:
 		kept.Status, kept.AliasOf = stargazer.OptedOut, ""
@@ -205,5 +205,5 @@ func (t tx) carryOverServer(was serverRow) error {
 	if kept == loaded {
 		return nil
 	}
-	return t.saveServer(loaded, kept, later(t.now, loaded.LastVisit.Add(time.Millisecond)))
+	return t.saveServer(loaded, kept, loaded.NextMoment(t.now))
 }

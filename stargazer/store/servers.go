@@ -1,88 +1,102 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
 )
 
-// serverRow is a server with what only the store needs of it.
-type serverRow struct {
-	stargazer.Server
-	identity  stargazer.Identity
-	trust     stargazer.Trust
-	erased    bool // it opted out by name or on request
-	noHistory bool
-}
-
-const (
-	// stateColumns are those that servers and snapshots share.
-	stateColumns = "status, software, version, title, languages, accounts, monthly_active, posts, open_registrations, " +
-		"peer_count, country, city, asn, network, cdn, alias_of, suspicion, described_at"
-	serverColumns = stateColumns + ", first_seen, last_visit, ruling"
-	rowColumns    = serverColumns + ", erased, no_history, own_domain, fingerprint, trusted_accounts, trusted_active, leap_readings"
-
-	// isListed is Server.Listed for the table servers, as s.
-	isListed = "s.first_seen IS NOT NULL AND s.status NOT IN ('alias', 'opted_out')"
-)
+// columns are some of a server's stored fields.
+type columns []stargazer.Field
 
 var (
-	saveServerQuery   = upsert("servers", "host", "domain, revision, activity, "+rowColumns)
-	saveSnapshotQuery = upsert("snapshots", "host, observed_at", stateColumns)
+	serverColumns   = columnsWhere(func(stargazer.Field) bool { return true })
+	snapshotColumns = columnsWhere(func(f stargazer.Field) bool { return !f.PresentOnly })
+	recordColumns   = serverColumns.list("") + ", erased, no_history, own_domain, fingerprint, trusted_accounts, trusted_active, leap_readings"
+
+	loadRecordQuery   = "SELECT " + recordColumns + " FROM servers WHERE host = $1"
+	loadSnapshotQuery = "SELECT " + snapshotColumns.list("") + " FROM snapshots WHERE host = $1 AND observed_at <= $2 ORDER BY observed_at DESC LIMIT 1"
+	saveRecordQuery   = upsert("servers", "host", "domain, revision, activity, "+recordColumns)
+	saveSnapshotQuery = upsert("snapshots", "host, observed_at", snapshotColumns.list(""))
 )
 
-func stateFields(s *stargazer.Server) []any {
-	return []any{
-		text(&s.Status), text(&s.Software), text(&s.Version), text(&s.Title), text(&s.Languages),
-		&s.Accounts, &s.MonthlyActive, &s.Posts, &s.OpenRegistrations, &s.PeerCount,
-		text(&s.Location.Country), text(&s.Location.City), number(&s.Location.ASN), text(&s.Location.Network), text(&s.Location.CDN),
-		text(&s.AliasOf), text(&s.Suspicion), stamp{&s.DescribedAt},
+func columnsWhere(wanted func(stargazer.Field) bool) (c columns) {
+	for _, field := range stargazer.Fields {
+		if field.Column != "" && wanted(field) {
+			c = append(c, field)
+		}
 	}
+	return c
 }
 
-func serverFields(s *stargazer.Server) []any {
-	return append(stateFields(s), stamp{&s.FirstSeen}, stamp{&s.LastVisit}, text(&s.Ruling))
-}
-
-func (r *serverRow) fields() []any {
-	return append(serverFields(&r.Server), &r.erased, &r.noHistory, text(&r.identity.OwnDomain), number(&r.identity.Fingerprint),
-		&r.trust.Accounts, &r.trust.MonthlyActive, &r.trust.LeapReadings)
-}
-
-// serverRow returns the host's row, or one with no status.
-func (c conn) serverRow(host stargazer.Host) (serverRow, error) {
-	r := serverRow{Server: stargazer.Server{Host: host}}
-	err := c.row("SELECT "+rowColumns+" FROM servers WHERE host = $1", host).Scan(r.fields()...)
-	if missing(err) {
-		return r, nil
+// list returns the names for a query, each after a prefix such as "s.".
+func (c columns) list(prefix string) string {
+	names := make([]string, len(c))
+	for i, field := range c {
+		names[i] = prefix + field.Column
 	}
-	return r, err
+	return strings.Join(names, ", ")
+}
+
+// of binds the columns to a server, and adds more fields after them.
+func (c columns) of(s *stargazer.Server, more ...any) []any {
+	fields := make([]any, len(c), len(c)+len(more))
+	for i, field := range c {
+		switch member := field.Of(s).(type) {
+		case *string:
+			fields[i] = text(member)
+		case *uint32:
+			fields[i] = number(member)
+		case *time.Time:
+			fields[i] = stamp{member}
+		default:
+			fields[i] = member
+		}
+	}
+	return append(fields, more...)
+}
+
+func recordFields(r *stargazer.Record) []any {
+	return serverColumns.of(&r.Server, &r.Erased, &r.NoHistory, text(&r.OwnDomain), number(&r.Fingerprint),
+		&r.Trust.Accounts, &r.Trust.MonthlyActive, &r.Trust.LeapReadings)
+}
+
+// record returns the host's row in servers, or one with no status.
+func (c conn) record(host stargazer.Host) (r stargazer.Record, err error) {
+	if r.Host = host; host != "" {
+		err = c.row(loadRecordQuery, host).Scan(recordFields(&r)...)
+	}
+	return r, unlessMissing(err)
+}
+
+// snapshotAt returns the host's state at a time, unmasked, or one with no status.
+func (c conn) snapshotAt(host stargazer.Host, at time.Time) (s stargazer.Server, err error) {
+	err = c.row(loadSnapshotQuery, host, at.UnixMilli()).Scan(snapshotColumns.of(&s)...)
+	return s, unlessMissing(err)
 }
 
 // saveServer writes the present state, and a snapshot if it differs from before.
-func (t tx) saveServer(before, r serverRow, at time.Time) error {
-	if r.AliasOf != "" && !r.FirstSeen.IsZero() { // an earlier name, with a past of its own
-		original, err := t.serverRow(r.AliasOf)
+func (t tx) saveServer(before, r stargazer.Record, at time.Time) error {
+	if r.AliasOf != "" && !r.FirstSeen.IsZero() { // It is an earlier name, with a past of its own.
+		original, err := t.record(r.AliasOf)
 		if err != nil {
 			return err
 		}
-		if original.erased || original.noHistory {
+		if original.Erased || original.NoHistory {
 			return t.eraseAlias(before, r.AliasOf)
 		}
 	}
-	if err := t.touch(r.Host); err != nil {
+	if err := t.beforeHistoryChanges(r.Host); err != nil {
 		return err
 	}
 	if err := t.takeAliasesAlong(before, r); err != nil {
 		return err
 	}
-	if err := t.saveRow(r); err != nil {
+	if err := t.saveRecord(r); err != nil || r.FirstSeen.IsZero() || r.SameAs(before.Server) && !r.NoHistory {
 		return err
 	}
-	if r.FirstSeen.IsZero() || r.SameAs(before.Server) && !r.noHistory {
-		return nil
-	}
-	if r.noHistory {
+	if r.NoHistory {
 		if err := t.eraseHistory(r.Host, at); err != nil {
 			return err
 		}
@@ -90,15 +104,15 @@ func (t tx) saveServer(before, r serverRow, at time.Time) error {
 	return t.saveSnapshot(stargazer.Snapshot{Server: r.Server, ObservedAt: at})
 }
 
-func (t tx) saveRow(r serverRow) error {
+func (t tx) saveRecord(r stargazer.Record) error {
 	var revision int64
 	if err := t.row("UPDATE state SET revision = revision + 1 RETURNING revision").Scan(&revision); err != nil {
 		return err
 	}
 	activity := stargazer.Count{N: r.Activity(), Known: r.Status == stargazer.Up}
-	return t.exec(saveServerQuery, append([]any{r.Host, r.Host.Domain(), revision, activity}, r.fields()...)...)
+	return t.exec(saveRecordQuery, append([]any{r.Host, r.Host.Domain(), revision, activity}, recordFields(&r)...)...)
 }
 
 func (t tx) saveSnapshot(s stargazer.Snapshot) error {
-	return t.exec(saveSnapshotQuery, append([]any{s.Host, s.ObservedAt.UnixMilli()}, stateFields(&s.Server)...)...)
+	return t.exec(saveSnapshotQuery, append([]any{s.Host, s.ObservedAt.UnixMilli()}, snapshotColumns.of(&s.Server)...)...)
 }

@@ -1,6 +1,8 @@
 // Package store keeps Stargazer's data in SQLite or PostgreSQL, behind one
-// layer of SQL. Promises that must hold across restarts and processes, such as
-// the pace, are enforced here, inside transactions.
+// layer of SQL. Each write loads rows, applies a rule from package stargazer and
+// saves the result, in one transaction, so that promises such as the pace hold
+// across restarts and processes. Start with pace.go, whose Claim is the one gate
+// to every visit, and then record.go.
 package store
 
 import (
@@ -58,10 +60,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 			_ = s.Close()
 		}
 	}
-	if err != nil {
-		return nil, fmt.Errorf("open the database: %w", err)
-	}
-	return s, nil
+	return s, failed("open the database", err)
 }
 
 // Close closes the database.
@@ -109,11 +108,7 @@ func (s *Store) read(ctx context.Context) conn {
 // write runs a transaction. Writers take turns, on PostgreSQL as on SQLite, so
 // what one reads stays true until it commits.
 func (s *Store) write(ctx context.Context, action string, work func(tx) error) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("%s: %w", action, err)
-		}
-	}()
+	defer func() { err = failed(action, err) }()
 	s.writers.prepareWanted(ctx)
 	begun, err := s.writers.BeginTx(ctx, nil)
 	if err != nil {
@@ -140,3 +135,19 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) (
 
 // missing reports whether a query for one row found none.
 func missing(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
+// unlessMissing drops the error of a query for one row that found none.
+func unlessMissing(err error) error {
+	if missing(err) {
+		return nil
+	}
+	return err
+}
+
+// failed names the action in an error, if there is one.
+func failed(action string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", action, err)
+	}
+	return nil
+}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"slices"
-	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -20,7 +19,7 @@ func (t tx) applyTodaysRules() error {
 	}{
 		{"SELECT host FROM hosts WHERE forgotten AND forgotten_with IS NULL", func(host stargazer.Host) error { return t.forget(host, "") }},
 		{"SELECT DISTINCT domain FROM servers WHERE first_seen IS NOT NULL", t.rejudgeDomain},
-		{"SELECT host FROM servers s WHERE accounts >= 900 AND " + isListed + " ORDER BY first_seen", t.mergeTwin},
+		{"SELECT host FROM servers WHERE accounts >= 900 ORDER BY first_seen", t.mergeTwin},
 	} {
 		hosts, err := list(t.conn, whole[stargazer.Host], step.hosts)
 		if err != nil {
@@ -42,8 +41,8 @@ func (t tx) applyTodaysRules() error {
 
 func (t tx) rejudgeDomain(domain stargazer.Host) error {
 	stored, err := list(t.conn, func(s *stargazer.Snapshot) []any {
-		return append(stateFields(&s.Server), text(&s.Host), stamp{&s.ObservedAt})
-	}, "SELECT "+stateColumns+", host, observed_at FROM snapshots WHERE host IN (SELECT host FROM servers WHERE domain = $1) ORDER BY observed_at", domain)
+		return snapshotColumns.of(&s.Server, text(&s.Host), stamp{&s.ObservedAt})
+	}, "SELECT "+snapshotColumns.list("")+", host, observed_at FROM snapshots WHERE host IN (SELECT host FROM servers WHERE domain = $1) ORDER BY observed_at", domain)
 	if err != nil {
 		return err
 	}
@@ -53,7 +52,7 @@ func (t tx) rejudgeDomain(domain stargazer.Host) error {
 		if latest[snapshot.Host] = snapshot.Suspicion; snapshot == stored[i] {
 			continue
 		}
-		if err := t.touch(snapshot.Host); err != nil {
+		if err := t.beforeHistoryChanges(snapshot.Host); err != nil {
 			return err
 		}
 		if err := t.saveSnapshot(snapshot); err != nil {
@@ -61,14 +60,14 @@ func (t tx) rejudgeDomain(domain stargazer.Host) error {
 		}
 	}
 	for host, suspicion := range latest {
-		before, err := t.serverRow(host)
+		before, err := t.record(host)
 		if err != nil {
 			return err
 		}
 		after := before
 		after.Suspicion = suspicion
 		if after.Server = after.Rejudged(stargazer.Description{}); after != before {
-			if err := t.saveRow(after); err != nil {
+			if err := t.saveRecord(after); err != nil {
 				return err
 			}
 		}
@@ -78,15 +77,13 @@ func (t tx) rejudgeDomain(domain stargazer.Host) error {
 
 // mergeTwin makes a listed server that has always been a copy an alias, in the past too.
 func (t tx) mergeTwin(host stargazer.Host) error {
-	before, err := t.serverRow(host)
-	if err != nil {
-		return err
+	d := &directory{conn: t.conn}
+	before := d.Record(host)
+	original := before.ElderTwin(t.now, d)
+	if d.err != nil || original == "" || !before.Listed() {
+		return d.err
 	}
-	original, err := t.elderTwin(before)
-	if err != nil || original == "" {
-		return err
-	}
-	if err := t.saveServer(before, before.aliasOf(original), later(t.now, before.LastVisit.Add(time.Millisecond))); err != nil {
+	if err := t.saveServer(before, before.WithOriginal(original), before.NextMoment(t.now)); err != nil {
 		return err
 	}
 	if err := t.exec("UPDATE snapshots SET status = 'alias', alias_of = $2 WHERE host = $1 AND status <> 'opted_out'", host, original); err != nil {

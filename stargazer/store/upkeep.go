@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 )
 
@@ -30,4 +32,50 @@ func (s *Store) Tidy(ctx context.Context) error {
 		return t.execAll([]string{"DELETE FROM visits WHERE host IN (SELECT host " + idle + ")", "DELETE " + idle},
 			absencesUntilDrop, t.now.Add(-absencesUntilDrop*s.schedule.Revisit).UnixMilli())
 	})
+}
+
+// Scrub removes what was erased from SQLite's files. secure_delete is not
+// enough: it misses copies left in a page when rows moved, and the log. Scrub
+// does nothing when nothing was erased, and nothing on PostgreSQL, where
+// autovacuum reclaims the room.
+func (s *Store) Scrub(ctx context.Context) (err error) {
+	if s.file == "" {
+		return nil
+	}
+	defer func() { err = failed("clear erased text from the database files", err) }()
+	var erasures, scrubbed int64
+	if err := s.read(ctx).row("SELECT erasures, scrubbed FROM state").Scan(&erasures, &scrubbed); err != nil || erasures == scrubbed {
+		return err
+	}
+	db, err := s.writers.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	// Emptying the log first finds out cheaply whether a reader is in the way.
+	if err := emptyLog(ctx, db); err != nil {
+		return err
+	}
+	if _, err := db.ExecContext(ctx, "VACUUM"); err != nil {
+		return err
+	}
+	if err := emptyLog(ctx, db); err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, "UPDATE state SET scrubbed = $1", erasures)
+	return err
+}
+
+// emptyLog waits only briefly for readers, since all writers wait with it.
+func emptyLog(ctx context.Context, db *sql.Conn) error {
+	if _, err := db.ExecContext(ctx, "PRAGMA busy_timeout = 2000"); err != nil {
+		return err
+	}
+	var busy, pages, moved int
+	err := db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved)
+	if err == nil && busy != 0 {
+		err = errors.New("another program is reading the database; serve tries again each minute")
+	}
+	_, restored := db.ExecContext(context.WithoutCancel(ctx), "PRAGMA "+usualPatience)
+	return errors.Join(err, restored)
 }

@@ -17,23 +17,24 @@ func (s *Store) LastVisit(ctx context.Context, host stargazer.Host) (stargazer.V
 	if missing(err) {
 		return v, ErrNotFound
 	}
-	if err != nil {
-		return v, fmt.Errorf("read the last visit to %s: %w", host, err)
-	}
-	return v, nil
+	return v, failed("read the last visit to "+string(host), err)
 }
 
 // LatestVisits returns the latest visits, newest first and without steps. Only
 // listed servers are named: other names come from peer lists, or keep out.
 func (s *Store) LatestVisits(ctx context.Context, limit int) ([]stargazer.Visit, error) {
-	visits, err := list(s.read(ctx), func(v *stargazer.Visit) []any {
-		return []any{text(&v.Host), stamp{&v.StartedAt}, stamp{&v.EndedAt}, &v.Outcome}
-	}, `SELECT (SELECT host FROM servers s WHERE s.host = v.host AND `+isListed+`), started_at, ended_at, outcome
-		FROM visits v WHERE outcome <> 'no_such_name' ORDER BY ended_at DESC LIMIT $1`, limit)
-	if err != nil {
-		return nil, fmt.Errorf("read the latest visits: %w", err)
-	}
-	return visits, nil
+	var visits []stargazer.Visit
+	var v stargazer.Visit
+	var server stargazer.Server
+	err := s.read(ctx).each([]any{text(&v.Host), stamp{&v.StartedAt}, stamp{&v.EndedAt}, &v.Outcome, text(&server.Status), stamp{&server.FirstSeen}}, func() error {
+		if !server.Listed() {
+			v.Host = ""
+		}
+		visits = append(visits, v)
+		return nil
+	}, `SELECT v.host, started_at, ended_at, outcome, s.status, s.first_seen FROM visits v LEFT JOIN servers s ON s.host = v.host
+		WHERE outcome <> 'no_such_name' ORDER BY ended_at DESC LIMIT $1`, limit)
+	return visits, failed("read the latest visits", err)
 }
 
 // Reach counts the names that the crawler knows.
@@ -46,17 +47,20 @@ type Reach struct {
 func (s *Store) Reach(ctx context.Context) (reach Reach, err error) {
 	err = s.read(ctx).row(`SELECT count(*) + (SELECT CAST(coalesce(sum(waiting), 0) AS BIGINT) FROM sources), count(last_visit)
 		FROM hosts`).Scan(&reach.Known, &reach.Visited)
-	if err != nil {
-		return reach, fmt.Errorf("count names: %w", err)
-	}
-	return reach, nil
+	return reach, failed("count names", err)
 }
 
 // LatelyReached returns hosts that were described last, newest first.
 func (s *Store) LatelyReached(ctx context.Context, limit int) ([]stargazer.Host, error) {
 	hosts, err := list(s.read(ctx), whole[stargazer.Host], "SELECT host FROM servers WHERE status = 'up' ORDER BY revision DESC LIMIT $1", limit)
-	if err != nil {
-		return nil, fmt.Errorf("read the servers described last: %w", err)
+	return hosts, failed("read the servers described last", err)
+}
+
+// KeptOut counts the names that have opted out, which is all that may be said
+// of them.
+func (s *Store) KeptOut(ctx context.Context) (count int64, err error) {
+	if err = s.read(ctx).row("SELECT count(*) FROM servers WHERE status = 'opted_out'").Scan(&count); err != nil {
+		return 0, fmt.Errorf("count those that keep out: %w", err)
 	}
-	return hosts, nil
+	return count, nil
 }

@@ -1,0 +1,136 @@
+package stargazer
+
+import (
+	"strings"
+	"time"
+)
+
+// LongestChain is how many names may stand between an alias and its server.
+const LongestChain = 5
+
+// WithOriginal makes the record an alias of the original. With none it ends being
+// one, and is down until a visit describes it.
+func (r Record) WithOriginal(original Host) Record {
+	r.AliasOf, r.Status = original, Alias
+	if original == "" {
+		r.Status = Down
+	}
+	return r
+}
+
+// Original returns the server that the name is an alias of, as other names stand
+// now, or nothing. Call it when one that the name leads to has changed.
+func (r Record) Original(now time.Time, d Directory) Host {
+	switch pointsTo := d.QueueEntry(r.Host).PointsTo; {
+	case r.Status == OptedOut:
+		return ""
+	case pointsTo != "":
+		return r.target(pointsTo, d)
+	case r.Status == Alias:
+		return r.follow(r.AliasOf, d).Host
+	case r.Listed():
+		return r.owner("", now, d)
+	}
+	return ""
+}
+
+// follow returns the server that a name leads to: itself, or the end of its
+// pointers. The record is blank if there is none, or the way leads back to r.
+// A server that opted out still counts, so that its copies do not take its place.
+func (r Record) follow(name Host, d Directory) Record {
+	for hop := 0; hop <= LongestChain && name != "" && name != r.Host; hop++ {
+		switch other, pointsTo := d.Record(name), d.QueueEntry(name).PointsTo; {
+		case other.Status == OptedOut:
+			return other
+		case pointsTo != "":
+			name = pointsTo
+		case other.Listed():
+			return other
+		default:
+			name = other.AliasOf
+		}
+	}
+	return Record{}
+}
+
+// target returns the server that the name's redirect or link leads to, if any.
+func (r Record) target(pointsTo Host, d Directory) Host {
+	if end := r.follow(pointsTo, d); end.Listed() || end.hidesNamesThatLeadToIt(r.AliasOf) {
+		return end.Host
+	}
+	return ""
+}
+
+// hidesNamesThatLeadToIt reports whether the host's opt-out also covers such a name.
+// A rule for all crawlers does not prove that it is a server: parked domains
+// have one, and so may the account domain of a server that welcomes us.
+func (r Record) hidesNamesThatLeadToIt(wasAliasOf Host) bool {
+	return r.Status == OptedOut && (r.Erased || r.Host == wasAliasOf)
+}
+
+// owner returns the server that a reading itself says it is: the one that its own
+// domain leads to. www.X, if it gives none, is taken to say X. Other software at
+// that domain is a website on a server's account domain, and not the same server.
+func (r Record) owner(wasAliasOf Host, now time.Time, d Directory) Host {
+	domain := r.OwnDomain
+	if bare, www := strings.CutPrefix(string(r.Host), "www."); www && domain == "" {
+		domain = Host(bare)
+	}
+	if owner := r.follow(domain, d); owner.hidesNamesThatLeadToIt(wasAliasOf) || owner.canBeCopied(now) && owner.Software == r.Software {
+		return owner.Host
+	}
+	return ""
+}
+
+// originalOf returns the server whose description a fresh reading copies, if any.
+func (r Record) originalOf(before Record, d Directory) Host {
+	now := r.DescribedAt
+	if owner := r.owner(before.AliasOf, now, d); owner != "" {
+		return owner
+	}
+	switch {
+	case r.OwnDomain != "" && r.OwnDomain != r.Host && d.QueueEntry(r.OwnDomain).PointsTo == r.Host:
+		return "" // The domain of its accounts leads to it, and so vouches for it.
+	case before.Listed():
+		return r.ElderTwin(now, d)
+	}
+	asked := r
+	asked.AliasOf = before.AliasOf
+	for _, name := range d.Lookalikes(asked) {
+		if other := r.follow(name, d); other.Host == name && LooksCopied(r, other, before.AliasOf == name, now) {
+			return name
+		}
+	}
+	return ""
+}
+
+// ElderTwin returns the server, listed earlier, that this listed one is a twin of.
+// The two must have been alike when this one was first read too. Otherwise any
+// old server could unlist another by taking on its numbers.
+func (r Record) ElderTwin(now time.Time, d Directory) Host {
+	if r.Accounts.N < believable.TwinAccounts {
+		return ""
+	}
+	for _, name := range d.Lookalikes(r) {
+		elder := r.follow(name, d)
+		if elder.Host != name || !elder.FirstSeen.Before(r.FirstSeen) || !alike(r, elder, believable.TwinPercent, now) {
+			continue
+		}
+		if first := d.CountsAt(r.Host, r.FirstSeen); first.Accounts.Known && first.countsNear(d.CountsAt(name, r.FirstSeen), believable.CopyPercent) {
+			return name
+		}
+	}
+	return ""
+}
+
+// RemovedWith returns the names that a host's removal covers: those that give it as
+// the domain of their accounts, and its own subdomains that it leads to or that
+// are its aliases. A redirect alone must not remove somebody else's server.
+func (r Record) RemovedWith(pointsTo Host, claimants, aliases []Host) []Host {
+	for _, name := range append(aliases, pointsTo, r.AliasOf) {
+		if strings.HasSuffix(string(name), "."+string(r.Host)) {
+			claimants = append(claimants, name)
+		}
+	}
+	return claimants
+}

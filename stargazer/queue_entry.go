@@ -1,0 +1,222 @@
+package stargazer
+
+import "time"
+
+// QueueEntry is a host's place in the queue of visits. Its methods are the rules
+// of when a host is due. Those that return a bool say whether they changed it.
+type QueueEntry struct {
+	Host     Host
+	Lane     Lane
+	Due      time.Time // its turn in that lane
+	Revisits int       // how many Revisits the wait until Due is made of
+	Failures int       // visits in a row that did not find it up
+
+	LastVisit time.Time // the latest claim
+	OpenSlot  int64     // that claim's number, until its outcome is recorded
+	MissedAt  time.Time // that claim, if the host was never described
+	NotBefore time.Time // the end of its Retry-After
+
+	// A host can also wait as a partner, or on request, beside its own lane.
+	PartnerUntil, PartnerDue, RequestedDue time.Time
+
+	Forgotten     bool
+	ForgottenWith Host // the name whose removal took it along, if one did
+	Memory        Memory
+	PointsTo      Host // where its documents lead
+}
+
+// AtOnce is a due time that has always passed.
+var AtOnce = time.UnixMilli(0).UTC()
+
+// Earliest is when the host's week, and any Retry-After, is over.
+func (e QueueEntry) Earliest(s Schedule) time.Time {
+	switch {
+	case e.LastVisit.IsZero():
+		return AtOnce
+	case e.OpenSlot != 0: // The visit may never have said when it arrived.
+		return e.LastVisit.Add(s.Leeway() + s.Revisit)
+	}
+	return Later(e.LastVisit.Add(s.Revisit), e.NotBefore)
+}
+
+// DomainMisses are the last Revisit's visits to a registrable domain's names that
+// were never described.
+type DomainMisses struct {
+	Count, UnderWay int
+	Oldest          time.Time
+	LiveServers     int // under that domain
+}
+
+// HeldUntil returns the time before which a promise forbids a visit to the host.
+// It is not after now if a visit is allowed.
+func (e QueueEntry) HeldUntil(s Schedule, everDescribed bool, misses DomainMisses, now time.Time) time.Time {
+	switch earliest := e.Earliest(s); {
+	case e.Forgotten:
+		return now.Add(LongestRest * s.Revisit)
+	case earliest.After(now), everDescribed, misses.Count < MissesPerDomain+MissesPerLiveServer*misses.LiveServers:
+		return earliest
+	case misses.UnderWay > 0: // One of them may yet find a server.
+		return now.Add(10 * s.Pace)
+	}
+	return misses.Oldest.Add(s.Revisit)
+}
+
+// Wait makes the host due that many Revisits after the given time.
+func (e *QueueEntry) Wait(s Schedule, from time.Time, revisits int) {
+	e.Revisits, e.Due = revisits, from.Add(time.Duration(revisits)*s.Revisit)
+	e.PartnerDue = e.partnerDue(s)
+}
+
+// partnerDue is weekly while a partner answers, and otherwise follows its back-off.
+func (e QueueEntry) partnerDue(s Schedule) time.Time {
+	switch {
+	case e.PartnerUntil.IsZero():
+		return time.Time{}
+	case e.Failures > 0:
+		return e.Due
+	}
+	return e.Earliest(s)
+}
+
+// MoveUp puts the host in a lane, due as soon as its week allows.
+func (e *QueueEntry) MoveUp(s Schedule, lane Lane, notBefore time.Time) {
+	e.Lane, e.Revisits, e.Due = lane, 0, notBefore
+	if !e.LastVisit.IsZero() {
+		e.Wait(s, e.LastVisit, 1)
+	}
+}
+
+// Seed makes the host the seed of that rank. One that has a status keeps its own turn.
+func (e *QueueEntry) Seed(s Schedule, rank int) bool {
+	unknown := e.Lane == "" || e.Lane == SeedLane || e.Lane == LeadLane || e.Lane == DeadLane
+	if unknown {
+		e.MoveUp(s, SeedLane, AtOnce.Add(time.Duration(rank)*time.Millisecond))
+	}
+	return unknown
+}
+
+// Lead queues a host that another name points to. A known one is moved up only
+// if it is an alias, since the two may have changed places.
+func (e *QueueEntry) Lead(s Schedule, status Status, now time.Time) bool {
+	moves := e.Lane == "" || status == Alias
+	if moves {
+		e.MoveUp(s, LeadLane, now)
+	}
+	return moves
+}
+
+// Request moves the host up to as soon as its week allows.
+func (e *QueueEntry) Request(s Schedule, now time.Time) bool {
+	first := e.RequestedDue.IsZero()
+	if first {
+		e.RequestedDue = Later(now, e.Earliest(s))
+	}
+	return first
+}
+
+// MakePartner notes an exchange with the host on a day.
+func (e *QueueEntry) MakePartner(s Schedule, day Day) bool {
+	until := day.Plus(1).Start().Add(PartnerFor)
+	if !until.After(e.PartnerUntil) {
+		return false
+	}
+	if e.PartnerUntil = until; e.PartnerDue.IsZero() {
+		e.PartnerDue = e.partnerDue(s)
+	}
+	return true
+}
+
+// Postpone keeps the host out of its lanes until the given time. It is no back-off.
+func (e *QueueEntry) Postpone(until time.Time) {
+	e.moveDue(func(due time.Time) time.Time { return Later(due, until) })
+}
+
+// StepBack lets a quarter of those who wait behind the host pass it. It stays due.
+func (e *QueueEntry) StepBack(now time.Time) {
+	e.moveDue(func(due time.Time) time.Time {
+		if due.Equal(AtOnce) {
+			return now
+		}
+		return Later(due, due.Add(now.Sub(due)/4))
+	})
+}
+
+func (e *QueueEntry) moveDue(move func(time.Time) time.Time) {
+	for _, due := range []*time.Time{&e.Due, &e.PartnerDue, &e.RequestedDue} {
+		if !due.IsZero() {
+			*due = move(*due)
+		}
+	}
+}
+
+// Claim notes that a visit is about to start. If its outcome is never recorded,
+// the host is due again in a week.
+func (e *QueueEntry) Claim(s Schedule, slot int64, everDescribed bool, now time.Time) {
+	e.LastVisit, e.OpenSlot, e.RequestedDue = now, slot, time.Time{}
+	if !everDescribed {
+		e.MissedAt = now
+	}
+	if e.Lane == "" {
+		e.Lane = LeadLane
+	}
+	e.Wait(s, now, 1)
+}
+
+// Note keeps what a visit learnt of the name itself. The status is the one before the visit.
+func (e *QueueEntry) Note(r Report, status Status, now time.Time) {
+	if r.RetryAfter > 0 {
+		e.NotBefore = now.Add(r.RetryAfter)
+	}
+	switch r.Outcome {
+	case PointsElsewhere:
+		e.PointsTo = r.PointsTo
+	case Described:
+		e.PointsTo, e.MissedAt = "", time.Time{}
+	case KeptOut, KeptOutByName:
+		e.PointsTo = ""
+	default:
+		if r.Outcome == Ended && statusAfter(status, Ended) != Alias {
+			e.PointsTo = ""
+		}
+	}
+}
+
+// Requeue gives the host its next turn, after a visit that started at the given
+// time. A server that is up is due weekly if it is large.
+func (e *QueueEntry) Requeue(s Schedule, before, after Server, large bool, started time.Time) {
+	if after.Status == Up {
+		if e.Failures = 0; large {
+			e.Lane = LargeLane
+			e.Wait(s, started, 1)
+		} else {
+			e.JoinTail(s, started)
+		}
+		return
+	}
+	e.Failures++
+	switch {
+	case e.Lane == LargeLane && before.Status == Up && after.Status == Down:
+		// It stays in its lane, so that one bad minute does not keep a giant out of the totals for long.
+	case after.Known():
+		e.Lane = RetryLane
+	default:
+		if e.Lane == LeadLane && e.PartnerUntil.IsZero() {
+			e.Failures += unvouchedFailures
+		}
+		e.Lane = DeadLane
+	}
+	e.Wait(s, started, Rest(e.Failures))
+}
+
+// JoinTail puts a server that is up among those that are not refreshed weekly.
+func (e *QueueEntry) JoinTail(s Schedule, lastVisit time.Time) {
+	e.Lane = TailLane
+	e.Wait(s, lastVisit, TailRest)
+}
+
+// Forget leaves only the times that stop an undo from breaking a promise.
+func (e *QueueEntry) Forget(with Host) {
+	*e = QueueEntry{
+		Host: e.Host, Due: AtOnce, LastVisit: e.LastVisit, MissedAt: e.MissedAt, NotBefore: e.NotBefore, Forgotten: true, ForgottenWith: with,
+	}
+}

@@ -1,0 +1,107 @@
+package stargazer
+
+import "time"
+
+// Record is all that is kept of a server's present: what may be shown, and what
+// only the rules need.
+type Record struct {
+	Server
+	Identity
+	Trust     Trust
+	Erased    bool // it opted out by name or on request
+	NoHistory bool // it bars archivers
+}
+
+// Directory answers the rules' questions about other names. What it does not
+// hold is blank.
+type Directory interface {
+	Record(Host) Record
+	QueueEntry(Host) QueueEntry
+	// Lookalikes are the names, oldest first, that share a record's fingerprint or
+	// own domain, could be its twins, or are its original.
+	Lookalikes(Record) []Host
+	// CountsAt returns a server's counts as they stood at a time.
+	CountsAt(Host, time.Time) Description
+	// Neighbours sums the counts that the rules believe of the other servers under a host's domain.
+	Neighbours(Host) Description
+}
+
+// NextMoment is the time of a change to the server. Its history runs forward even
+// if the clock does not.
+func (s Server) NextMoment(now time.Time) time.Time {
+	return Later(now, s.LastVisit.Add(time.Millisecond))
+}
+
+// After returns what may be stored after a visit that ended at the given time.
+func (r Record) After(report Report, at time.Time, d Directory) Record {
+	if report.Outcome == BeyondReach {
+		return r
+	}
+	r.NoHistory = report.NoHistory || r.NoHistory && report.Outcome != Described
+	r.LastVisit = at
+	if report.Outcome == Described {
+		return r.described(report, d)
+	}
+	switch status := statusAfter(r.Status, report.Outcome); {
+	case status == OptedOut:
+		r.Status, r.AliasOf, r.Erased = OptedOut, "", r.Erased || report.Outcome == KeptOutByName
+	case report.Outcome == PointsElsewhere:
+		return r.WithOriginal(r.target(report.PointsTo, d))
+	default:
+		r.Status = status
+	}
+	return r
+}
+
+// statusAfter returns the status after a visit that gave no description.
+func statusAfter(before Status, outcome Outcome) Status {
+	switch {
+	case outcome == KeptOut, outcome == KeptOutByName, before == OptedOut:
+		return OptedOut // Only a description, which robots.txt must allow, ends an opt-out.
+	case before == Alias:
+		return Alias // A failed visit does not end an alias, so its past stays masked with its server's.
+	case outcome == Ended:
+		return Gone
+	}
+	return Down
+}
+
+func (r Record) described(report Report, d Directory) Record {
+	r.Identity, r.Erased = IdentityOf(report), false
+	fresh := r
+	fresh.Server = Server{
+		Host: r.Host, Status: Up, Description: report.Description.withoutSubscribers(), Location: report.Location, Ruling: r.Ruling,
+		FirstSeen: r.FirstSeen, DescribedAt: r.LastVisit, LastVisit: r.LastVisit,
+	}
+	if fresh.FirstSeen.IsZero() {
+		fresh.FirstSeen = r.LastVisit
+	}
+	fresh.Suspicion, fresh.Trust = r.Trust.Weigh(r.Server, fresh.Server)
+	fresh.Server = fresh.Judged(d.Neighbours(r.Host)).Kept()
+	if original := fresh.originalOf(r, d); original != "" {
+		return r.WithOriginal(original) // A copy's description is not kept.
+	}
+	return fresh
+}
+
+// Ruled returns the record under the admin's ruling, with its latest reading judged again.
+func (r Record) Ruled(ruling Ruling, d Directory) Record {
+	if r.Ruling = ruling; r.Listed() {
+		r.Suspicion = r.Trust.Recall(r.Server)
+		r.Server = r.Judged(d.Neighbours(r.Host)).Kept()
+	}
+	return r
+}
+
+// Weekly reports whether a server that is up is refreshed weekly, given how many
+// domains have a more active one. A domain takes only one place, so that made-up
+// servers under it cannot push others out. A leap is read weekly until it is confirmed.
+func (r Record) Weekly(largerDomains int) bool {
+	return largerDomains < LargeServers || r.Trust.LeapReadings > 0
+}
+
+// SameAs reports whether two states differ only in when they were seen.
+func (s Server) SameAs(other Server) bool {
+	return s.Status == other.Status && s.Description == other.Description && s.Location == other.Location &&
+		s.AliasOf == other.AliasOf && s.Suspicion == other.Suspicion
+}

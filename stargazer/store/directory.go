@@ -1,0 +1,66 @@
+package store
+
+import (
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// directory answers the rules' questions from the database. The rules take no
+// errors, so it keeps the first one, and whoever applied a rule must check err.
+type directory struct {
+	conn
+	err error
+}
+
+func (d *directory) keep(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+}
+
+func (d *directory) Record(host stargazer.Host) stargazer.Record {
+	r, err := d.record(host)
+	d.keep(err)
+	return r
+}
+
+func (d *directory) QueueEntry(host stargazer.Host) stargazer.QueueEntry {
+	h, err := d.hostRow(host)
+	d.keep(err)
+	return h.QueueEntry
+}
+
+func (d *directory) CountsAt(host stargazer.Host, at time.Time) stargazer.Description {
+	s, err := d.snapshotAt(host, at)
+	d.keep(err)
+	return s.Description
+}
+
+// Lookalikes repeats the condition of the index servers_by_size, so that it is used.
+func (d *directory) Lookalikes(r stargazer.Record) []stargazer.Host {
+	least, most := r.TwinAccounts()
+	return d.hosts(`SELECT host FROM (
+			SELECT host, first_seen FROM servers WHERE fingerprint = $1
+			UNION SELECT host, first_seen FROM servers WHERE own_domain = $2
+			UNION SELECT host, first_seen FROM servers WHERE host = $3
+			UNION SELECT host, first_seen FROM servers WHERE accounts >= 900 AND accounts BETWEEN $4 AND $5 AND software = $6
+		) AS alike ORDER BY first_seen IS NULL, first_seen LIMIT 20`, r.Fingerprint, r.OwnDomain, r.AliasOf, least, most, r.Software)
+}
+
+func (d *directory) Neighbours(host stargazer.Host) (sums stargazer.Description) {
+	d.keep(d.row(`SELECT CAST(sum(accounts) AS BIGINT), CAST(sum(monthly_active) AS BIGINT), CAST(sum(posts) AS BIGINT) FROM servers
+		WHERE domain = $1 AND activity IS NOT NULL AND suspicion IS NULL AND ruling IS NULL AND host <> $2`, host.Domain(), host).
+		Scan(&sums.Accounts, &sums.MonthlyActive, &sums.Posts))
+	return sums
+}
+
+func (d *directory) aliasesOf(original stargazer.Host) []stargazer.Host {
+	return d.hosts("SELECT host FROM servers WHERE alias_of = $1", original)
+}
+
+func (d *directory) hosts(query string, args ...any) []stargazer.Host {
+	hosts, err := list(d.conn, whole[stargazer.Host], query, args...)
+	d.keep(err)
+	return hosts
+}
