@@ -1,6 +1,7 @@
 package stargazer
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -29,7 +30,7 @@ func (r Record) Original(now time.Time, d Directory) Host {
 	case r.Status == Alias:
 		return r.follow(r.AliasOf, d).Host
 	case r.Listed():
-		return r.owner("", now, d)
+		return cmp.Or(r.owner("", now, d), r.ElderTwin(now, d))
 	}
 	return ""
 }
@@ -88,10 +89,7 @@ func (r Record) originalOf(before Record, d Directory) Host {
 	if owner := r.owner(before.AliasOf, now, d); owner != "" {
 		return owner
 	}
-	switch {
-	case r.OwnDomain != "" && r.OwnDomain != r.Host && d.QueueEntry(r.OwnDomain).PointsTo == r.Host:
-		return "" // The domain of its accounts leads to it, and so vouches for it.
-	case before.Listed():
+	if before.Listed() || r.vouchedFor(d) {
 		return r.ElderTwin(now, d)
 	}
 	asked := r
@@ -104,11 +102,16 @@ func (r Record) originalOf(before Record, d Directory) Host {
 	return ""
 }
 
+// vouchedFor reports whether the domain of the server's accounts leads to it.
+func (r Record) vouchedFor(d Directory) bool {
+	return r.OwnDomain != "" && r.OwnDomain != r.Host && d.QueueEntry(r.OwnDomain).PointsTo == r.Host
+}
+
 // ElderTwin returns the server, listed earlier, that this listed one is a twin of.
 // The two must have been alike when this one was first read too. Otherwise any
 // old server could unlist another by taking on its numbers.
 func (r Record) ElderTwin(now time.Time, d Directory) Host {
-	if r.Accounts.N < believable.TwinAccounts {
+	if !r.CanBeTwin() || r.vouchedFor(d) {
 		return ""
 	}
 	for _, name := range d.Lookalikes(r) {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
 )
@@ -27,18 +28,26 @@ const (
 	bracketedAt = opening + `(?:` + atWord + `|@)` + closing
 	spelledDot  = `(?:` + opening + `(?:` + dotWord + `|\.)` + closing + `|[ _*-]+` + dotWord + `[ _*-]+| \. |ドット|点)`
 	// looseAt also occurs in ordinary titles, so it counts only before a domain.
-	looseAt = `(?:[ _*/|:.-]+` + atWord + `[ _*/|:.-]+| ?@ ?|` + opening + `[aà]` + closing +
+	looseAt = `(?:[ _*/|:-]+` + atWord + `[ _*/|:.-]+|\.at\.| ?@ ?|` + opening + `[aà]` + closing +
 		`| ?(?:[★☆●■#]|%40|&#64;|アットマーク|アット|あっと|艾特|골뱅이) ?)`
 	mailDomain   = `[\pL\pN-]+(?:(?:` + spelledDot + `|\.)[\pL\pN-]+)+`
-	mailProvider = `(?:gmail|googlemail|hotmail|protonmail|tutanota|gmx|icloud)\b(?:[ ,]+(?:com|net|de)\b)?`
+	mailProvider = `(?:gmail|googlemail|hotmail|protonmail|tutanota|gmx|icloud)\b(?:[ ,]+(?:com|net|de)\b|(?:\.[a-z]+)+)?`
+	// spacedDomain has a space or an underscore for its dot.
+	spacedDomain = `(?:(?:yahoo|posteo|outlook|proton|mailbox|riseup|disroot|fastmail|web) |[a-z0-9-]+_)(?:com|org|net|de|me)\b`
 )
 
 var mailAndLinks = []finder{
-	matches(`(?i)(?:@ )?\S+`+bracketedAt+`[^\s\[({<]+(?:`+spelledDot+`[^\s\[({<]+)*`, nil),
+	matches(`(?i)(?:@ )?\S+`+bracketedAt+`[^\s\[({<]+(?:`+spelledDot+`[^\s\[({<]+)*`, func(_, match, _ string) bool {
+		return !startsLikeATitle(match) || strings.Contains(match, ".") || spelledDots.MatchString(match) // Not "Graz (AT) Social".
+	}),
 	matches(`(?i)(?:@ )?\S+?`+looseAt+mailDomain+`\)?`, isDisguisedAddress),
-	matches(`(?i)\S+?`+looseAt+mailProvider, nil),
+	matches(`(?i)\S+?`+looseAt+`(?:`+spacedDomain+`|`+mailProvider+`)|\S+:matrix\.\S+`, nil),
 	matches(`\S*[a-z0-9]AT[a-z0-9-]+(?:(?:DOT|\.)[a-z]{2,})+`, nil),
-	matches(`(?i)\S*@\S+|[a-z][a-z0-9+.-]*://\S*|\b(?:www\.|mailto:|xmpp:)\S+|[\pL\pN.-]+\.\pL{2,}/\S+`, nil),
+	matches(`(?i)\S*@\S+|[a-z][a-z0-9+.-]*://\S*|\b(?:www\.|mailto:|xmpp:)\S+`, nil),
+	matches(`[\pL\pN.-]+\.\pL{2,}/\S+`, func(_, match, _ string) bool {
+		domain, _, _ := strings.Cut(strings.ToLower(match), "/")
+		return !strings.HasSuffix(domain, ".js") // Not "Node.js/Deno".
+	}),
 }
 
 // handleAfterRelease saves the release in "4.4.3+jane@example.org", which would
@@ -59,17 +68,22 @@ var (
 )
 
 // isDisguisedAddress tells "jane at example.org" from "Hackers at Node.js" and
-// "Mastodon at example.org".
+// "Maths at example.org".
 func isDisguisedAddress(_, match, _ string) bool {
 	parts := addressParts.FindStringSubmatch(strings.ToLower(match))
 	if parts == nil {
 		return true
 	}
 	mailbox, domain := parts[1], spelledDots.ReplaceAllString(parts[2], ".")
-	if domain == parts[2] && (knownPrograms[mailbox] || serviceWords[mailbox]) {
+	if domain == parts[2] && (startsLikeATitle(match) && !strings.Contains(match, mailbox[len(mailbox)-1:]+"@") && !strings.ContainsAny(mailbox, "._") || knownPrograms[mailbox] || serviceWords[mailbox]) {
 		return false
 	}
 	return slices.ContainsFunc(strings.Split(domain, ".")[1:], isTopLevelDomain)
+}
+
+// startsLikeATitle reports whether text starts with a capital or in another script, as mailboxes seldom do.
+func startsLikeATitle(text string) bool {
+	return text[0] >= 'A' && text[0] <= 'Z' || text[0] >= utf8.RuneSelf
 }
 
 func isTopLevelDomain(label string) bool {

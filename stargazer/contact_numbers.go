@@ -42,7 +42,8 @@ var (
 	buildDate         = regexp.MustCompile(`\b` + datePattern + `(?:[._-]?[0-2]\d(?:[0-5]\d){0,2})?\b`)
 	calendarOrVersion = regexp.MustCompile(`^(?:` + datePattern + `(?:-\d\d?)?|` + dayPattern + `[./-]` + dayPattern + `[./-]` + yearPattern +
 		`|` + yearPattern + `(?:[/-]` + yearPattern + `|[/-]\d\d|\.\d\d?(?:\.\d\d?){0,2}(?:-\d{4})?)?|\d\d?\.\d{1,3}\.\d\d?(?:\.\d\d?)?)$`)
-	roundNumber = regexp.MustCompile(`^[1-9]\d{0,2}(?:[ .]?000)+$`)
+	// plainNumbers are a round number, or a row of models or frequencies such as 500/1200/4000.
+	plainNumbers = regexp.MustCompile(`^[1-9]\d{0,2}(?:[ .]?000)+$|^[1-9]\d{0,3}(?:\.\d)?(?: ?/ ?[1-9]\d{0,3}(?:\.\d)?)+$`)
 )
 
 // isIPv6 tells an address from a time of day and from names such as std::vector.
@@ -81,7 +82,9 @@ func holdsIPv4(text string, mayBeVersion bool) bool {
 func couldBeIPv4(n [4]int) bool { return max(n[0], n[1], n[2], n[3]) <= 255 }
 
 // plainlyVersion holds for low numbers, and after a zero, with which no address starts.
-func plainlyVersion(n [4]int) bool { return n[0] == 0 || n[0] < 20 && n[2] < 50 && n[3] < 20 }
+func plainlyVersion(n [4]int) bool {
+	return n[0] == 0 || n[0] < 20 && n[1] < 130 && n[2] < 50 && n[3] < 20
+}
 
 // followsProgram reports whether text ends in a word that announces a version.
 func followsProgram(text string) bool {
@@ -113,7 +116,7 @@ func digitsBesideDates(text string) (count int) {
 }
 
 func isPhoneInTitle(before, match, _ string) bool {
-	if countDigits(match) < shortestPhone || roundNumber.MatchString(match) {
+	if countDigits(match) < shortestPhone || plainNumbers.MatchString(match) {
 		return false
 	}
 	// The sign in "LGBTQ+ 2020-2024" belongs to the word.

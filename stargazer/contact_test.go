@@ -20,6 +20,8 @@ var contacts = []string{
 	"jane at example.org", "jane@ example.org", "jane a\u200bt example d\u2060ot org", "jane （ａｔ） example.org", "jane { at } example . org",
 	"janeATexampleDOTorg", "jane at gmail", "jane%40example.org", "jane arroba example punto org", "jane (ät) example (punkt) org",
 	"jane chez example point org", "jane собака example точка org", "jane★example.org", "janeアットexampleドットorg", "https://example.org/jane",
+	"jane_at_example_org", "jane at yahoo com", "jane at posteo de", "jane:matrix.org", "Jane at gmail.com", "Jane.Doe at example.org",
+	"Jane (at) example.org", "Jane at example dot org",
 }
 
 func keptAt(accounts int64, software, version, title string) stargazer.Server {
@@ -49,6 +51,8 @@ func TestOrdinaryTitlesStayWhole(t *testing.T) {
 		"Hackers at Node.js", "Mastodon at example.org", "Social @ example.org", "Camp (1999 - 2003)", "Since 01.02.2003", "Open 10:00:00",
 		"1 000 000 owls", "Misskey 2024.11.0", "NeoDB 0.11.4.8", "Owls v1.2.3.4", "Call 2024", "Elm Street 12 Club", "Radio 98.5",
 		"ようこそ。雑談/ゲーム", "Ｏｗｌｓ（登録開放中）", "Pride 🏳️\u200d🌈", "می\u200cخواهم", "social.example.at", "Look at this. Social too",
+		"Math at uni.example", "Queer @ social.example", "ようこそ★example.jp", "example.at | Mastodon.Tirol", "Bienvenue chez Example.org",
+		"Tech #example.org", "Amiga 500/1200/4000", "Radio 101.1 / 98.7 FM", "Graz (AT) Social", "Node.js/Deno developers",
 	} {
 		if got := keptTitle(title); got != title {
 			t.Errorf("%q is kept as %q", title, got)

@@ -40,7 +40,10 @@ func (s Server) canBeCopied(now time.Time) bool { return s.Listed() && s.Fresh(n
 func LooksCopied(name, original Record, wasCopy bool, now time.Time) bool {
 	ownsItsName := name.OwnDomain == name.Host
 	if original.Status == OptedOut {
-		return wasCopy && !ownsItsName
+		return wasCopy && name.Ruling != Trusted && (!ownsItsName || name.CanBeTwin())
+	}
+	if wasCopy {
+		original.Suspicion = "" // A doubt about a server must not free its copy to be counted.
 	}
 	if alike(name, original, believable.TwinPercent, now) || wasCopy && alike(name, original, believable.StayTwinsPercent, now) {
 		return true
@@ -61,10 +64,15 @@ func LooksCopied(name, original Record, wasCopy bool, now time.Time) bool {
 // alike reports whether a name has the software and so nearly the large counts of
 // a listed server that it is its twin, whatever domain each gives.
 func alike(name, original Record, percent float64, now time.Time) bool {
-	return original.canBeCopied(now) && !original.Suspect() && name.Ruling != Trusted &&
+	return original.canBeCopied(now) && (!original.Suspect() || original.Ruling == Doubted) && name.Ruling != Trusted &&
 		original.OwnDomain != name.Host && // then the listed one is the copy, by its own word
 		name.Software != "" && name.Software == original.Software &&
-		name.Accounts.N >= believable.TwinAccounts && name.Posts.N > 0 && name.countsNear(original.Description, percent)
+		name.CanBeTwin() && name.countsNear(original.Description, percent)
+}
+
+// CanBeTwin reports whether the counts are large enough for a near match to be no chance.
+func (d Description) CanBeTwin() bool {
+	return d.Accounts.N >= believable.TwinAccounts && d.Posts.N > 0
 }
 
 // TwinAccounts returns the range of accounts in which a twin of the server lies.

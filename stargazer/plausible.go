@@ -66,6 +66,8 @@ const (
 type Thresholds struct {
 	// More than these is never believed on a server's own word, however often it is repeated.
 	MostAccounts, MostActive, MostPosts int64
+	// A domain's servers share those limits. One that is believed already has this much more room.
+	HeadroomPercent int64
 	// Active accounts may exceed all accounts, but not by both of these.
 	ActiveFloor, ActiveFactor int64
 	MostOnGoToSocial          int64
@@ -91,7 +93,7 @@ type Thresholds struct {
 // Fitted to a census of November 2025, whose largest server had 3 million
 // accounts, 260,000 active ones and 150 million posts.
 var believable = Thresholds{
-	MostAccounts: 6_000_000, MostActive: 500_000, MostPosts: 1_000_000_000,
+	MostAccounts: 6_000_000, MostActive: 500_000, MostPosts: 1_000_000_000, HeadroomPercent: 25,
 	ActiveFloor: 1000, ActiveFactor: 2, MostOnGoToSocial: 1000,
 	ManyAccounts: 100_000, FewPeers: 5000, WithheldPeers: 100, OneActiveIn: 1000, MostWithoutSigns: 500_000,
 	LeapFactor: 3, LeapFloor: 2000, LeapConfirmations: 2, LeapPercent: 33,
@@ -142,7 +144,11 @@ func (t Trust) Recall(latest Server) Suspicion {
 // Judged returns the server with its final suspicion. That follows from the
 // admin's ruling, from the doubt about its own counts, which is in s, and from
 // the sums over the other servers under its domain that the rules believe.
-func (s Server) Judged(neighbours Description) Server {
+func (s Server) Judged(neighbours Description, believedBefore bool) Server {
+	domain, room := neighbours.Plus(s.Description), int64(100)
+	if believedBefore { // It may go on growing beside a newcomer that took all the room that was left.
+		room += believable.HeadroomPercent
+	}
 	switch {
 	case s.Ruling == Trusted:
 		s.Suspicion = ""
@@ -151,7 +157,7 @@ func (s Server) Judged(neighbours Description) Server {
 	case s.Suspect():
 	case max(s.Accounts.N, s.MonthlyActive.N) < SmallBelow && s.Posts.N < believable.ManyAccounts:
 		// It is too small to matter, and a liar next door must not cost it its place.
-	case neighbours.Plus(s.Description).beyondBelief(), neighbours.Plus(s.Description).lifeless():
+	case domain.beyondBelief(room), domain.lifeless():
 		s.Suspicion = DomainBeyondBelief
 	}
 	return s
@@ -189,7 +195,7 @@ func leapt(from, to Count) bool {
 func (s Server) absurdity() Suspicion {
 	accounts, active := s.Accounts.N, s.MonthlyActive.N
 	switch {
-	case s.beyondBelief():
+	case s.beyondBelief(100):
 		return BeyondBelief
 	case s.Accounts.Known && active > believable.ActiveFloor && active > believable.ActiveFactor*accounts:
 		return TooManyActive
@@ -203,8 +209,10 @@ func (s Server) absurdity() Suspicion {
 	return ""
 }
 
-func (d Description) beyondBelief() bool {
-	return d.Accounts.N > believable.MostAccounts || d.MonthlyActive.N > believable.MostActive || d.Posts.N > believable.MostPosts
+// beyondBelief reports whether a count is over that percentage of its limit.
+func (d Description) beyondBelief(percent int64) bool {
+	return d.Accounts.N > believable.MostAccounts/100*percent || d.MonthlyActive.N > believable.MostActive/100*percent ||
+		d.Posts.N > believable.MostPosts/100*percent
 }
 
 // lifeless spares an old giant that has gone quiet, since its posts remain.

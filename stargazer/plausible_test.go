@@ -1,6 +1,7 @@
 package stargazer_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -54,11 +55,14 @@ func TestADomainsServersTogetherMeetTheLimitsOfOne(t *testing.T) {
 		"a giant alone":                 {counts(3_000_000, 499_000, -1), counts(-1, -1, -1), false},
 		"a second giant":                {counts(600_000, 499_000, -1), counts(600_000, 499_000, -1), true},
 		"a giant's video site":          {counts(5000, 900, 7000), counts(3_000_000, 260_000, 150_000_000), false},
+		"an established one grows":      {counts(5000, 1001, -1), counts(600_000, 499_000, -1), false},
+		"an established one swells":     {counts(500_000, 200_000, -1), counts(600_000, 499_000, -1), true},
+		"a newcomer of that size":       {counts(5000, 1001, -1), counts(600_000, 499_000, -1), true},
 		"many lifeless servers":         {counts(99_000, 1, 10), counts(99_000, 1, 10), true},
 		"a small one beside a liar":     {counts(20, 15, 3000), counts(600_000, 500_000, -1), false},
 		"few accounts but untold posts": {counts(1, 1, 900_000_000), counts(1, 1, 900_000_000), true},
 	} {
-		if got := (stargazer.Server{Description: c.own}).Judged(c.neighbours); got.Suspect() != c.suspect {
+		if got := (stargazer.Server{Description: c.own}).Judged(c.neighbours, strings.HasPrefix(name, "an established")); got.Suspect() != c.suspect {
 			t.Errorf("%s: %q", name, got.Suspicion)
 		}
 	}

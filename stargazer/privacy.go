@@ -50,9 +50,6 @@ func (s Server) HasPublicPast(original Record) bool {
 // ShownOfPast returns an earlier state as it may be shown: no finer than the name
 // is now, nor than its original is if the name has become an alias.
 func (s Server) ShownOfPast(present Server, original Record) Server {
-	if s.Status == Up { // Later visits that found no change left no snapshot.
-		s.DescribedAt = Later(s.DescribedAt, s.LastVisit)
-	}
 	if present.AliasOf != "" {
 		s = s.NoFinerThan(original.Server)
 	}

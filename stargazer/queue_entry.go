@@ -21,6 +21,7 @@ type QueueEntry struct {
 
 	Forgotten     bool
 	ForgottenWith Host // the name whose removal took it along, if one did
+	OptOutInDoubt bool // an upgrade found that we may have misread its opt-out
 	Memory        Memory
 	PointsTo      Host // where its documents lead
 }
@@ -171,9 +172,9 @@ func (e *QueueEntry) Note(r Report, status Status, now time.Time) {
 	case PointsElsewhere:
 		e.PointsTo = r.PointsTo
 	case Described:
-		e.PointsTo, e.MissedAt = "", time.Time{}
+		e.PointsTo, e.MissedAt, e.OptOutInDoubt = "", time.Time{}, false
 	case KeptOut, KeptOutByName:
-		e.PointsTo = ""
+		e.PointsTo, e.OptOutInDoubt = "", false
 	default:
 		if r.Outcome == Ended && statusAfter(status, Ended) != Alias {
 			e.PointsTo = ""

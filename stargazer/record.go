@@ -77,18 +77,29 @@ func (r Record) described(report Report, d Directory) Record {
 		fresh.FirstSeen = r.LastVisit
 	}
 	fresh.Suspicion, fresh.Trust = r.Trust.Weigh(r.Server, fresh.Server)
-	fresh.Server = fresh.Judged(d.Neighbours(r.Host)).Kept()
+	fresh.Server = fresh.Judged(d.Neighbours(r.Host), r.Status == Up && !r.Suspect()).Kept()
 	if original := fresh.originalOf(r, d); original != "" {
 		return r.WithOriginal(original) // A copy's description is not kept.
 	}
 	return fresh
 }
 
+// Blanked returns what is left after an erasure: the name, the status, and the
+// admin's doubt, which a server could otherwise shed by keeping us out once.
+func (r Record) Blanked() Record {
+	blank := Record{Server: Server{Host: r.Host, Status: OptedOut}, Erased: true}
+	if r.Ruling == Doubted {
+		blank.Ruling = Doubted
+	}
+	return blank
+}
+
 // Ruled returns the record under the admin's ruling, with its latest reading judged again.
 func (r Record) Ruled(ruling Ruling, d Directory) Record {
 	if r.Ruling = ruling; r.Listed() {
+		believedBefore := r.Suspicion != DomainBeyondBelief
 		r.Suspicion = r.Trust.Recall(r.Server)
-		r.Server = r.Judged(d.Neighbours(r.Host)).Kept()
+		r.Server = r.Judged(d.Neighbours(r.Host), believedBefore).Kept()
 	}
 	return r
 }

@@ -8,22 +8,22 @@ func Rejudge(domain []Snapshot) {
 	var sums Description
 	for i := range domain {
 		s := &domain[i].Server
-		earlier := believed[s.Host]
+		earlier, believedBefore := believed[s.Host]
 		delete(believed, s.Host)
 		sums.Accounts.N -= earlier.Accounts.N
 		sums.MonthlyActive.N -= earlier.MonthlyActive.N
 		sums.Posts.N -= earlier.Posts.N
-		if *s = s.Rejudged(sums); s.Status == Up && !s.Suspect() {
+		if *s = s.Rejudged(sums, believedBefore); s.Status == Up && !s.Suspect() {
 			believed[s.Host], sums = s.Description, sums.Plus(s.Description)
 		}
 	}
 }
 
 // Rejudged is Rejudge for one stored reading.
-func (s Server) Rejudged(neighbours Description) Server {
+func (s Server) Rejudged(neighbours Description, believedBefore bool) Server {
 	s.Description = s.withoutSubscribers()
 	if doubt := s.absurdity(); doubt != "" {
 		s.Suspicion = doubt
 	}
-	return s.Judged(neighbours).Kept()
+	return s.Judged(neighbours, believedBefore).Kept()
 }

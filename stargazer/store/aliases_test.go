@@ -58,6 +58,8 @@ func TestEachServerCountsOnce(t *testing.T) {
 		"alike by chance":                     {visits{serves("a.test", "", 24_000), serves("b.test", "", 24_100)}, "a:up b:up"},
 		"too small to be twins":               {visits{serves("a.test", "", 998), serves("b.test", "", 999)}, "a:up b:up"},
 		"twins first read days apart":         {visits{serves("a.test", "", 24_000), serves("b.test", "", 24_100), serves("a.test", "", 24_200), serves("b.test", "", 24_210)}, "a:up b>a"},
+		"twins whose elder is read second":    {visits{serves("a.test", "", 24_000), serves("b.test", "", 24_100), serves("a.test", "", 24_101)}, "a:up b>a"},
+		"a twin's original opts out":          {visits{serves("a.test", "a.test", 24_000), serves("b.test", "b.test", 24_001), outcome("a.test", stargazer.KeptOutByName), serves("b.test", "b.test", 24_001)}, "a:opted_out"},
 		"an older server turns twin":          {visits{serves("b.test", "", 15_000), serves("a.test", "", 24_000), serves("b.test", "", 24_000), serves("a.test", "", 24_001)}, "a:up b:up"},
 		"the original is down for a while":    {visits{serves("a.test", "a.test", 500), outcome("a.test", stargazer.Failed), serves("b.test", "a.test", 500)}, "a:down b>a"},
 		"a server that moved opts out": {visits{

@@ -53,7 +53,7 @@ func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (
 	d := &directory{conn: s.read(ctx)}
 	server := d.Record(host).Server
 	if !at.IsZero() && server.Status != stargazer.OptedOut {
-		past, _, err := d.past(s.pastQuery()+" WHERE s.host = $2", at.UnixMilli(), host)
+		past, err := s.serversAt(d.conn, at, "s.host = $2", host)
 		d.keep(err)
 		server = append(past, stargazer.Server{})[0]
 	}
@@ -101,7 +101,7 @@ func (s *Store) serversBetween(db conn, at time.Time, after, last stargazer.Host
 	if at.IsZero() {
 		page, err = list(db, hostAndServerFields, "SELECT "+serverColumns.list("")+", host FROM servers WHERE host > $1 AND host <= $2 ORDER BY host", after, last)
 	} else {
-		page, _, err = db.past(s.pastQuery()+" WHERE s.host > $2 AND s.host <= $3 ORDER BY s.host", at.UnixMilli(), after, last)
+		page, err = s.serversAt(db, at, "s.host > $2 AND s.host <= $3 ORDER BY s.host", after, last)
 	}
 	return slices.DeleteFunc(page, func(s stargazer.Server) bool { return !s.Listed() }), err
 }
@@ -114,12 +114,13 @@ func (s *Store) ConfirmedAliases(ctx context.Context, host stargazer.Host) ([]st
 }
 
 // ServerOfDomain returns the listed server that gives a name as the domain of its
-// accounts, or nothing. Anyone may claim a domain, so one under that name goes first.
+// accounts, or nothing. Anyone may claim a domain, so one under the same registrable
+// domain goes first, and only such a one may claim a name that is listed itself.
 func (s *Store) ServerOfDomain(ctx context.Context, domain stargazer.Host) (stargazer.Host, error) {
 	d := &directory{conn: s.read(ctx)}
 	for _, host := range d.hosts("SELECT host FROM servers WHERE own_domain = $1 AND host <> $1 ORDER BY alias_of IS NOT NULL, domain <> $2, first_seen LIMIT 20",
 		domain, domain.Domain()) {
-		if d.Record(host).Listed() {
+		if d.Record(host).Listed() && (host.Domain() == domain.Domain() || !d.Record(domain).Listed()) {
 			return host, nil
 		}
 	}

@@ -17,8 +17,7 @@ func (t tx) erase(before stargazer.Record) error {
 	if err := t.foldHost(before.Host); err != nil {
 		return err
 	}
-	blank := stargazer.Record{Server: stargazer.Server{Host: before.Host, Status: stargazer.OptedOut}, Erased: true}
-	if err := t.saveServer(before, blank, t.now); err != nil {
+	if err := t.saveServer(before, before.Blanked(), t.now); err != nil {
 		return err
 	}
 	if err := t.settleAliases(before.Host); err != nil {

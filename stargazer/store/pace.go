@@ -80,7 +80,7 @@ func (s *Store) Claim(ctx context.Context, host stargazer.Host) (claim Claim, er
 		}
 		claim = Claim{
 			Host: host, At: t.now, Memory: h.Memory, slot: state.Slots + 1,
-			Wishes: stargazer.Wishes{OptedOut: server.Status == stargazer.OptedOut, NoHistory: server.NoHistory},
+			Wishes: stargazer.Wishes{OptedOut: server.Status == stargazer.OptedOut && !h.OptOutInDoubt, NoHistory: server.NoHistory},
 		}
 		h.Claim(s.schedule, claim.slot, !server.FirstSeen.IsZero(), t.now)
 		if err := t.saveHost(h); err != nil {

@@ -13,11 +13,17 @@ import (
 // query adds one more column: the last visit at the time of the snapshot.
 var selectPast = "SELECT " + snapshotColumns.list("p.") + ", s.host, s.first_seen, s.status, s.alias_of, s.accounts, s.suspicion, s.cdn, "
 
-// pastQuery selects each server as it stood at $1. A visit that was beyond our reach changed nothing.
-func (s *Store) pastQuery() string {
-	return selectPast + `(SELECT ended_at FROM visits v
+// serversAt returns servers as they stood at a time, which is $1. A visit that was beyond our reach changed nothing.
+func (s *Store) serversAt(db conn, at time.Time, filter string, args ...any) ([]stargazer.Server, error) {
+	servers, _, err := db.past(selectPast+`(SELECT ended_at FROM visits v
 		WHERE v.host = s.host AND ended_at <= $1 AND outcome <> 'beyond_reach' ORDER BY ended_at DESC LIMIT 1)
-		FROM servers s ` + s.joinSnapshot
+		FROM servers s `+s.joinSnapshot+" WHERE "+filter, append([]any{at.UnixMilli()}, args...)...)
+	for i := range servers {
+		if server := &servers[i]; server.Status == stargazer.Up { // Later visits that found no change left no snapshot.
+			server.DescribedAt = stargazer.Later(server.DescribedAt, server.LastVisit)
+		}
+	}
+	return servers, err
 }
 
 // past runs a query that begins with selectPast, and returns what may be shown of

@@ -78,6 +78,11 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 			d.keep(t.changeHost(target, func(h *hostRow) bool { return h.Lead(t.schedule, status, t.now) }))
 		}
 	}
+	if report.Outcome == stargazer.Described && after.CanBeTwin() { // A younger twin's counts may match only this reading.
+		for _, name := range d.Lookalikes(after) {
+			d.keep(t.settleAlias(name, d))
+		}
+	}
 	if d.err != nil || after.Status == before.Status && after.AliasOf == before.AliasOf && h.PointsTo == pointed {
 		return d.err
 	}

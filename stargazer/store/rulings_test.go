@@ -107,3 +107,34 @@ func TestTrustEndsAnAliasThatRestsOnLikeCounts(t *testing.T) {
 		t.Errorf("listed: %v", got)
 	}
 }
+
+func TestADoubtIsNotShed(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(serves("a.test", "a.test", 24_000))
+	db.Visit(serves("twin.test", "twin.test", 24_001))
+	db.Clock.Advance(time.Hour)
+	_, err := db.Rule(t.Context(), "a.test", stargazer.Doubted)
+	db.Must(err)
+	if history, err := db.History(t.Context(), "a.test"); err != nil || !history[1].DescribedAt.Equal(history[0].DescribedAt) {
+		t.Errorf("the ruling passes for a reading: %v, %v", history, err)
+	}
+	db.Visit(serves("twin.test", "twin.test", 24_001))
+	db.Visit(outcome("a.test", stargazer.KeptOutByName))
+	db.Visit(serves("a.test", "a.test", 24_000))
+	if accounts, _ := totals(t, db); accounts != 0 {
+		t.Errorf("%d doubted accounts are counted", accounts)
+	}
+}
+
+func TestAStrangerCannotClaimAListedName(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	blog := serves("a.test", "a.test", 1)
+	blog.Description.Software = "wordpress"
+	db.Visit(blog)
+	for _, step := range [][2]stargazer.Host{{"evil.test", ""}, {"social.a.test", "social.a.test"}} {
+		db.Visit(serves(step[0], "a.test", 3))
+		if got, err := db.ServerOfDomain(t.Context(), "a.test"); err != nil || got != step[1] {
+			t.Errorf("after %s, a.test leads to %q, %v", step[0], got, err)
+		}
+	}
+}

@@ -66,7 +66,7 @@ func (t tx) rejudgeDomain(domain stargazer.Host) error {
 		}
 		after := before
 		after.Suspicion = suspicion
-		if after.Server = after.Rejudged(stargazer.Description{}); after != before {
+		if after.Server = after.Rejudged(stargazer.Description{}, true); after != before {
 			if err := t.saveRecord(after); err != nil {
 				return err
 			}

@@ -54,4 +54,10 @@ func TestFormat2IsBroughtUnderTodaysRules(t *testing.T) {
 	if db.Must(err); !slices.Contains(due, "blog.test") || slices.Contains(due, "shy.test") {
 		t.Errorf("due for a new visit: %v", due)
 	}
+	for host, optedOut := range map[stargazer.Host]bool{"blog.test": false, "shy.test": true} {
+		db.Clock.Advance(time.Hour)
+		if claim, err := db.Claim(t.Context(), host); err != nil || claim.Wishes.OptedOut != optedOut {
+			t.Errorf("a visit to %s starts with %+v, %v", host, claim.Wishes, err)
+		}
+	}
 }

@@ -12,9 +12,10 @@ CREATE INDEX servers_by_size ON servers (accounts) WHERE accounts >= 900;
 
 -- Format 2 took WordPress's own noindex for a refusal. Every server that is
 -- hidden for a noindex is due as soon as its week allows.
-UPDATE hosts SET lane = 'lead', failures = 0, rest = 1, due = last_visit + (SELECT coalesce(revisit, 604800000) FROM state)
+ALTER TABLE hosts ADD COLUMN opt_out_in_doubt BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE hosts SET opt_out_in_doubt = TRUE, lane = 'lead', failures = 0, rest = 1, due = last_visit + (SELECT coalesce(revisit, 604800000) FROM state)
 WHERE NOT forgotten AND last_visit IS NOT NULL
 	AND EXISTS (SELECT 1 FROM servers s WHERE s.host = hosts.host AND s.status = 'opted_out')
 	AND (SELECT reason FROM visits v WHERE v.host = hosts.host AND v.outcome = 'kept_out' ORDER BY v.ended_at DESC LIMIT 1)
 		= 'NodeInfo comes with X-Robots-Tag: noindex.';
-UPDATE hosts SET partner_due = due WHERE lane = 'lead' AND failures = 0 AND last_visit IS NOT NULL AND partner_due > due;
+UPDATE hosts SET partner_due = due WHERE opt_out_in_doubt AND partner_due > due;
