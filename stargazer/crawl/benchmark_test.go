@@ -16,7 +16,7 @@ import (
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
-func paperCrawler(b *testing.B, db *storetest.DB, visitor crawl.Visitor) func() {
+func stepper(b *testing.B, db *storetest.DB, visitor crawl.Visitor) func() {
 	crawler, err := crawl.New(b.Context(), crawl.Config{
 		Store: db.Store, Visitor: visitor, Clock: db.Clock, Log: slog.New(slog.DiscardHandler), Discover: true,
 	})
@@ -26,13 +26,13 @@ func paperCrawler(b *testing.B, db *storetest.DB, visitor crawl.Visitor) func() 
 
 // stopwatch notes when a visit begins, which is when the choice and its claim are done.
 type stopwatch struct {
-	paper
+	fakeVisitor
 	began time.Time
 }
 
 func (s *stopwatch) Visit(ctx context.Context, plan stargazer.Plan) stargazer.Report {
 	s.began = time.Now()
-	return s.paper.Visit(ctx, plan)
+	return s.fakeVisitor.Visit(ctx, plan)
 }
 
 func BenchmarkChooseAndClaim(b *testing.B) {
@@ -47,7 +47,7 @@ func BenchmarkChooseAndClaim(b *testing.B) {
 				db.Config.Disposable = false
 				db.Reopen()
 				watch := &stopwatch{}
-				step := paperCrawler(b, db, watch)
+				step := stepper(b, db, watch)
 				var times []time.Duration
 				for b.Loop() {
 					start := time.Now()
@@ -67,9 +67,9 @@ func BenchmarkFloodOfAMillionNames(b *testing.B) {
 		b.Run(format, func(b *testing.B) {
 			for b.Loop() {
 				db := storetest.SQLite.Open(b)
-				p := &paper{lists: lists{"seed.test": shuffled(mixed(5000, 15_000)), "liar.test": numbered("any-"+format, 1_000_000)}}
+				p := &fakeVisitor{lists: lists{"seed.test": shuffled(mixed(5000, 15_000)), "liar.test": numbered("any-"+format, 1_000_000)}}
 				db.Must(db.Seed(b.Context(), []stargazer.Host{"seed.test", "liar.test"}))
-				for step := paperCrawler(b, db, p); len(p.visited) < 1440; {
+				for step := stepper(b, db, p); len(p.visited) < 1440; {
 					step()
 				}
 				reach, err := db.Reach(b.Context())
@@ -83,10 +83,10 @@ func BenchmarkFloodOfAMillionNames(b *testing.B) {
 
 // churn is a fediverse whose counts always change, beside a list that brings
 // new made-up names every week.
-type churn struct{ paper }
+type churn struct{ fakeVisitor }
 
 func (c *churn) Visit(ctx context.Context, plan stargazer.Plan) stargazer.Report {
-	report := c.paper.Visit(ctx, plan)
+	report := c.fakeVisitor.Visit(ctx, plan)
 	report.Description.Posts.N += int64(len(c.visited))
 	if plan.Host == "big-liar.test" {
 		report.Peers = numbered(fmt.Sprintf("absent%%d-%d.test", len(c.visited)), 200_000)
@@ -101,7 +101,7 @@ func BenchmarkAYearOfGrowth(b *testing.B) {
 		db.Config.Schedule = stargazer.Schedule{Pace: 10 * time.Minute, Revisit: week}
 		db.Reopen()
 		db.Must(db.Seed(b.Context(), []stargazer.Host{"seed.test", "big-liar.test"}))
-		step := paperCrawler(b, db, &churn{paper: paper{lists: lists{"seed.test": shuffled(mixed(2900, 7700))}}})
+		step := stepper(b, db, &churn{fakeVisitor: fakeVisitor{lists: lists{"seed.test": shuffled(mixed(2900, 7700))}}})
 		for quarter := 1; quarter <= 4; quarter++ {
 			for db.Clock.Now().Sub(storetest.Start) < time.Duration(quarter)*13*week {
 				step()

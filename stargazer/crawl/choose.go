@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/crawl/rank"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -17,168 +18,172 @@ const (
 	lookUpsPerLane = 10
 )
 
-// A turn is one round of choosing.
-type turn struct {
+// A chooser holds the state of one turn.
+type chooser struct {
 	*Crawler
-	state   stargazer.CrawlState
-	taken   bool
-	lookUps int
-	faults  int // look-ups that failed on our side
-	checked bool
-	tried   map[stargazer.Host]bool
-	passed  [reasons]*job // the first that was passed over for each reason
+	state       stargazer.CrawlState
+	busyDomains map[string]bool
+	taken       bool // the store has given this process the turn
+	lookUps     int
+	faults      int  // look-ups that failed on our side
+	checked     bool // a control name has resolved
+	tried       map[stargazer.Host]bool
+	passed      [reasons]*job // the first that was passed over for each reason
 }
 
 // The reasons to let others go first, mildest first.
 const (
-	crowdedAddress = iota
-	crowdedDomain
-	anotherLongShot
+	busyAddress = iota
+	busyDomain
+	unlikelyAgain
 	reasons
 )
 
 // choose returns the host for the next slot, looked up, or nil.
 func (c *Crawler) choose(ctx context.Context, state stargazer.CrawlState) (*job, error) {
-	t := &turn{Crawler: c, state: state, tried: map[stargazer.Host]bool{}}
-	c.network.heard(state)
+	c.network.noteSharedState(state)
 	if c.Discover {
-		if err := c.names.refresh(ctx, state.Now); err != nil {
+		if err := c.refreshShortlist(ctx, state.Now); err != nil {
 			return nil, err
 		}
 	}
+	t := &chooser{Crawler: c, state: state, busyDomains: c.recent.busyDomains(), tried: map[stargazer.Host]bool{}}
 	// The second round gives lanes that had more to offer the look-ups that are left.
-	lanes := c.rota.lanes(state.Turns)
+	lanes := c.order.lanes(state.Turns)
 	for round := 0; round < 2 && len(lanes) > 0; round++ {
-		var busy []stargazer.Lane
+		var again []stargazer.Lane
 		for _, lane := range lanes {
 			tried := len(t.tried)
 			if chosen, err := t.tryLane(ctx, lane); chosen != nil || err != nil {
 				return chosen, err
 			}
 			if len(t.tried) > tried {
-				busy = append(busy, lane)
+				again = append(again, lane)
 			}
 		}
-		lanes = busy
+		lanes = again
 	}
 	return t.fallBack(ctx)
 }
 
 // fallBack gives the slot to a host that was passed over, or to one that is not
 // due yet, rather than waste it.
-func (t *turn) fallBack(ctx context.Context) (*job, error) {
-	if j := t.passed[crowdedAddress]; j != nil {
+func (c *chooser) fallBack(ctx context.Context) (*job, error) {
+	if j := c.passed[busyAddress]; j != nil {
 		return j, nil
 	}
-	j := t.passed[crowdedDomain]
-	if j == nil && t.Discover {
-		if chosen, err := t.tryLane(ctx, stargazer.SpareLane); chosen != nil || err != nil {
+	j := c.passed[busyDomain]
+	if j == nil && c.Discover {
+		if chosen, err := c.tryLane(ctx, stargazer.SpareLane); chosen != nil || err != nil {
 			return chosen, err
 		}
-		j = t.passed[anotherLongShot]
+		j = c.passed[unlikelyAgain]
 	}
 	if j == nil {
 		return nil, nil
 	}
-	return t.lookUp(ctx, j)
+	return c.lookUp(ctx, j)
 }
 
-// spent keeps look-ups in reserve for the fallback and for checks on our own DNS.
-func (t *turn) spent() bool { return t.lookUps >= LookUpsPerSlot-reservedLookUps || t.faults >= 3 }
+// spent reports whether to stop trying lanes. Some look-ups stay in reserve for
+// the fallback and for checks on our own DNS.
+func (c *chooser) spent() bool { return c.lookUps >= LookUpsPerSlot-reservedLookUps || c.faults >= 3 }
 
-func (t *turn) tryLane(ctx context.Context, lane stargazer.Lane) (*job, error) {
-	if t.spent() {
+func (c *chooser) tryLane(ctx context.Context, lane stargazer.Lane) (*job, error) {
+	if c.spent() {
 		return nil, nil
 	}
-	jobs, err := t.candidates(ctx, lane)
+	jobs, err := c.candidates(ctx, lane)
 	if err != nil {
 		return nil, err
 	}
-	limit := t.lookUps + lookUpsPerLane
+	limit := c.lookUps + lookUpsPerLane
 	for _, j := range jobs {
-		if t.lookUps >= limit || t.spent() || j.longShot && t.passed[anotherLongShot] != nil {
+		if c.lookUps >= limit || c.spent() || j.Unlikely && c.passed[unlikelyAgain] != nil {
 			break
 		}
-		if _, underWay := t.underWay.Load(j.host); underWay || t.tried[j.host] {
+		if _, underWay := c.underWay.Load(j.Host); underWay || c.tried[j.Host] {
 			continue
 		}
-		t.tried[j.host] = true
-		if chosen, err := t.try(ctx, j); chosen != nil || err != nil {
+		c.tried[j.Host] = true
+		if chosen, err := c.try(ctx, j); chosen != nil || err != nil {
 			return chosen, err
 		}
 	}
 	return nil, nil
 }
 
-func (t *turn) candidates(ctx context.Context, lane stargazer.Lane) ([]*job, error) {
+func (c *chooser) candidates(ctx context.Context, lane stargazer.Lane) (jobs []*job, err error) {
 	if lane == stargazer.DiscoveryLane {
-		return t.names.best(2*LookUpsPerSlot, t.recent.hasDomain), nil
+		for _, name := range c.names.Best(2*LookUpsPerSlot, c.busyDomains) {
+			jobs = append(jobs, &job{Candidate: name, lane: lane})
+		}
+		return jobs, nil
 	}
-	hosts, err := t.Store.Due(ctx, lane, t.state.Now, !t.Discover, LookUpsPerSlot)
-	jobs := make([]*job, len(hosts))
-	for i, host := range hosts {
-		jobs[i] = &job{host: host, lane: lane}
+	hosts, err := c.Store.Due(ctx, lane, c.state.Now, !c.Discover, LookUpsPerSlot)
+	for _, host := range hosts {
+		jobs = append(jobs, &job{Candidate: rank.Candidate{Host: host}, lane: lane})
 	}
 	return jobs, err
 }
 
 // try returns the job if it should have the slot.
-func (t *turn) try(ctx context.Context, j *job) (*job, error) {
-	if ok, err := t.admitted(ctx, j); !ok {
+func (c *chooser) try(ctx context.Context, j *job) (*job, error) {
+	if ok, err := c.admitted(ctx, j); !ok {
 		return nil, err
 	}
-	if j.longShot && t.recent.hasLongShot() {
-		return nil, t.passOver(ctx, j, anotherLongShot)
+	if j.Unlikely && c.recent.hasUnlikely() {
+		return nil, c.passOver(ctx, j, unlikelyAgain)
 	}
-	yields := !slices.Contains(neverYield, j.lane)
-	if yields && t.recent.hasDomain(j.host.Domain()) {
-		return nil, t.passOver(ctx, j, crowdedDomain)
+	spaced := !slices.Contains(unspacedLanes, j.lane)
+	if spaced && c.busyDomains[j.Host.Domain()] {
+		return nil, c.passOver(ctx, j, busyDomain)
 	}
-	if found, err := t.lookUp(ctx, j); found == nil {
+	if found, err := c.lookUp(ctx, j); found == nil {
 		return nil, err
 	}
-	crowded := yields && t.recent.hasAddress(j.addresses)
+	busy := spaced && c.recent.hasAddress(j.addresses)
 	if j.lane == stargazer.DiscoveryLane {
-		t.names.learnCrowding(j.hints, crowded)
+		c.names.LearnAddress(j.Candidate, busy)
 	}
-	if crowded {
-		return nil, t.passOver(ctx, j, crowdedAddress)
+	if busy {
+		return nil, c.passOver(ctx, j, busyAddress)
 	}
 	return j, nil
 }
 
-func (t *turn) admitted(ctx context.Context, j *job) (bool, error) {
+func (c *chooser) admitted(ctx context.Context, j *job) (bool, error) {
 	switch j.lane {
 	case stargazer.LargeLane:
-		if outgrown, err := t.Store.Outgrown(ctx, j.host); outgrown || err != nil {
+		if outgrown, err := c.Store.Outgrown(ctx, j.Host); outgrown || err != nil {
 			return false, err
 		}
 	case stargazer.DiscoveryLane:
-		if waiting, err := t.Store.Waiting(ctx, j.host, t.state.Now); !waiting {
-			t.names.drop(j.host)
+		if waiting, err := c.Store.Waiting(ctx, j.Host, c.state.Now); !waiting {
+			c.names.Drop(j.Host)
 			return false, err
 		}
 	default:
 	}
-	err := t.Store.Admits(ctx, j.host, t.state.Now)
+	err := c.Store.Admits(ctx, j.Host, c.state.Now)
 	notYet, refused := errors.AsType[*store.NotYetError](err)
 	switch {
 	case !refused:
 		return err == nil, err
 	case j.lane == stargazer.DiscoveryLane:
-		t.names.shelve(j.host.Domain(), notYet.Until)
+		c.names.Suspend(j.Host.Domain(), notYet.Until)
 		return false, nil
 	}
-	return false, t.Store.Postpone(ctx, j.host, notYet.Until)
+	return false, c.Store.Postpone(ctx, j.Host, notYet.Until)
 }
 
 // passOver lets others go first. The host gets the slot after all if nobody else wants it.
-func (t *turn) passOver(ctx context.Context, j *job, reason int) error {
-	if t.passed[reason] == nil {
-		t.passed[reason] = j
+func (c *chooser) passOver(ctx context.Context, j *job, reason int) error {
+	if c.passed[reason] == nil {
+		c.passed[reason] = j
 	}
 	if j.lane == stargazer.DiscoveryLane {
 		return nil
 	}
-	return t.Store.StepBack(ctx, j.host)
+	return c.Store.StepBack(ctx, j.Host)
 }

@@ -1,5 +1,9 @@
 // Package crawl decides who is visited next, and when. The store's claim is
 // what keeps the promises; this package only tries to spend each slot well.
+//
+// A slot is the time at which one visit may start, and a turn is the choosing
+// that leads up to it. Start with crawler.go, which has the loop. choose.go makes
+// the choice, and network.go tells our own outages from those of other servers.
 package crawl
 
 import (
@@ -7,10 +11,14 @@ import (
 	"errors"
 	"log/slog"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/crawl/rank"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -22,9 +30,9 @@ type Visitor interface {
 
 // Config is what a Crawler needs.
 type Config struct {
-	Store   *store.Store
+	Store   Store
 	Visitor Visitor
-	Clock   stargazer.Clock // for waiting; the time is the store's
+	Clock   stargazer.Clock // only for waiting; the present time comes from the store
 	Log     *slog.Logger
 	// Discover turns the crawl on. Without it only partners, and listed servers
 	// on request, are visited, and no peer list is read.
@@ -36,22 +44,25 @@ type Config struct {
 // Crawler visits one server a slot.
 type Crawler struct {
 	Config
-	names    *shortlist
-	rota     rota
-	recent   crowd
+	names    *rank.Shortlist
+	scanner  scanner
+	order    laneOrder
+	recent   recentVisits
 	network  network
-	pulse    pulse
+	progress progress
 	underWay sync.Map // of hosts
 }
 
 const (
-	// mostAtOnce bounds the visits under way. At the promised pace even
+	// maxVisits bounds the visits under way. At the promised pace even
 	// the longest Crawl-delay stays below it.
-	mostAtOnce = 256
-	// longestNap is how soon new work, or a mended database, is noticed.
-	longestNap = 5 * time.Second
-	// databasePatience ends a wait on a connection whose other end has vanished.
-	databasePatience = 5 * time.Minute
+	maxVisits = 256
+	// pollInterval is how soon new work, or a mended database, is noticed.
+	pollInterval = 5 * time.Second
+	// databaseTimeout ends a wait on a connection whose other end has vanished.
+	databaseTimeout = 5 * time.Minute
+	// maxAddressAge is how long past its slot a looked-up address is still dialled.
+	maxAddressAge = 5 * time.Minute
 	// stopGrace is how long a stop waits for the last writes.
 	stopGrace = 5 * time.Second
 )
@@ -61,13 +72,14 @@ func New(ctx context.Context, config Config) (*Crawler, error) {
 	if err := config.Store.AdoptSchedule(ctx); err != nil {
 		return nil, err
 	}
-	c := &Crawler{Config: config, rota: rota{discover: config.Discover}}
-	c.network.excused = map[stargazer.Host]int64{}
+	c := &Crawler{Config: config, order: laneOrder{discover: config.Discover}}
+	c.network.excused, c.scanner.cursors = map[stargazer.Host]int64{}, map[stargazer.Source]stargazer.Host{}
 	var err error
-	if c.network.latest, err = config.Store.LatelyReached(ctx, witnesses+1); err != nil || !config.Discover {
-		return c, err
+	if c.network.latest, err = config.Store.LatelyReached(ctx, controlNames+1); err != nil {
+		return nil, err
 	}
-	c.names, err = openShortlist(ctx, config.Store)
+	weights, err := config.Store.Hints(ctx)
+	c.names = rank.New(weights)
 	return c, err
 }
 
@@ -97,30 +109,27 @@ func (c *Crawler) Seed(ctx context.Context, seeds []stargazer.Host) error {
 // Run visits until the context ends, and then waits for the visits under way.
 func (c *Crawler) Run(ctx context.Context) {
 	var visits sync.WaitGroup
-	room := make(chan struct{}, mostAtOnce)
-	for ctx.Err() == nil {
-		room <- struct{}{}
-		turn, cancel := context.WithTimeout(ctx, 2*c.Store.Schedule().Pace+databasePatience)
+	room := semaphore.NewWeighted(maxVisits)
+	for room.Acquire(ctx, 1) == nil {
+		turn, cancel := context.WithTimeout(ctx, 2*c.Store.Schedule().Pace+databaseTimeout)
 		job, err := c.next(turn)
-		outlasted := turn.Err() != nil // a long wait for a slot ends this way too
+		timedOut := turn.Err() != nil // a long wait for a slot ends this way too
 		cancel()
 		if job != nil {
-			visits.Go(func() { c.visit(ctx, job); <-room })
+			visits.Go(func() { c.visit(ctx, job); room.Release(1) })
 			continue
 		}
-		<-room
-		if err != nil && !outlasted {
+		room.Release(1)
+		if err != nil && !timedOut {
 			c.Log.Error("the crawl waits for the database", "error", err)
-			c.nap(ctx)
+			c.idle(ctx)
 		}
 	}
 	visits.Wait()
-	if c.names != nil {
-		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
-		defer cancel()
-		if err := c.names.save(last); err != nil {
-			c.Log.Error("the latest hints are lost", "error", err)
-		}
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
+	defer cancel()
+	if err := c.saveHints(last, 1); err != nil {
+		c.Log.Error("the latest hints are lost", "error", err)
 	}
 }
 
@@ -134,8 +143,8 @@ func (c *Crawler) Step(ctx context.Context) error {
 	return err
 }
 
-func (c *Crawler) nap(ctx context.Context) {
-	_ = c.Clock.Sleep(ctx, min(c.Store.Schedule().Pace, longestNap))
+func (c *Crawler) idle(ctx context.Context) {
+	_ = c.Clock.Sleep(ctx, min(c.Store.Schedule().Pace, pollInterval))
 }
 
 // next waits for a turn, chooses, waits for the slot and claims it. It returns
@@ -151,16 +160,16 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 	}
 	if chosen == nil {
 		if err == nil {
-			c.nap(ctx)
+			c.idle(ctx)
 		}
 		return nil, err
 	}
 	for {
 		latest, err := c.await(ctx, func(s stargazer.CrawlState) time.Time { return s.NextSlot })
-		if err != nil || latest.Now.Sub(state.Now) > c.Store.Schedule().Pace+staleChoice {
+		if err != nil || latest.Now.Sub(state.Now) > c.Store.Schedule().Pace+maxAddressAge {
 			return nil, err
 		}
-		chosen.claim, err = c.Store.Claim(ctx, chosen.host)
+		chosen.claim, err = c.Store.Claim(ctx, chosen.Host)
 		switch _, notYet := errors.AsType[*store.NotYetError](err); {
 		case errors.Is(err, store.ErrTooSoon):
 			continue
@@ -169,15 +178,12 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 		case err != nil:
 			return nil, err
 		}
-		c.underWay.Store(chosen.host, nil)
-		c.rota.served(state.Turns, chosen.lane)
-		c.recent.add(chosen)
+		c.underWay.Store(chosen.Host, nil)
+		c.order.served(state.Turns, chosen.lane)
+		c.recent = slices.Insert(c.recent.latest(unlikelySpacing-1), 0, chosen)
 		return chosen, nil
 	}
 }
-
-// staleChoice is how long past its slot a looked-up address is still dialled.
-const staleChoice = 5 * time.Minute
 
 // await sleeps until a time that other processes, or the clock, may move.
 func (c *Crawler) await(ctx context.Context, due func(stargazer.CrawlState) time.Time) (stargazer.CrawlState, error) {
@@ -186,13 +192,12 @@ func (c *Crawler) await(ctx context.Context, due func(stargazer.CrawlState) time
 		if err != nil {
 			return state, err
 		}
-		c.pulse.beat.Store(c.Clock.Now().Unix())
-		c.pulse.behind.Store(state.ClockBehind())
-		c.pulse.stalled.Store(state.Stalled())
+		c.progress.lastLoop.Store(c.Clock.Now().Unix())
+		c.progress.state.Store(&state)
 		if !due(state).After(state.Now) {
 			return state, nil
 		}
-		if err := c.Clock.Sleep(ctx, min(due(state).Sub(state.Now), longestNap)); err != nil {
+		if err := c.Clock.Sleep(ctx, min(due(state).Sub(state.Now), pollInterval)); err != nil {
 			return state, err
 		}
 	}

@@ -11,25 +11,26 @@ import (
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
-// eventful lets something happen between a claim and its visit.
-type eventful struct {
+// hookedVisitor lets something happen between a claim and its visit.
+type hookedVisitor struct {
 	crawl.Visitor
 	happen func()
 }
 
-func (e eventful) Visit(ctx context.Context, plan stargazer.Plan) stargazer.Report {
+func (e hookedVisitor) Visit(ctx context.Context, plan stargazer.Plan) stargazer.Report {
 	e.happen()
 	return e.Visitor.Visit(ctx, plan)
 }
 
 // A visit that waited for the database would start together with the next.
 func TestAClaimedVisitStartsAtOnceThoughTheDatabaseIsAway(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	r, network := newLabRig(t, db, "a.test")
 	ctx, stop := context.WithTimeout(t.Context(), 30*time.Second)
 	defer stop()
 	network.Handle("a.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { stop() }))
-	r.config.Visitor = eventful{r.config.Visitor, func() { db.Must(db.Close()) }}
+	r.config.Visitor = hookedVisitor{r.config.Visitor, func() { db.Must(db.Close()) }}
 	r.restart()
 	db.Must(r.crawler.Step(ctx))
 	if requests := network.Requests(); len(requests) != 1 || !requests[0].Time.Equal(storetest.Start) {
@@ -38,6 +39,7 @@ func TestAClaimedVisitStartsAtOnceThoughTheDatabaseIsAway(t *testing.T) {
 }
 
 func TestAClockSetBackHoldsUpTheCrawlUntilItHasCaughtUp(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		r, network := newLabRig(t, db, "a.test", "b.test")
 		network.Handle("a.test", site(5))

@@ -4,29 +4,31 @@ import (
 	"errors"
 	"sync/atomic"
 	"time"
+
+	"example.org/stargazer/stargazer"
 )
 
-// longestSilence is far longer than a turn of look-ups that all time out.
-const longestSilence = 10 * time.Minute
+// maxLoopGap is far longer than a turn of look-ups that all time out.
+const maxLoopGap = 10 * time.Minute
 
-// pulse is what the crawl's loop last showed of itself.
-type pulse struct {
-	beat       atomic.Int64 // in Unix seconds
-	stalled    atomic.Bool
-	behind     atomic.Bool
-	unrecorded atomic.Int64
+// progress is what the loop last reported, for Health to read from another goroutine.
+type progress struct {
+	lastLoop   atomic.Int64 // in Unix seconds
+	state      atomic.Pointer[stargazer.CrawlState]
+	unrecorded atomic.Int64 // visits that the database has not taken yet
 }
 
 // Health returns why the crawl is stuck, if it is. Having nothing to do is healthy.
 func (c *Crawler) Health() error {
-	switch beat := c.pulse.beat.Load(); {
-	case c.pulse.unrecorded.Load() > 0:
+	switch state := c.progress.state.Load(); {
+	case c.progress.unrecorded.Load() > 0:
 		return errors.New("the crawl is stuck: visits wait to be recorded")
-	case beat != 0 && c.Clock.Now().Sub(time.Unix(beat, 0)) > longestSilence:
+	case state == nil: // the loop has not started
+	case c.Clock.Now().Sub(time.Unix(c.progress.lastLoop.Load(), 0)) > maxLoopGap:
 		return errors.New("the crawl is stuck: it has not got round to choosing a visit")
-	case c.pulse.behind.Load():
+	case state.ClockBehind():
 		return errors.New("the crawl is stalled: the clock is behind the latest visit")
-	case c.pulse.stalled.Load():
+	case state.Stalled():
 		return errors.New("the crawl is stalled: our own DNS or network is failing")
 	}
 	return nil

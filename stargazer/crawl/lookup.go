@@ -3,85 +3,86 @@ package crawl
 import (
 	"context"
 	"errors"
+	"net/netip"
 
 	"example.org/stargazer/stargazer"
 )
 
 // reservedLookUps is the most that the last candidate's checks, the fallback
 // and the check after a silent visit can take beyond the turn's own.
-const reservedLookUps = 2 + witnesses
+const reservedLookUps = 2 + controlNames
 
 // lookUp returns the job with its addresses. A name that has none is recorded
 // as absent, unless the fault may be ours.
-func (t *turn) lookUp(ctx context.Context, j *job) (*job, error) {
-	if !t.taken {
-		if err := t.Store.TakeTurn(ctx); err != nil {
+func (c *chooser) lookUp(ctx context.Context, j *job) (*job, error) {
+	if !c.taken {
+		if err := c.Store.TakeTurn(ctx); err != nil {
 			return nil, err
 		}
-		t.taken = true
+		c.taken = true
 	}
-	err := t.resolve(ctx, j)
+	var err error
+	j.addresses, err = c.resolve(ctx, j.Host)
 	reason, ours := "The name has no public address in DNS.", false
 	switch {
 	case errors.Is(err, stargazer.ErrNoSuchName):
-		// Most strangers are absent, so for them a name that resolved a moment ago is proof enough.
-		proven := j.stranger() && t.state.Turns < t.network.provenUntil
-		ours = !proven && !t.resolverKnowsServers(ctx, j.host)
+		// Most unconfirmed names do not exist, so for them the resolver is believed if it worked a moment ago.
+		proven := j.unconfirmed() && c.state.Turns < c.network.provenUntil
+		ours = !proven && !c.resolverKnowsServers(ctx, j.Host)
 	case err != nil:
 		reason = "DNS fails for this name."
-		if ours = !t.resolverAnswers(ctx, j.host); !ours && !j.stranger() {
-			err = t.resolve(ctx, j) // an outage may just have ended
-			ours = err != nil && !t.resolverAnswers(ctx, j.host)
+		if ours = !c.resolverAnswers(ctx, j.Host); !ours && !j.unconfirmed() {
+			j.addresses, err = c.resolve(ctx, j.Host) // an outage may just have ended
+			ours = err != nil && !c.resolverAnswers(ctx, j.Host)
 		}
 	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case ours:
-		t.faults++
-		return nil, t.setStall(ctx, dnsStall, true)
+		c.faults++
+		return nil, c.setStall(ctx, dnsStall, true)
 	case err == nil:
-		t.network.resolved(j.host)
-		t.network.provenUntil = t.state.Turns + 2
-		return j, t.setStall(ctx, dnsStall, false)
+		c.network.resolved(j.Host)
+		c.network.provenUntil = c.state.Turns + 2
+		return j, c.setStall(ctx, dnsStall, false)
 	}
-	if !j.stranger() {
-		t.Log.Info("no address", "host", j.host, "reason", reason, "lane", j.lane)
+	if !j.unconfirmed() {
+		c.Log.Info("no address", "host", j.Host, "reason", reason, "lane", j.lane)
 	}
 	if j.lane == stargazer.DiscoveryLane {
-		t.names.learn(j.hints, stargazer.Report{Host: j.host, Outcome: stargazer.NoSuchName})
+		c.names.Learn(j.Candidate, stargazer.Report{Host: j.Host, Outcome: stargazer.NoSuchName})
 	}
-	if err := t.Store.RecordAbsent(ctx, j.host, reason); err != nil {
+	if err := c.Store.RecordAbsent(ctx, j.Host, reason); err != nil {
 		return nil, err
 	}
-	return nil, t.setStall(ctx, dnsStall, false)
+	return nil, c.setStall(ctx, dnsStall, false)
 }
 
-func (t *turn) resolve(ctx context.Context, j *job) (err error) {
-	if t.lookUps >= LookUpsPerSlot-1 {
-		return errors.New("no look-up left")
+func (c *chooser) resolve(ctx context.Context, host stargazer.Host) ([]netip.Addr, error) {
+	if c.lookUps >= LookUpsPerSlot-1 {
+		return nil, errors.New("no look-up left")
 	}
-	t.lookUps++
-	j.addresses, err = t.Visitor.LookUp(ctx, j.host)
-	return err
+	c.lookUps++
+	return c.Visitor.LookUp(ctx, host)
 }
 
 // resolverAnswers asks for a name that no cache can hold. With no look-up left
-// it says no, which blames nobody else.
-func (t *turn) resolverAnswers(ctx context.Context, failed stargazer.Host) bool {
-	err := t.resolve(ctx, &job{host: t.network.probeName(failed)})
+// it says no, so that the fault counts as ours and no server is marked down.
+func (c *chooser) resolverAnswers(ctx context.Context, failed stargazer.Host) bool {
+	_, err := c.resolve(ctx, c.network.probeName(failed))
 	return err == nil || errors.Is(err, stargazer.ErrNoSuchName)
 }
 
 // resolverKnowsServers guards against a resolver that denies every name.
-func (t *turn) resolverKnowsServers(ctx context.Context, denied stargazer.Host) bool {
-	others := t.network.witnessesBesides(denied)
-	if t.checked || len(others) < witnesses {
+func (c *chooser) resolverKnowsServers(ctx context.Context, denied stargazer.Host) bool {
+	others := c.network.controlsBesides(denied)
+	if c.checked || len(others) < controlNames {
 		return true
 	}
-	for _, witness := range others {
-		if t.resolve(ctx, &job{host: witness}) == nil {
-			t.checked = true
+	for _, control := range others {
+		if _, err := c.resolve(ctx, control); err == nil {
+			c.checked = true
 			return true
 		}
 	}

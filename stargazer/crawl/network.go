@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// witnesses is how many names that resolved must all be denied before the
+	// controlNames is how many names that resolved must all be denied before the
 	// resolver is blamed.
-	witnesses = 3
+	controlNames = 3
 	// Silence from this many servers in a row, or this many hosts of any kind,
 	// is taken for a fault in our own network.
 	silentServers = 3
@@ -29,9 +29,9 @@ const (
 	routeStall
 )
 
-// network tells our own faults from other people's.
+// network tells faults of our own DNS or connection from those of other servers.
 type network struct {
-	provenUntil int64 // the turn before which the resolver is trusted; the loop's own
+	provenUntil int64 // the turn before which the resolver is trusted; only the loop uses it
 
 	mu       sync.Mutex
 	latest   []stargazer.Host         // names that resolved, newest first
@@ -47,25 +47,25 @@ func (n *network) resolved(host stargazer.Host) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if !slices.Contains(n.latest, host) {
-		n.latest = append([]stargazer.Host{host}, n.latest[:min(len(n.latest), witnesses)]...)
+		n.latest = append([]stargazer.Host{host}, n.latest[:min(len(n.latest), controlNames)]...)
 	}
 }
 
-func (n *network) witnessesBesides(host stargazer.Host) []stargazer.Host {
+func (n *network) controlsBesides(host stargazer.Host) []stargazer.Host {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	others := slices.DeleteFunc(slices.Clone(n.latest), func(h stargazer.Host) bool { return h == host })
-	return others[:min(len(others), witnesses)]
+	return others[:min(len(others), controlNames)]
 }
 
 // probeName is a random name under a top-level domain that worked last.
 func (n *network) probeName(fallback stargazer.Host) stargazer.Host {
-	name := string(append(n.witnessesBesides(""), fallback)[0])
+	name := string(append(n.controlsBesides(""), fallback)[0])
 	return stargazer.Host(strings.ToLower(rand.Text()) + name[strings.LastIndexByte(name, '.'):])
 }
 
-// heard notes a stall that another process reported, so that a success here ends it.
-func (n *network) heard(state stargazer.CrawlState) {
+// noteSharedState notes a stall that another process reported, so that a success here ends it.
+func (n *network) noteSharedState(state stargazer.CrawlState) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.reported = n.reported && state.StalledSince.IsZero()
@@ -96,16 +96,16 @@ func (c *Crawler) setStall(ctx context.Context, cause stall, on bool) error {
 	return err
 }
 
-// weighSilence returns the visits that can be recorded now. A server from which
+// judgeSilence returns the visits that can be recorded now. A server from which
 // no packet came back is marked down only once a later visit shows that our own
 // network works.
-func (c *Crawler) weighSilence(ctx context.Context, f finished) []finished {
+func (c *Crawler) judgeSilence(ctx context.Context, f finished) []finished {
 	if f.report.Outcome == stargazer.Interrupted || f.report.Outcome == stargazer.BeyondReach {
 		return []finished{f}
 	}
 	silent, offline := f.report.Outcome == stargazer.Unreachable, false
 	if silent {
-		_, err := c.Visitor.LookUp(ctx, c.network.probeName(f.host))
+		_, err := c.Visitor.LookUp(ctx, c.network.probeName(f.Host))
 		offline = err != nil && !errors.Is(err, stargazer.ErrNoSuchName)
 	}
 	ready, stalled := c.network.settle(f, silent, offline)
@@ -115,11 +115,12 @@ func (c *Crawler) weighSilence(ctx context.Context, f finished) []finished {
 	return ready
 }
 
+// settle is the part of judgeSilence that needs the lock.
 func (n *network) settle(f finished, silent, offline bool) (ready []finished, stalled bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	excusedAt, excused := n.excused[f.host]
-	delete(n.excused, f.host)
+	excusedAt, excused := n.excused[f.Host]
+	delete(n.excused, f.Host)
 	if !silent {
 		n.contacts++
 		ready, n.held, n.silences = append(n.held, f), nil, 0
@@ -129,8 +130,9 @@ func (n *network) settle(f finished, silent, offline bool) (ready []finished, st
 	if excused && excusedAt < n.contacts && !stalled { // silent twice, while others answered
 		return []finished{f}, false
 	}
-	// A stranger has no status to spoil, and a flood of silent names must lose its weight.
-	if n.silences++; f.stranger() && !stalled {
+	// An unconfirmed host's silence is recorded at once, since it cannot be wrongly
+	// marked down, and the ranking must learn of a flood of silent names.
+	if n.silences++; f.unconfirmed() && !stalled {
 		ready = []finished{f}
 	} else {
 		n.held = append(n.held, f)
@@ -139,8 +141,8 @@ func (n *network) settle(f finished, silent, offline bool) (ready []finished, st
 		return ready, false
 	}
 	for _, held := range n.held {
-		if held.report.Outcome = stargazer.Interrupted; !held.stranger() {
-			n.excused[held.host] = n.contacts
+		if held.report.Outcome = stargazer.Interrupted; !held.unconfirmed() {
+			n.excused[held.Host] = n.contacts
 		}
 		ready = append(ready, held)
 	}

@@ -21,6 +21,7 @@ func (r *rig) wantStalled(want bool) {
 }
 
 func TestADNSOutageStallsTheCrawlAndBlamesNobody(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		r, network := newLabRig(t, db, "a.test")
 		network.Handle("a.test", site(5, "b.test"))
@@ -45,14 +46,15 @@ func TestADNSOutageStallsTheCrawlAndBlamesNobody(t *testing.T) {
 }
 
 func TestOtherFaultsOfOurOwnBlameNobody(t *testing.T) {
-	for name, fault := range map[string]paper{
+	t.Parallel()
+	for name, fault := range map[string]fakeVisitor{
 		"no route, with DNS working":       {noRoute: true},
 		"a resolver that denies all names": {lookUp: stargazer.ErrNoSuchName},
 		"a resolver that is out of reach":  {lookUp: errors.New("timeout")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			servers := numbered("s%d.test", 6)
-			r, p := newPaperRig(t, storetest.SQLite.Open(t), nil, servers...)
+			r, p := newFakeRig(t, storetest.SQLite.Open(t), nil, servers...)
 			r.steps(6)
 			r.restart()
 			p.noRoute, p.lookUp = fault.noRoute, fault.lookUp
@@ -70,19 +72,21 @@ func TestOtherFaultsOfOurOwnBlameNobody(t *testing.T) {
 }
 
 func TestAServersOwnSilenceOrBrokenDNSMarksItDown(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	for _, host := range []stargazer.Host{"lame.test", "silent.test", "fine.test"} {
 		db.Visit(storetest.Described(host, 50))
 	}
-	r, _ := newPaperRig(t, db, nil)
+	r, _ := newFakeRig(t, db, nil)
 	r.after(week, 3)
 	r.wantStatus(stargazer.Down, "lame.test", "silent.test")
 	r.wantStalled(false)
 }
 
 func TestDuringAStallWaitingNamesAreNotWrittenOff(t *testing.T) {
-	for name, fault := range map[string]paper{"no route": {noRoute: true}, "all names denied": {lookUp: stargazer.ErrNoSuchName}} {
-		r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": numbered("live%d.test", 100)}, "seed.test")
+	t.Parallel()
+	for name, fault := range map[string]fakeVisitor{"no route": {noRoute: true}, "all names denied": {lookUp: stargazer.ErrNoSuchName}} {
+		r, p := newFakeRig(t, storetest.SQLite.Open(t), lists{"seed.test": numbered("live%d.test", 100)}, "seed.test")
 		r.steps(10)
 		p.noRoute, p.lookUp = fault.noRoute, fault.lookUp
 		r.steps(80)
@@ -96,12 +100,13 @@ func TestDuringAStallWaitingNamesAreNotWrittenOff(t *testing.T) {
 }
 
 func TestServersThatAreSilentTogetherWhileOthersAnswerAreMarkedDown(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	all := append(numbered("fine%d.test", 2), numbered("silent%d.test", 3)...)
 	for _, host := range all {
 		db.Visit(storetest.Described(host, 50))
 	}
-	r, _ := newPaperRig(t, db, nil)
+	r, _ := newFakeRig(t, db, nil)
 	for range 2 {
 		r.after(week+day, 6)
 	}
@@ -110,7 +115,8 @@ func TestServersThatAreSilentTogetherWhileOthersAnswerAreMarkedDown(t *testing.T
 }
 
 func TestASuccessEndsAStallThatAnotherProcessReported(t *testing.T) {
-	r, _ := newPaperRig(t, storetest.SQLite.Open(t), nil, numbered("s%d.test", 5)...)
+	t.Parallel()
+	r, _ := newFakeRig(t, storetest.SQLite.Open(t), nil, numbered("s%d.test", 5)...)
 	r.steps(2)
 	r.Must(r.SetStalled(t.Context(), true))
 	r.steps(1)

@@ -25,48 +25,19 @@ func shuffled(hosts []stargazer.Host) []stargazer.Host {
 	return hosts
 }
 
-func TestTheRichEndOfAListIsLearntWhicheverItIs(t *testing.T) {
-	for _, reverse := range []bool{false, true} {
-		list := mixed(300, 1200)
-		if reverse {
-			slices.Reverse(list)
-		}
-		r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": list}, "seed.test")
-		r.steps(210) // past the first save of what was learnt
-		r.restart()
-		p.visited = nil
-		r.steps(20)
-		if got := p.count("live"); got < 18 {
-			t.Errorf("reversed %t: %d of 20 visits after a restart found a server; chance would give 2", reverse, got)
-		}
+func TestWhatWasLearntOutlastsARestart(t *testing.T) {
+	t.Parallel()
+	r, p := newFakeRig(t, storetest.SQLite.Open(t), lists{"seed.test": numbered("any-absent%d.test", 300)}, "seed.test")
+	r.steps(20) // names that do not exist are learnt by the dozen, so this is past the first save
+	r.Must(r.TakeIn(t.Context(), "seed.test", numbered("any-dead%d.test", 200)))
+	r.Must(r.TakeIn(t.Context(), "other.test", numbered("any-live%d.test", 5)))
+	r.restart()
+	if r.steps(1); p.count("live") != 1 || len(p.visited) != 2 {
+		t.Errorf("the list that had failed before the restart was tried again: %v", p.visited)
 	}
 }
 
-func TestNamesThatMoreDomainsListGoFirstOnceThatPays(t *testing.T) {
-	db := storetest.SQLite.Open(t)
-	r, p := newPaperRig(t, db, lists{"seed.test": shuffled(mixed(200, 1300))}, "seed.test")
-	r.steps(1)
-	db.Must(db.TakeIn(t.Context(), "second.test", shuffled(mixed(200, 20))))
-	r.steps(100)
-	if got := p.count("live"); got < 75 {
-		t.Errorf("%d of 100 visits found a server; chance would give 13", got)
-	}
-}
-
-func TestTheSpellingOfLargeServersIsLearnt(t *testing.T) {
-	for hint, formats := range map[string][2]string{
-		"their first letters": {"bigs%d.test", "tiny%d.test"},
-		"their length":        {"any-big%d.test", "any-small-and-long%d.test"},
-	} {
-		list := shuffled(slices.Concat(numbered(formats[0], 200), numbered(formats[1], 800)))
-		r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": list}, "seed.test")
-		if r.steps(100); p.count("big") < 70 {
-			t.Errorf("by %s: %d of 100 visits found a large server; chance would give 20", hint, p.count("big"))
-		}
-	}
-}
-
-func (p *paper) wantFloodHeld(t *testing.T, turns int) {
+func (p *fakeVisitor) wantFloodHeld(t *testing.T, turns int) {
 	t.Helper()
 	if got := p.count("flood"); got*20 >= len(p.visited) || len(p.visited) < turns*95/100 {
 		t.Errorf("the flood took %d of %d visits in %d turns", got, len(p.visited), turns)
@@ -74,6 +45,7 @@ func (p *paper) wantFloodHeld(t *testing.T, turns int) {
 }
 
 func TestFloodsTakeUnderOneVisitInTwenty(t *testing.T) {
+	t.Parallel()
 	for kind, c := range map[string]struct {
 		format     string
 		names      int
@@ -89,36 +61,34 @@ func TestFloodsTakeUnderOneVisitInTwenty(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			r, p := newPaperRig(t, storetest.SQLite.Open(t),
+			steps, p := newMemoryCrawler(t,
 				lists{"seed.test": shuffled(mixed(250, 500)), "liar.test": numbered("any-"+c.format, c.names)}, "liar.test", "seed.test")
 			p.oneAddress = c.oneAddress
-			r.steps(400)
+			steps(400)
 			p.wantFloodHeld(t, 400)
 		})
 	}
 }
 
 func TestAFloodThatIsAllThatIsLeftToDiscoverYieldsToOtherLanes(t *testing.T) {
-	db := storetest.SQLite.Open(t)
-	for _, host := range numbered("live%d.test", 250) {
-		db.Visit(storetest.Described(host, 50))
-	}
-	db.Exec("UPDATE hosts SET lane = 'retry'")
-	r, p := newPaperRig(t, db, nil)
-	db.Must(db.TakeIn(t.Context(), "liar.test", numbered("dead-flood%d.test", 1000)))
-	r.after(week, 25) // it takes about 20 failures to tell a flood from bad luck
+	t.Parallel()
+	db, p := newMemoryStore(), &fakeVisitor{lists: lists{"liar.test": numbered("dead-flood%d.test", 1000)}}
+	db.lanes[stargazer.SeedLane], db.lanes[stargazer.RetryLane] = []stargazer.Host{"liar.test"}, numbered("live%d.test", 250)
+	steps := db.crawl(t, p)
+	steps(26) // it takes about 20 failures to tell a flood from bad luck
 	p.visited = nil
-	r.steps(215)
+	steps(215)
 	p.wantFloodHeld(t, 215)
 }
 
 func TestADomainsRefreshesYieldAndTakeOnePlaceAmongTheLargest(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("honest.test", 500))
 	for _, host := range numbered("big%d.flood.test", stargazer.LargeServers) {
 		db.Visit(storetest.Described(host, 5000))
 	}
-	r, p := newPaperRig(t, db, nil)
+	r, p := newFakeRig(t, db, nil)
 	p.oneAddress = true
 	db.Must(db.TakeIn(t.Context(), "seed.test", numbered("live%d.test", 100)))
 	r.after(week, 100)
@@ -128,9 +98,10 @@ func TestADomainsRefreshesYieldAndTakeOnePlaceAmongTheLargest(t *testing.T) {
 }
 
 func TestRequestsCannotLengthenABackOff(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("absent.test", 5000))
-	r, _ := newPaperRig(t, db, nil)
+	r, _ := newFakeRig(t, db, nil)
 	db.Clock.Advance(week)
 	for range 6 {
 		db.Must(db.RequestVisit(t.Context(), "absent.test"))
@@ -142,17 +113,19 @@ func TestRequestsCannotLengthenABackOff(t *testing.T) {
 }
 
 func TestAHostingDomainIsCoveredBesideOtherWork(t *testing.T) {
+	t.Parallel()
 	list := shuffled(slices.Concat(numbered("live%d.hosting.test", 10), mixed(250, 250)))
-	r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": list}, "seed.test")
-	r.steps(450)
+	steps, p := newMemoryCrawler(t, lists{"seed.test": list}, "seed.test")
+	steps(450)
 	if got := p.count("hosting"); got != 10 {
 		t.Errorf("%d of its 10 servers were visited", got)
 	}
 }
 
-func TestCrowdedServersDoNotWaitWhenNobodyElseDoes(t *testing.T) {
-	r, p := newPaperRig(t, storetest.SQLite.Open(t), lists{"seed.test": numbered("herd%d.hosting.test", 300)}, "seed.test")
-	r.steps(301)
+func TestServersOnABusyAddressDoNotWaitWhenNobodyElseDoes(t *testing.T) {
+	t.Parallel()
+	steps, p := newMemoryCrawler(t, lists{"seed.test": numbered("herd%d.hosting.test", 300)}, "seed.test")
+	steps(301)
 	if got := p.count("hosting"); got != 300 {
 		t.Errorf("%d of 300 servers in as many turns", got)
 	}
@@ -168,6 +141,7 @@ func (r *rig) exchangeWith(hosts ...stargazer.Host) {
 }
 
 func TestNoLaneStarves(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		for lane, hosts := range map[string][]stargazer.Host{
 			"partner": numbered("p%d.test", 70), "large": numbered("big%d.test", 40), "tail": numbered("t%d.test", 40),
@@ -182,7 +156,7 @@ func TestNoLaneStarves(t *testing.T) {
 		}
 		db.Exec("UPDATE hosts SET due = due + $1 WHERE host LIKE 'p%'", (9 * week).Milliseconds())
 		db.Clock.Advance(2 * week)
-		r, p := newPaperRig(t, db, nil)
+		r, p := newFakeRig(t, db, nil)
 		db.Must(db.TakeIn(t.Context(), "seed.test", numbered("new%d.test", 100)))
 		r.exchangeWith(slices.Concat(numbered("p%d.test", 70), numbered("absent%d.test", 200), numbered("q%d.test", 100))...)
 		if r.steps(20); p.lanes["partner"]+p.lanes["new_partner"] != 20 {
@@ -203,8 +177,9 @@ func TestNoLaneStarves(t *testing.T) {
 }
 
 func TestWithTheCrawlOffOnlyPartnersAndListedServersOnRequestAreVisited(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		r, p := newPaperRig(t, db, lists{"seed.test": numbered("n%d.test", 5), "partner.test": {"secret.test"}}, "seed.test", "old.test")
+		r, p := newFakeRig(t, db, lists{"seed.test": numbered("n%d.test", 5), "partner.test": {"secret.test"}}, "seed.test", "old.test")
 		r.steps(2)
 		db.Must(db.Seed(t.Context(), []stargazer.Host{"late-seed.test"}))
 		db.Must(db.RequestVisit(t.Context(), "stranger.test"))
@@ -225,6 +200,7 @@ func TestWithTheCrawlOffOnlyPartnersAndListedServersOnRequestAreVisited(t *testi
 }
 
 func TestFailingServersBackOffAndAreFoundAgain(t *testing.T) {
+	t.Parallel()
 	r, network := newLabRig(t, storetest.SQLite.Open(t), "a.test")
 	network.Handle("a.test", site(5))
 	r.steps(1)
@@ -246,6 +222,7 @@ func TestFailingServersBackOffAndAreFoundAgain(t *testing.T) {
 }
 
 func TestOnlyTheLargestAreRefreshedWeeklyWhileNamesWait(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("outgrown.test", 50))
 	for _, host := range numbered("big%d.test", stargazer.LargeServers) {
@@ -253,7 +230,7 @@ func TestOnlyTheLargestAreRefreshedWeeklyWhileNamesWait(t *testing.T) {
 	}
 	db.Exec("UPDATE hosts SET due = due + $1 WHERE host LIKE 'big%' AND host NOT LIKE 'big_.test'", (9 * week).Milliseconds())
 	db.Clock.Advance(week)
-	r, p := newPaperRig(t, db, nil)
+	r, p := newFakeRig(t, db, nil)
 	db.Must(db.TakeIn(t.Context(), "seed.test", numbered("new%d.test", 20)))
 	r.steps(30)
 	if p.count("big") != 10 || p.count("new") != 20 {

@@ -133,6 +133,7 @@ func wordPressTagged(tag string) programCase {
 }
 
 func TestEveryCommonProgramIsReadRightly(t *testing.T) {
+	t.Parallel()
 	hosts := numbered("program%d.test", len(programCases))
 	r, network := newLabRig(t, storetest.SQLite.Open(t), hosts...)
 	for i, c := range programCases {
@@ -176,6 +177,7 @@ func TestEveryCommonProgramIsReadRightly(t *testing.T) {
 }
 
 func TestABotWallDoesNotEndAnOptOut(t *testing.T) {
+	t.Parallel()
 	for name, robots := range map[string]string{"by name": stargazer.OptOutRules, "for all crawlers": barAll} {
 		t.Run(name, func(t *testing.T) {
 			r, network := newLabRig(t, storetest.SQLite.Open(t), "shy.test")
@@ -205,6 +207,7 @@ func countsText(counts ...stargazer.Count) string {
 // The samples have a table of programs. Its first column names them, and its
 // last says what a visit should conclude.
 func TestEveryProgramOfTheSamplesHasACase(t *testing.T) {
+	t.Parallel()
 	text, err := os.ReadFile(filepath.Join(need.Samples(t), "facts", "software.md"))
 	if err != nil {
 		t.Fatal(err)

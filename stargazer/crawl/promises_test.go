@@ -16,6 +16,7 @@ import (
 
 // The servers' own logs are the evidence, so the promised figures are spelt out here.
 func TestTheServersLogsShowThePromisesKeptOverWeeks(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		plain := numbered("s%d.test", 12)
 		odd := []stargazer.Host{"shy.test", "moved.test", "broken.test", "patient.test", "lure.test", "nowhere.test", "crash.test"}
@@ -79,6 +80,7 @@ func TestTheServersLogsShowThePromisesKeptOverWeeks(t *testing.T) {
 }
 
 func TestASlowVisitDoesNotHoldUpTheNext(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	r, network := newLabRig(t, db, "slow.test", "quick.test")
 	network.Handle("slow.test", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
@@ -99,6 +101,7 @@ func TestASlowVisitDoesNotHoldUpTheNext(t *testing.T) {
 }
 
 func TestNamesThatDoNotExistCostLookUpsButNoSlot(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	r, network := newLabRig(t, db, "seed.test")
 	network.Handle("seed.test", site(5, append(numbered("dead%d.test", 100), "live.test")...))

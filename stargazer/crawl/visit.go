@@ -3,46 +3,40 @@ package crawl
 import (
 	"context"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/crawl/rank"
 	"example.org/stargazer/stargazer/store"
 )
 
 // job is a host on its way from being chosen to being recorded.
 type job struct {
-	host      stargazer.Host
-	lane      stargazer.Lane
-	hints     hints // of a name from a peer list
-	longShot  bool  // such names are hardly ever servers
-	addresses []netip.Addr
-	claim     store.Claim
+	rank.Candidate // outside the discovery lane, only its Host is set
+	lane           stargazer.Lane
+	addresses      []netip.Addr
+	claim          store.Claim
 }
 
-// stranger reports whether nothing says that the host is a server.
-func (j *job) stranger() bool {
-	switch j.lane {
-	case stargazer.DiscoveryLane, stargazer.DeadLane, stargazer.LeadLane, stargazer.NewPartnerLane:
-		return true
-	default:
-		return false
-	}
-}
+// unconfirmed reports whether nothing says that the host is a server.
+func (j *job) unconfirmed() bool { return slices.Contains(unconfirmedLanes, j.lane) }
 
 func (c *Crawler) visit(ctx context.Context, j *job) {
-	defer c.underWay.Delete(j.host)
+	defer c.underWay.Delete(j.Host)
 	var noting sync.WaitGroup
 	arrived := false
 	report := c.Visitor.Visit(ctx, stargazer.Plan{
-		Host: j.host, Addresses: j.addresses, ReadPeers: c.Discover, Memory: j.claim.Memory, Wishes: j.claim.Wishes,
+		Host: j.Host, Addresses: j.addresses, ReadPeers: c.Discover, Memory: j.claim.Memory, Wishes: j.claim.Wishes,
 		Arrived: func() {
 			arrived = true
 			// If this fails, the claim's own time stands.
 			noting.Go(func() { _ = c.Store.Arrived(ctx, j.claim) })
 		},
 		Wanted: func(ctx context.Context) bool {
-			// The claim has just said so, and a wait here would eat into the pace.
+			// The claim has just checked this. A wait for the database here would
+			// move the first request closer to that of the next visit.
 			if !arrived {
 				return true
 			}
@@ -50,17 +44,17 @@ func (c *Crawler) visit(ctx context.Context, j *job) {
 				if wanted, err := c.Store.Wanted(ctx, j.claim); err == nil {
 					return wanted
 				}
-				c.nap(ctx) // with the database away, a removal cannot be ruled out
+				c.idle(ctx) // with the database away, a removal cannot be ruled out
 			}
 			return false
 		},
 	})
 	noting.Wait()
-	c.Log.Info("visit", "host", j.host, "outcome", report.Outcome, "reason", report.Reason, "lane", j.lane, "peers", len(report.Peers))
+	c.Log.Info("visit", "host", j.Host, "outcome", report.Outcome, "reason", report.Reason, "lane", j.lane, "peers", len(report.Peers))
 	if c.Observe != nil {
 		c.Observe(j.lane, report)
 	}
-	for _, done := range c.weighSilence(ctx, finished{j, report}) {
+	for _, done := range c.judgeSilence(ctx, finished{j, report}) {
 		c.record(ctx, done)
 	}
 }
@@ -75,29 +69,29 @@ type finished struct {
 // for a week.
 func (c *Crawler) record(ctx context.Context, f finished) {
 	if f.lane == stargazer.DiscoveryLane && f.report.Outcome != stargazer.Interrupted {
-		c.names.learn(f.hints, f.report)
+		c.names.Learn(f.Candidate, f.report)
 	}
 	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
-	err := c.store(writing, f)
+	err := c.write(writing, f)
 	if err == nil {
 		return
 	}
-	c.Log.Error("a visit is not recorded yet", "host", f.host, "error", err)
-	c.pulse.unrecorded.Add(1)
-	defer c.pulse.unrecorded.Add(-1)
-	for ; err != nil && ctx.Err() == nil; err = c.store(writing, f) {
-		c.nap(ctx)
+	c.Log.Error("a visit is not recorded yet", "host", f.Host, "error", err)
+	c.progress.unrecorded.Add(1)
+	defer c.progress.unrecorded.Add(-1)
+	for ; err != nil && ctx.Err() == nil; err = c.write(writing, f) {
+		c.idle(ctx)
 	}
 }
 
-func (c *Crawler) store(ctx context.Context, f finished) error {
-	ctx, cancel := context.WithTimeout(ctx, databasePatience)
+func (c *Crawler) write(ctx context.Context, f finished) error {
+	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
 	// Peers go first: a crash between the two must not leave a seed described
 	// and the queue empty for a week.
-	if err := c.Store.TakeIn(ctx, f.host, f.report.Peers); err != nil {
+	if err := c.Store.TakeIn(ctx, f.Host, f.report.Peers); err != nil {
 		return err
 	}
 	if err := c.Store.Record(ctx, f.claim, f.report); err != nil {
@@ -106,7 +100,7 @@ func (c *Crawler) store(ctx context.Context, f finished) error {
 	if f.report.Outcome != stargazer.KeptOutByName && !f.report.NoHistory {
 		return nil
 	}
-	// What is left over stays marked, for the upkeep.
+	// If this fails, the periodic clean-up tries again.
 	if err := c.Store.Scrub(ctx); err != nil {
 		c.Log.Error("erased text is still in the files", "error", err)
 	}

@@ -1,13 +1,14 @@
-package crawl
+package rank
 
 import (
+	"hash/fnv"
 	"math/bits"
 	"strings"
 
 	"example.org/stargazer/stargazer"
 )
 
-// hints are what is known of a name before its first visit, each as the number
+// hints are what is known of a name before its first visit, each as the index
 // of a weight in the model. What a hint is worth is learnt, never set.
 type hints struct {
 	all   [19]hint
@@ -15,15 +16,15 @@ type hints struct {
 }
 
 type hint struct {
-	slot  uint16
-	reach uint8 // how many times more than the usual it may turn out to matter
+	index uint16
+	scale uint8 // multiplies the weight's variance, so that it is learnt faster
 }
 
 // A whole list, or a whole domain, can be made up. A few failures must be
 // enough to believe that.
-var reaches = [kinds]uint8{firstInList: 16, underDomain: 4}
+var scales = [kinds]uint8{firstInList: 16, underDomain: 4}
 
-// The kinds of hint.
+// The kinds of hint. Stored weights rest on these numbers, so add new kinds last.
 const (
 	anyName = iota
 	votes
@@ -96,15 +97,13 @@ func (h *hints) add(kind int, values ...int) {
 		sum = (sum*0x9e3779b97f4a7c15 ^ sum>>29) + uint64(value)
 	}
 	sum *= 0x9e3779b97f4a7c15
-	h.all[h.count] = hint{slot: uint16((sum ^ sum>>32) * 0x9e3779b97f4a7c15 >> 48), reach: max(reaches[kind], 1)}
+	h.all[h.count] = hint{index: uint16((sum ^ sum>>32) * 0x9e3779b97f4a7c15 >> 48), scale: max(scales[kind], 1)}
 	h.count++
 }
 
 // hashText is FNV-1a. Stored weights rest on it, so it must not be seeded.
 func hashText(text string) int {
-	sum := uint32(2166136261)
-	for _, c := range []byte(text) {
-		sum = (sum ^ uint32(c)) * 16777619
-	}
-	return int(sum)
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(text)) // never fails
+	return int(hash.Sum32())
 }

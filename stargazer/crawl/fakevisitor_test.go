@@ -12,9 +12,9 @@ import (
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
-// paper is a fediverse with no network, for tests of the order of visits that
+// fakeVisitor is a fediverse with no network, for tests of the order of visits that
 // need thousands of them. A name's first word says how it behaves.
-type paper struct {
+type fakeVisitor struct {
 	lists      map[stargazer.Host][]stargazer.Host
 	visited    []stargazer.Host
 	lanes      map[stargazer.Lane]int
@@ -23,8 +23,8 @@ type paper struct {
 	lookUp     error // if set, the answer to every look-up
 }
 
-func newPaperRig(t *testing.T, db *storetest.DB, lists map[stargazer.Host][]stargazer.Host, seeds ...stargazer.Host) (*rig, *paper) {
-	p := &paper{lists: lists, lanes: map[stargazer.Lane]int{}}
+func newFakeRig(t *testing.T, db *storetest.DB, lists map[stargazer.Host][]stargazer.Host, seeds ...stargazer.Host) (*rig, *fakeVisitor) {
+	p := &fakeVisitor{lists: lists, lanes: map[stargazer.Lane]int{}}
 	r := newRig(t, db, p, seeds...)
 	r.config.Observe = func(lane stargazer.Lane, _ stargazer.Report) { p.lanes[lane]++ }
 	r.restart()
@@ -36,7 +36,7 @@ func is(host stargazer.Host, word string) bool {
 	return strings.HasPrefix(strings.TrimPrefix(string(host), "any-"), word)
 }
 
-func (p *paper) LookUp(_ context.Context, host stargazer.Host) ([]netip.Addr, error) {
+func (p *fakeVisitor) LookUp(_ context.Context, host stargazer.Host) ([]netip.Addr, error) {
 	sum := sha256.Sum256([]byte(host))
 	switch {
 	case p.lookUp != nil:
@@ -51,7 +51,7 @@ func (p *paper) LookUp(_ context.Context, host stargazer.Host) ([]netip.Addr, er
 	return []netip.Addr{netip.AddrFrom4([4]byte{127, sum[0], sum[1], sum[2]})}, nil
 }
 
-func (p *paper) Visit(_ context.Context, plan stargazer.Plan) stargazer.Report {
+func (p *fakeVisitor) Visit(_ context.Context, plan stargazer.Plan) stargazer.Report {
 	p.visited = append(p.visited, plan.Host)
 	switch {
 	case p.noRoute || is(plan.Host, "silent"):
@@ -70,7 +70,7 @@ func (p *paper) Visit(_ context.Context, plan stargazer.Plan) stargazer.Report {
 }
 
 // count is how many visits went to names that hold the text.
-func (p *paper) count(text string) (n int) {
+func (p *fakeVisitor) count(text string) (n int) {
 	for _, host := range p.visited {
 		if strings.Contains(string(host), text) {
 			n++

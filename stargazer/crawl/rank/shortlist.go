@@ -1,0 +1,174 @@
+// Package rank says which of the names that were never visited is the most
+// promising, and learns from how each visit turns out. It does no I/O: the caller
+// brings the names and stores the weights.
+//
+// Start with shortlist.go. hints.go says what is known of a name, and model.go
+// learns what each hint is worth.
+package rank
+
+import (
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+const (
+	shortlistSize = 1500
+	// No domain and no source may fill the list.
+	perDomain = 12
+	perSource = shortlistSize / 2
+	// leaders is how many names Best puts first for their worth alone.
+	leaders = 3
+)
+
+// Shortlist holds the most promising names. It is safe for concurrent use.
+type Shortlist struct {
+	mu        sync.Mutex
+	model     *model
+	ranked    []*Candidate // best first
+	byHost    map[stargazer.Host]*Candidate
+	suspended map[string]time.Time // by domain
+	unsaved   int                  // outcomes learnt since the weights were handed out
+}
+
+// A Candidate is a name on the shortlist.
+type Candidate struct {
+	Host stargazer.Host
+	// Unlikely is set if names like this one are hardly ever servers.
+	Unlikely bool
+
+	domain   string
+	source   stargazer.Source
+	hints    hints
+	tiebreak int     // a hash, so that no spelling goes first
+	worth    float32 // what a visit is expected to find
+	score    float32 // worth, less for an address that is likely to be busy
+}
+
+// New returns an empty shortlist that goes on from stored weights, if there are any.
+func New(weights []byte) *Shortlist {
+	return &Shortlist{model: loadModel(weights), byHost: map[stargazer.Host]*Candidate{}, suspended: map[string]time.Time{}}
+}
+
+// Short reports whether the list has room for many more names.
+func (l *Shortlist) Short() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.ranked) < perSource/2
+}
+
+// Update adds names, ranks all by what is known now, and keeps the best.
+func (l *Shortlist) Update(names []stargazer.Evidence, now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	maps.DeleteFunc(l.suspended, func(_ string, until time.Time) bool { return !until.After(now) })
+	for _, name := range names {
+		c := l.byHost[name.Host]
+		if c == nil {
+			c = &Candidate{Host: name.Host, domain: name.Host.Domain(), tiebreak: hashText(string(name.Host))}
+			l.byHost[c.Host], l.ranked = c, append(l.ranked, c)
+		}
+		c.source, c.hints = name.First.Source, hintsOf(name, c.domain)
+	}
+	for _, c := range l.ranked {
+		c.worth, c.score = l.model.rate(&c.hints)
+	}
+	slices.SortFunc(l.ranked, func(a, b *Candidate) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.tiebreak, b.tiebreak))
+	})
+	kept, inDomain, fromSource := l.ranked[:0], make(map[string]int, len(l.ranked)), map[stargazer.Source]int{}
+	for _, c := range l.ranked {
+		if len(kept) == shortlistSize || !l.offers(c) || inDomain[c.domain] == perDomain || fromSource[c.source] == perSource {
+			if l.byHost[c.Host] == c {
+				delete(l.byHost, c.Host)
+			}
+			continue
+		}
+		inDomain[c.domain]++
+		fromSource[c.source]++
+		kept = append(kept, c)
+	}
+	l.ranked = kept
+}
+
+// offers reports whether the name is neither dropped nor under a suspended domain.
+func (l *Shortlist) offers(c *Candidate) bool {
+	_, suspended := l.suspended[c.domain]
+	return !suspended && l.byHost[c.Host] == c
+}
+
+// Best returns up to n names, most promising first, and then one of a busy domain.
+func (l *Shortlist) Best(n int, busyDomains map[string]bool) (best []Candidate) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var free, last []*Candidate
+	for _, c := range l.ranked {
+		switch {
+		case !l.offers(c):
+		case !busyDomains[c.domain]:
+			free = append(free, c)
+		case last == nil:
+			last = []*Candidate{c}
+		}
+	}
+	// The few of most worth go first even if their addresses are likely to be
+	// busy. Should every address prove busy, one of them then gets the visit.
+	for i := range min(leaders, len(free)) {
+		leader := slices.MaxFunc(free[i:], func(a, b *Candidate) int { return cmp.Compare(a.worth, b.worth) })
+		copy(free[i+1:], free[i:slices.Index(free, leader)])
+		free[i] = leader
+	}
+	for _, c := range append(free[:min(n, len(free))], last...) {
+		c.Unlikely = l.model.unlikely(&c.hints)
+		best = append(best, *c)
+	}
+	return best
+}
+
+// Drop takes a name off the list.
+func (l *Shortlist) Drop(host stargazer.Host) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.byHost, host)
+}
+
+// Suspend keeps a domain's names off the list until the given time.
+func (l *Shortlist) Suspend(domain string, until time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.suspended[domain] = until
+}
+
+// Learn takes a name off the list, and learns from how its look-up or visit ended.
+func (l *Shortlist) Learn(c Candidate, report stargazer.Report) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.byHost, c.Host)
+	l.model.learn(&c.hints, report)
+	l.unsaved++
+}
+
+// LearnAddress learns whether a name's address proved to be busy.
+func (l *Shortlist) LearnAddress(c Candidate, busy bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.model.train(&c.hints, isBusy, busy)
+}
+
+// Unsaved returns the weights for New, or nil unless at least so many outcomes
+// were learnt since it last did.
+func (l *Shortlist) Unsaved(outcomes int) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.unsaved < outcomes {
+		return nil
+	}
+	l.unsaved = 0
+	weights, _ := binary.Append(nil, binary.LittleEndian, l.model) // fails only for a type of no fixed size
+	return weights
+}

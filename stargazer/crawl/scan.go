@@ -1,0 +1,77 @@
+package crawl
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+const (
+	pageSize = 200
+	// maxPages bounds the queries of a turn. While the shortlist is short, all are used.
+	maxPages = 8
+	// outcomesPerSave is how much learning a crash can lose.
+	outcomesPerSave = 200
+)
+
+// scanner reads a few more of the waiting names each turn, round and round, so
+// that a choice takes the same time however many there are. It reads from two
+// sources at a time: one to its end, and one that changes every turn, so that a
+// huge list cannot hide a small one.
+type scanner struct {
+	steady, rotating stargazer.Source
+	cursors          map[stargazer.Source]stargazer.Host // of sources that are partly read
+}
+
+func (s *scanner) next(ctx context.Context, db Store, now time.Time, needMany bool) (found []stargazer.Evidence, err error) {
+	if s.rotating, err = db.SourceAfter(ctx, s.rotating); errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	read := func(source stargazer.Source) error {
+		page, next, err := db.Names(ctx, source, s.cursors[source], now, pageSize)
+		if found, s.cursors[source] = append(found, page...), next; next == "" {
+			delete(s.cursors, source)
+		}
+		return err
+	}
+	if err := read(s.rotating); err != nil {
+		return nil, err
+	}
+	enough := len(found) + pageSize
+	exhausted := map[stargazer.Source]bool{s.rotating: s.cursors[s.rotating] == ""}
+	for reads := 0; reads < maxPages && (needMany || len(found) < enough); reads++ {
+		if s.cursors[s.steady] == "" {
+			if s.steady, err = db.SourceAfter(ctx, s.steady); err != nil || exhausted[s.steady] {
+				return found, nil // an error that lasts is reported by the next turn
+			}
+		}
+		if err := read(s.steady); err != nil {
+			return nil, err
+		}
+		exhausted[s.steady] = s.cursors[s.steady] == ""
+	}
+	return found, nil
+}
+
+// refreshShortlist ranks the next of the waiting names among those known already.
+func (c *Crawler) refreshShortlist(ctx context.Context, now time.Time) error {
+	found, err := c.scanner.next(ctx, c.Store, now, c.names.Short())
+	if err != nil {
+		return err
+	}
+	c.names.Update(found, now)
+	return c.saveHints(ctx, outcomesPerSave)
+}
+
+// saveHints stores the weights if at least so many outcomes have changed them.
+func (c *Crawler) saveHints(ctx context.Context, outcomes int) error {
+	if weights := c.names.Unsaved(outcomes); weights != nil {
+		return c.Store.SaveHints(ctx, weights)
+	}
+	return nil
+}
