@@ -76,7 +76,7 @@ func (u *Updater) fetch(ctx context.Context, e edition, to io.Writer) error {
 		return fmt.Errorf("the mirror answered %d", response.StatusCode)
 	}
 
-	body := watchedReader{response.Body, func() { silence.Reset(limit.silence) }}
+	body := io.TeeReader(response.Body, onWrite(func() { silence.Reset(limit.silence) }))
 	unpacked, err := gzip.NewReader(io.LimitReader(body, limit.bytes))
 	if err != nil {
 		return err
@@ -88,15 +88,12 @@ func (u *Updater) fetch(ctx context.Context, e edition, to io.Writer) error {
 	return err
 }
 
-// watchedReader reports each read that returns.
-type watchedReader struct {
-	io.Reader
-	progress func()
-}
+// onWrite is a writer that only reports each write.
+type onWrite func()
 
-func (r watchedReader) Read(p []byte) (int, error) {
-	defer r.progress()
-	return r.Reader.Read(p)
+func (report onWrite) Write(p []byte) (int, error) {
+	report()
+	return len(p), nil
 }
 
 // withoutAddress keeps IP addresses out of the log.

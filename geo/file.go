@@ -45,12 +45,12 @@ func openFile(path string) (*file, error) {
 }
 
 func checkUnpacked(path string) error {
+	var magic []byte
 	f, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("geo file: %w", err)
+	if err == nil {
+		defer f.Close()
+		magic, err = io.ReadAll(io.LimitReader(f, 3))
 	}
-	defer f.Close()
-	magic, err := io.ReadAll(io.LimitReader(f, 3))
 	if err != nil {
 		return fmt.Errorf("geo file: %w", err)
 	}

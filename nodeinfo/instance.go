@@ -20,11 +20,11 @@ var repositories = []string{
 }
 
 // registrations is a flag in v1 and an object in v2.
-type registrations struct{ Enabled flag }
+type registrations struct{ Enabled Flag }
 
 func (r *registrations) UnmarshalJSON(value []byte) error {
 	if value[0] == '{' {
-		return decode(value, (*struct{ Enabled flag })(r))
+		return decode(value, (*struct{ Enabled Flag })(r))
 	}
 	return r.Enabled.UnmarshalJSON(value)
 }
@@ -39,16 +39,16 @@ func ParseInstance(data []byte) (Server, error) {
 		Languages                   [maxItems]text
 		Registrations               registrations
 		Stats                       struct {
-			Accounts count `json:"user_count"`
-			Posts    count `json:"status_count"`
+			Accounts Count `json:"user_count"`
+			Posts    Count `json:"status_count"`
 		}
 		Usage struct {
 			Users struct {
-				ActiveMonth count `json:"active_month"`
+				ActiveMonth Count `json:"active_month"`
 			}
 		}
 		Configuration struct {
-			LimitedFederation flag `json:"limited_federation"`
+			LimitedFederation Flag `json:"limited_federation"`
 		}
 	}
 	if err := decode(data, &doc); err != nil {
@@ -56,10 +56,10 @@ func ParseInstance(data []byte) (Server, error) {
 	}
 	server := Server{
 		Title:             string(doc.Title),
-		Accounts:          Count(doc.Stats.Accounts),
-		MonthlyActive:     Count(doc.Usage.Users.ActiveMonth),
-		Posts:             Count(doc.Stats.Posts),
-		OpenRegistrations: Flag(doc.Registrations.Enabled),
+		Accounts:          doc.Stats.Accounts,
+		MonthlyActive:     doc.Usage.Users.ActiveMonth,
+		Posts:             doc.Stats.Posts,
+		OpenRegistrations: doc.Registrations.Enabled,
 		Private:           doc.Configuration.LimitedFederation.Yes,
 		Domain:            string(cmp.Or(doc.AccountDomain, doc.Domain, doc.URI)),
 	}

@@ -93,23 +93,19 @@ func (t *text) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
-// count takes a whole number that is not negative, quoted or not.
-type count Count
-
-func (c *count) UnmarshalJSON(value []byte) error {
+// UnmarshalJSON takes a whole number that is not negative, quoted or not.
+func (c *Count) UnmarshalJSON(value []byte) error {
 	n, err := strconv.ParseFloat(scalar(value), 64)
 	if err == nil && n >= 0 && n <= maxCount && n == math.Trunc(n) {
-		*c = count{N: int64(n), Known: true}
+		*c = Count{N: int64(n), Known: true}
 	}
 	return nil
 }
 
-// flag takes true, false, 1 and 0, quoted or not.
-type flag Flag
-
-func (f *flag) UnmarshalJSON(value []byte) error {
+// UnmarshalJSON takes true, false, 1 and 0, quoted or not.
+func (f *Flag) UnmarshalJSON(value []byte) error {
 	if yes, err := strconv.ParseBool(scalar(value)); err == nil {
-		*f = flag{Yes: yes, Known: true}
+		*f = Flag{Yes: yes, Known: true}
 	}
 	return nil
 }

@@ -40,15 +40,15 @@ func Parse(data []byte) (Server, error) {
 	var doc struct {
 		Software          struct{ Name, Version text }
 		Instance          struct{ Name text }
-		OpenRegistrations flag
+		OpenRegistrations Flag
 		Usage             struct {
-			Users      struct{ Total, ActiveMonth count }
-			LocalPosts count
+			Users      struct{ Total, ActiveMonth Count }
+			LocalPosts Count
 		}
 		Metadata struct {
 			NodeName   text
-			Private    flag
-			Federation struct{ Enabled flag }
+			Private    Flag
+			Federation struct{ Enabled Flag }
 		}
 	}
 	if err := decode(data, &doc); err != nil {
@@ -58,11 +58,11 @@ func Parse(data []byte) (Server, error) {
 		Software:          strings.ToLower(string(doc.Software.Name)),
 		Version:           string(doc.Software.Version),
 		Title:             string(cmp.Or(doc.Instance.Name, doc.Metadata.NodeName)),
-		Accounts:          Count(doc.Usage.Users.Total),
-		MonthlyActive:     Count(doc.Usage.Users.ActiveMonth),
-		Posts:             Count(doc.Usage.LocalPosts),
-		OpenRegistrations: Flag(doc.OpenRegistrations),
-		Private:           doc.Metadata.Private.Yes || doc.Metadata.Federation.Enabled == flag{Known: true},
+		Accounts:          doc.Usage.Users.Total,
+		MonthlyActive:     doc.Usage.Users.ActiveMonth,
+		Posts:             doc.Usage.LocalPosts,
+		OpenRegistrations: doc.OpenRegistrations,
+		Private:           doc.Metadata.Private.Yes || doc.Metadata.Federation.Enabled == Flag{Known: true},
 	}
 	if server.Software == "" && !server.Accounts.Known && !server.OpenRegistrations.Known && !server.Private {
 		return Server{}, ErrWrongDocument

@@ -38,7 +38,11 @@ func Peers(r io.Reader) iter.Seq2[string, error] {
 }
 
 func readPeers(r io.Reader, take func(string) bool) error {
-	list := json.NewDecoder(&spaceCollapser{r: skipByteOrderMark(r)})
+	buffered := bufio.NewReader(r)
+	if head, _ := buffered.Peek(len(byteOrderMark)); string(head) == byteOrderMark {
+		_, _ = buffered.Discard(len(head)) // cannot fail after Peek
+	}
+	list := json.NewDecoder(&spaceCollapser{r: buffered})
 	if start, err := list.Token(); start != json.Delim('[') {
 		if _, number := errors.AsType[*json.UnmarshalTypeError](err); err == nil || number {
 			return ErrWrongDocument
@@ -56,14 +60,6 @@ func readPeers(r io.Reader, take func(string) bool) error {
 	}
 	_, err := list.Token()
 	return err
-}
-
-func skipByteOrderMark(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	if head, _ := buffered.Peek(len(byteOrderMark)); string(head) == byteOrderMark {
-		_, _ = buffered.Discard(len(head)) // cannot fail after Peek
-	}
-	return buffered
 }
 
 // spaceCollapser turns each run of white space into one space. json.Decoder scans

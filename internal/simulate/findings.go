@@ -91,24 +91,20 @@ func printTotals(ctx context.Context, w *world) error {
 		if err != nil {
 			return err
 		}
-		suspects := stargazer.Counts[stargazer.Suspicion]{}
-		for _, server := range listed {
-			if server.Suspect() {
-				suspects.Add(server.Suspicion, 1)
-			}
-		}
 		totals := stargazer.Summarize(slices.Values(listed), clock.Now())
+		suspects := slices.DeleteFunc(slices.Clone(listed), func(s stargazer.Server) bool { return !s.Suspect() })
 		fmt.Printf("%d servers listed, %d aliases, %d accounts, %d monthly active accounts, %d suspect:\n",
-			len(listed), len(w.servers)-len(listed), totals.Accounts.Sum.N, totals.MonthlyActive.Sum.N, suspects.Sum())
-		for _, reason := range slices.Sorted(maps.Keys(suspects)) {
-			fmt.Printf("  %3d: %s\n", suspects[reason], reason)
-		}
-		fmt.Println("The suspects, but for GoToSocial's random counts:")
-		for _, server := range listed {
-			if server.Suspect() && server.Suspicion != stargazer.RandomCounts {
-				fmt.Printf("  %s, %d accounts: %s\n", server.Host, server.Accounts.N, server.Suspicion)
+			len(listed), len(w.servers)-len(listed), totals.Accounts.Sum.N, totals.MonthlyActive.Sum.N, len(suspects))
+		reasons, named := map[stargazer.Suspicion]int{}, ""
+		for _, server := range suspects {
+			if reasons[server.Suspicion]++; server.Suspicion != stargazer.RandomCounts {
+				named += fmt.Sprintf("  %s, %d accounts: %s\n", server.Host, server.Accounts.N, server.Suspicion)
 			}
 		}
+		for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+			fmt.Printf("  %3d: %s\n", reasons[reason], reason)
+		}
+		fmt.Print("The suspects, but for GoToSocial's random counts:\n", named)
 		return nil
 	})
 }

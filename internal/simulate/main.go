@@ -8,6 +8,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -19,53 +20,46 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-type options struct {
-	population, seed, orders string
-	days                     int
-	misses, totals           bool
-}
+var (
+	population = flag.String("population", "", "the `folder` of servers.tsv.gz and peers/HOST.json.gz")
+	firstHost  = flag.String("seed", "", "the `host` to start from; by default the one with the longest list")
+	orders     = flag.String("lists", "real,shuffled,reversed", "the `orders` in which to serve the lists")
+	length     = flag.Int("days", 28, "how many days to simulate")
+	misses     = flag.Bool("misses", false, "say where the visits went, and what was not found")
+	totalsOnly = flag.Bool("totals", false, "instead, record the whole census and print its totals")
+)
 
 func main() {
-	var o options
-	flag.StringVar(&o.population, "population", "", "the `folder` of servers.tsv.gz and peers/HOST.json.gz")
-	flag.StringVar(&o.seed, "seed", "", "the `host` to start from; by default the one with the longest list")
-	flag.StringVar(&o.orders, "lists", "real,shuffled,reversed", "the `orders` in which to serve the lists")
-	flag.IntVar(&o.days, "days", 28, "how many days to simulate")
-	flag.BoolVar(&o.misses, "misses", false, "say where the visits went, and what was not found")
-	flag.BoolVar(&o.totals, "totals", false, "instead, record the whole census and print its totals")
 	flag.Parse()
-	if err := run(context.Background(), o); err != nil {
+	if err := run(context.Background()); err != nil {
 		fmt.Fprintln(os.Stderr, "simulate:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, o options) error {
-	real, err := readWorld(o.population)
+func run(ctx context.Context) error {
+	real, err := readWorld(*population)
 	if err != nil {
 		return err
 	}
-	if o.totals {
+	if *totalsOnly {
 		return printTotals(ctx, real)
 	}
-	seed := stargazer.Host(o.seed)
-	if seed == "" {
-		seed = real.longestList()
-	}
+	seed := cmp.Or(stargazer.Host(*firstHost), real.longestList())
 	fmt.Printf("A simulation: %d live servers with %d monthly active accounts, %d lists, one seed (%s).\n",
 		len(real.servers), real.active, len(real.lists), seed)
-	for order := range strings.SplitSeq(o.orders, ",") {
-		w, err := real.inOrder(order)
+	for order := range strings.SplitSeq(*orders, ",") {
+		if listOrders[order] == nil {
+			return fmt.Errorf("-lists takes real, shuffled and reversed, not %q", order)
+		}
+		w := real.inOrder(listOrders[order])
+		visits, listed, err := crawlWorld(ctx, w, seed, *length)
 		if err != nil {
 			return err
 		}
-		visits, listed, err := crawlWorld(ctx, w, seed, o.days)
-		if err != nil {
-			return err
-		}
-		printComparison(w, order, seed, o.days, visits)
-		printRefreshes(w, visits, listed, o.days)
-		if o.misses {
+		printComparison(w, order, seed, *length, visits)
+		printRefreshes(w, visits, listed, *length)
+		if *misses {
 			printMisses(w, visits)
 		}
 	}
@@ -93,7 +87,7 @@ func printComparison(w *world, order string, seed stargazer.Host, days int, ours
 		}
 	}
 	row("Stargazer, with refreshes", ours)
-	row("first in, first out", w.walk(seed, days, keepOrder))
+	row("first in, first out", w.walk(seed, days, listOrders["real"]))
 	var random [][]visit
 	for i := range uint64(5) {
 		random = append(random, w.walk(seed, days, shuffler(i, 2)))

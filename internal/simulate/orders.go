@@ -91,7 +91,11 @@ func (w *world) walk(seed stargazer.Host, days int, arrange func([]stargazer.Hos
 	return visits
 }
 
-func keepOrder([]stargazer.Host) {}
+var listOrders = map[string]func([]stargazer.Host){
+	"real":     func([]stargazer.Host) {},
+	"reversed": slices.Reverse[[]stargazer.Host],
+	"shuffled": func(list []stargazer.Host) { shuffler(1, uint64(len(list)))(list) },
+}
 
 func shuffler(seed1, seed2 uint64) func([]stargazer.Host) {
 	random := rand.New(rand.NewPCG(seed1, seed2))

@@ -64,10 +64,8 @@ func (w *world) readServers(r io.Reader) error {
 		return fmt.Errorf("the census must have the columns %s", want)
 	}
 	count := func(cell string) stargazer.Count {
-		if n, err := strconv.ParseInt(cell, 10, 64); err == nil {
-			return stargazer.CountOf(n)
-		}
-		return stargazer.Count{}
+		n, err := strconv.ParseInt(cell, 10, 64)
+		return stargazer.Count{N: max(n, 0), Known: err == nil && n >= 0}
 	}
 	for _, row := range rows[1:] {
 		host, err := stargazer.Names{}.Parse(row[0])
@@ -113,22 +111,14 @@ func (w *world) longestList() (longest stargazer.Host) {
 	return longest
 }
 
-func (w *world) inOrder(order string) (*world, error) {
+// inOrder returns the world with each of its lists rearranged.
+func (w *world) inOrder(arrange func([]stargazer.Host)) *world {
 	changed := &world{servers: w.servers, active: w.active, lists: map[stargazer.Host][]stargazer.Host{}}
 	for owner, list := range w.lists {
-		list = slices.Clone(list)
-		switch order {
-		case "real":
-		case "reversed":
-			slices.Reverse(list)
-		case "shuffled":
-			shuffler(1, uint64(len(list)))(list)
-		default:
-			return nil, fmt.Errorf("-lists takes real, shuffled and reversed, not %q", order)
-		}
-		changed.lists[owner] = list
+		changed.lists[owner] = slices.Clone(list)
+		arrange(changed.lists[owner])
 	}
-	return changed, nil
+	return changed
 }
 
 // LookUp makes up an address for every name. It is never dialled.

@@ -47,23 +47,23 @@ func (c *Crawler) choose(ctx context.Context, state stargazer.CrawlState) (*job,
 			return nil, err
 		}
 	}
-	t := &chooser{Crawler: c, state: state, busyDomains: c.recent.busyDomains(), tried: map[stargazer.Host]bool{}}
+	turn := &chooser{Crawler: c, state: state, busyDomains: c.recent.busyDomains(), tried: map[stargazer.Host]bool{}}
 	// The second round gives lanes that had more to offer the look-ups that are left.
-	lanes := c.order.lanes(state.Turns)
+	lanes := c.order.lanes(state.Turns, c.Discover)
 	for round := 0; round < 2 && len(lanes) > 0; round++ {
 		var again []stargazer.Lane
 		for _, lane := range lanes {
-			tried := len(t.tried)
-			if chosen, err := t.tryLane(ctx, lane); chosen != nil || err != nil {
+			tried := len(turn.tried)
+			if chosen, err := turn.tryLane(ctx, lane); chosen != nil || err != nil {
 				return chosen, err
 			}
-			if len(t.tried) > tried {
+			if len(turn.tried) > tried {
 				again = append(again, lane)
 			}
 		}
 		lanes = again
 	}
-	return t.fallBack(ctx)
+	return turn.fallBack(ctx)
 }
 
 // fallBack gives the slot to a host that was passed over, or to one that is not
@@ -163,7 +163,6 @@ func (c *chooser) admitted(ctx context.Context, j *job) (bool, error) {
 			c.names.Drop(j.Host)
 			return false, err
 		}
-	default:
 	}
 	err := c.Store.Admits(ctx, j.Host, c.state.Now)
 	notYet, refused := errors.AsType[*store.NotYetError](err)

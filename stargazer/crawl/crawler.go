@@ -28,6 +28,42 @@ type Visitor interface {
 	Visit(context.Context, stargazer.Plan) stargazer.Report
 }
 
+// Store is what the crawler uses of *store.Store, which documents each method.
+type Store interface {
+	// The pace.
+	Schedule() stargazer.Schedule
+	AdoptSchedule(context.Context) error
+	CrawlState(context.Context) (stargazer.CrawlState, error)
+	SetStalled(context.Context, bool) error
+	TakeTurn(context.Context) error
+	Admits(context.Context, stargazer.Host, time.Time) error
+	Claim(context.Context, stargazer.Host) (store.Claim, error)
+
+	// The hosts in lanes.
+	Seed(context.Context, []stargazer.Host) error
+	Reach(context.Context) (store.Reach, error)
+	LatelyReached(ctx context.Context, limit int) ([]stargazer.Host, error)
+	Due(ctx context.Context, lane stargazer.Lane, now time.Time, listedOnly bool, limit int) ([]stargazer.Host, error)
+	Outgrown(context.Context, stargazer.Host) (bool, error)
+	Postpone(context.Context, stargazer.Host, time.Time) error
+	StepBack(context.Context, stargazer.Host) error
+
+	// The names that were never visited.
+	TakeIn(ctx context.Context, from stargazer.Host, peers []stargazer.Host) error
+	SourceAfter(context.Context, stargazer.Source) (stargazer.Source, error)
+	Names(ctx context.Context, source stargazer.Source, after stargazer.Host, now time.Time, limit int) ([]stargazer.Evidence, stargazer.Host, error)
+	Waiting(context.Context, stargazer.Host, time.Time) (bool, error)
+	Hints(context.Context) ([]byte, error)
+	SaveHints(context.Context, []byte) error
+
+	// A visit and its outcome.
+	Arrived(context.Context, store.Claim) error
+	Wanted(context.Context, store.Claim) (bool, error)
+	Record(context.Context, store.Claim, stargazer.Report) error
+	RecordAbsent(ctx context.Context, host stargazer.Host, reason string) error
+	Scrub(context.Context) error
+}
+
 // Config is what a Crawler needs.
 type Config struct {
 	Store   Store
@@ -72,7 +108,7 @@ func New(ctx context.Context, config Config) (*Crawler, error) {
 	if err := config.Store.AdoptSchedule(ctx); err != nil {
 		return nil, err
 	}
-	c := &Crawler{Config: config, order: laneOrder{discover: config.Discover}}
+	c := &Crawler{Config: config}
 	c.network.excused, c.scanner.cursors = map[stargazer.Host]int64{}, map[stargazer.Source]stargazer.Host{}
 	var err error
 	if c.network.latest, err = config.Store.LatelyReached(ctx, controlNames+1); err != nil {
@@ -155,13 +191,13 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 		return nil, err
 	}
 	chosen, err := c.choose(ctx, state)
-	if errors.Is(err, store.ErrTooSoon) { // another process has this turn
+	switch {
+	case errors.Is(err, store.ErrTooSoon): // another process has this turn
 		return nil, nil
-	}
-	if chosen == nil {
-		if err == nil {
-			c.idle(ctx)
-		}
+	case chosen == nil && err == nil:
+		c.idle(ctx)
+		return nil, nil
+	case chosen == nil:
 		return nil, err
 	}
 	for {

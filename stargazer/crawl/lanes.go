@@ -36,18 +36,17 @@ const headStart = 50
 
 // laneOrder decides which lanes are asked in a turn, and in what order.
 type laneOrder struct {
-	discover   bool
 	partnerRun int // visits to partners since none was waiting
 }
 
-func (r *laneOrder) lanes(turn int64) []stargazer.Lane {
+func (o *laneOrder) lanes(turn int64, discover bool) []stargazer.Lane {
 	wanted := []stargazer.Lane{stargazer.SeedLane, laneCycle[turn%int64(len(laneCycle))]}
-	if r.partnerRun < headStart && wanted[1] != stargazer.RequestedLane {
+	if o.partnerRun < headStart && wanted[1] != stargazer.RequestedLane {
 		wanted = slices.Insert(wanted, 1, stargazer.PartnerLane, stargazer.NewPartnerLane)
 	}
 	var lanes []stargazer.Lane
 	for _, lane := range append(wanted, precedence...) {
-		if !slices.Contains(lanes, lane) && (r.discover || slices.Contains(lanesWithoutCrawl, lane)) {
+		if !slices.Contains(lanes, lane) && (discover || slices.Contains(lanesWithoutCrawl, lane)) {
 			lanes = append(lanes, lane)
 		}
 	}
@@ -55,12 +54,12 @@ func (r *laneOrder) lanes(turn int64) []stargazer.Lane {
 }
 
 // served notes which lane got a turn.
-func (r *laneOrder) served(turn int64, lane stargazer.Lane) {
+func (o *laneOrder) served(turn int64, lane stargazer.Lane) {
 	switch lane {
 	case stargazer.PartnerLane, stargazer.NewPartnerLane:
-		r.partnerRun++
+		o.partnerRun++
 	case laneCycle[turn%int64(len(laneCycle))], stargazer.SeedLane, stargazer.RequestedLane:
 	default: // the partners were asked, and had nobody
-		r.partnerRun = 0
+		o.partnerRun = 0
 	}
 }

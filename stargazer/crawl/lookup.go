@@ -41,11 +41,11 @@ func (c *chooser) lookUp(ctx context.Context, j *job) (*job, error) {
 		return nil, ctx.Err()
 	case ours:
 		c.faults++
-		return nil, c.setStall(ctx, dnsStall, true)
+		return nil, c.setStall(ctx, &c.network.dnsDown, true)
 	case err == nil:
 		c.network.resolved(j.Host)
 		c.network.provenUntil = c.state.Turns + 2
-		return j, c.setStall(ctx, dnsStall, false)
+		return j, c.setStall(ctx, &c.network.dnsDown, false)
 	}
 	if !j.unconfirmed() {
 		c.Log.Info("no address", "host", j.Host, "reason", reason, "lane", j.lane)
@@ -56,7 +56,7 @@ func (c *chooser) lookUp(ctx context.Context, j *job) (*job, error) {
 	if err := c.Store.RecordAbsent(ctx, j.Host, reason); err != nil {
 		return nil, err
 	}
-	return nil, c.setStall(ctx, dnsStall, false)
+	return nil, c.setStall(ctx, &c.network.dnsDown, false)
 }
 
 func (c *chooser) resolve(ctx context.Context, host stargazer.Host) ([]netip.Addr, error) {

@@ -21,14 +21,6 @@ const (
 	silentHosts   = 20
 )
 
-// A stall is a cause, on our side, that holds up the crawl.
-type stall int
-
-const (
-	dnsStall stall = 1 << iota
-	routeStall
-)
-
 // network tells faults of our own DNS or connection from those of other servers.
 type network struct {
 	provenUntil int64 // the turn before which the resolver is trusted; only the loop uses it
@@ -39,8 +31,9 @@ type network struct {
 	held     []finished               // those of them that went to servers
 	contacts int64                    // visits that got an answer
 	excused  map[stargazer.Host]int64 // contacts when a server's silence was put down to us
-	stalls   stall
-	reported bool // the store agrees with stalls
+	// The crawl is stalled while either of these is set.
+	dnsDown, routeDown bool
+	reported           bool // the store knows whether it is
 }
 
 func (n *network) resolved(host stargazer.Host) {
@@ -71,15 +64,14 @@ func (n *network) noteSharedState(state stargazer.CrawlState) {
 	n.reported = n.reported && state.StalledSince.IsZero()
 }
 
-func (c *Crawler) setStall(ctx context.Context, cause stall, on bool) error {
+// setStall sets dnsDown or routeDown, and tells the log and the store of a change.
+func (c *Crawler) setStall(ctx context.Context, cause *bool, on bool) error {
 	n := &c.network
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	was := n.stalls != 0
-	if n.stalls &^= cause; on {
-		n.stalls |= cause
-	}
-	stalled := n.stalls != 0
+	was := n.dnsDown || n.routeDown
+	*cause = on
+	stalled := n.dnsDown || n.routeDown
 	if stalled != was {
 		n.reported = false
 		if stalled {
@@ -109,7 +101,7 @@ func (c *Crawler) judgeSilence(ctx context.Context, f finished) []finished {
 		offline = err != nil && !errors.Is(err, stargazer.ErrNoSuchName)
 	}
 	ready, stalled := c.network.settle(f, silent, offline)
-	if err := c.setStall(ctx, routeStall, stalled); err != nil && ctx.Err() == nil {
+	if err := c.setStall(ctx, &c.network.routeDown, stalled); err != nil && ctx.Err() == nil {
 		c.Log.Error("the page may be wrong about a stall", "error", err)
 	}
 	return ready
@@ -126,7 +118,7 @@ func (n *network) settle(f finished, silent, offline bool) (ready []finished, st
 		ready, n.held, n.silences = append(n.held, f), nil, 0
 		return ready, false
 	}
-	stalled = offline || n.stalls&routeStall != 0
+	stalled = offline || n.routeDown
 	if excused && excusedAt < n.contacts && !stalled { // silent twice, while others answered
 		return []finished{f}, false
 	}

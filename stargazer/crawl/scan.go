@@ -24,9 +24,10 @@ const (
 type scanner struct {
 	steady, rotating stargazer.Source
 	cursors          map[stargazer.Source]stargazer.Host // of sources that are partly read
+	stocked          bool                                // the shortlist has enough names
 }
 
-func (s *scanner) next(ctx context.Context, db Store, now time.Time, needMany bool) (found []stargazer.Evidence, err error) {
+func (s *scanner) next(ctx context.Context, db Store, now time.Time) (found []stargazer.Evidence, err error) {
 	if s.rotating, err = db.SourceAfter(ctx, s.rotating); errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
@@ -44,7 +45,7 @@ func (s *scanner) next(ctx context.Context, db Store, now time.Time, needMany bo
 	}
 	enough := len(found) + pageSize
 	exhausted := map[stargazer.Source]bool{s.rotating: s.cursors[s.rotating] == ""}
-	for reads := 0; reads < maxPages && (needMany || len(found) < enough); reads++ {
+	for reads := 0; reads < maxPages && (!s.stocked || len(found) < enough); reads++ {
 		if s.cursors[s.steady] == "" {
 			if s.steady, err = db.SourceAfter(ctx, s.steady); err != nil || exhausted[s.steady] {
 				return found, nil // an error that lasts is reported by the next turn
@@ -60,11 +61,11 @@ func (s *scanner) next(ctx context.Context, db Store, now time.Time, needMany bo
 
 // refreshShortlist ranks the next of the waiting names among those known already.
 func (c *Crawler) refreshShortlist(ctx context.Context, now time.Time) error {
-	found, err := c.scanner.next(ctx, c.Store, now, c.names.Short())
+	found, err := c.scanner.next(ctx, c.Store, now)
 	if err != nil {
 		return err
 	}
-	c.names.Update(found, now)
+	c.scanner.stocked = c.names.Update(found, now)
 	return c.saveHints(ctx, outcomesPerSave)
 }
 

@@ -20,6 +20,8 @@ const (
 	archivers
 )
 
+var audiences = map[string]audience{strings.ToLower(stargazer.Token): us, "indexer": indexers, "archiver": archivers}
+
 // group merges all the groups of a file that address one audience.
 type group struct {
 	present bool
@@ -128,15 +130,7 @@ func audienceOf(agent string) audience {
 	}
 	agent = strings.ToLower(agent)
 	rest := strings.TrimLeft(agent, "abcdefghijklmnopqrstuvwxyz-_")
-	switch token := strings.TrimSuffix(agent, rest); {
-	case strings.EqualFold(token, stargazer.Token):
-		return us
-	case token == "indexer":
-		return indexers
-	case token == "archiver":
-		return archivers
-	}
-	return 0
+	return audiences[strings.TrimSuffix(agent, rest)]
 }
 
 func delayOf(value string) time.Duration {

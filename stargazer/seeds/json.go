@@ -81,13 +81,11 @@ func (j *jsonReader) readValue(path string) (cells []cell, err error) {
 		return j.readObject(func(field string) error {
 			if isHost(field, j.names) { // the object is keyed by host
 				j.add(path, cell{text: field})
-				return j.SkipValue()
+			} else if !slices.Contains(pagingFields, field) {
+				_, err := j.readValue(fmt.Sprintf("%s.%.60s", path, field))
+				return err
 			}
-			if slices.Contains(pagingFields, field) {
-				return j.SkipValue()
-			}
-			_, err := j.readValue(fmt.Sprintf("%s.%.60s", path, field))
-			return err
+			return j.SkipValue()
 		})
 	}
 	return nil, j.SkipValue()

@@ -34,14 +34,11 @@ var hostHeadings = []string{
 	"instance", "server", "url", "uri", "address", "site", "website", "link", "instancename", "servername", "name",
 }
 
+var punctuation = strings.NewReplacer(`"`, "", "'", "", "_", "", "-", "")
+
 // hostHeading returns the heading as hostHeadings spells it, and whether it is one of them.
 func hostHeading(text string) (string, bool) {
-	heading := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`"'_-`, r) {
-			return -1
-		}
-		return r
-	}, strings.ToLower(strings.Join(strings.Fields(text), "")))
+	heading := punctuation.Replace(strings.ToLower(strings.Join(strings.Fields(text), "")))
 	return heading, slices.Contains(hostHeadings, heading)
 }
 

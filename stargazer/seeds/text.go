@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.org/stargazer/stargazer"
 )
@@ -134,12 +135,7 @@ func (h header) readLines(text string, names stargazer.Names) List {
 // the first is a remark, unless it is all names too.
 func lineNames(line string, names stargazer.Names) []string {
 	line, _, _ = strings.Cut(line, "#")
-	words := strings.Fields(strings.Map(func(r rune) rune {
-		if strings.ContainsRune(separators, r) {
-			return ' '
-		}
-		return r
-	}, line))
+	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(separators, r) })
 	if len(words) > 1 && slices.ContainsFunc(words, func(word string) bool {
 		_, err := names.Parse(strings.Trim(word, `"'`))
 		return err != nil

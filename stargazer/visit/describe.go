@@ -3,6 +3,7 @@ package visit
 import (
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,12 +15,11 @@ import (
 
 func (v *visit) readNodeInfo(ctx context.Context) *result {
 	var href string
-	var server nodeinfo.Server
-	got, end := v.fetchNodeInfo(ctx, v.urlOf(stargazer.WellKnownPath), func(data []byte) (err error) {
+	server, got, end := v.fetchNodeInfo(ctx, v.urlOf(stargazer.WellKnownPath), func(data []byte) (none nodeinfo.Server, err error) {
 		if href, err = nodeinfo.ParseWellKnown(data); err != nil {
-			server, err = nodeinfo.Parse(data)
+			return nodeinfo.Parse(data)
 		}
-		return err
+		return none, nil
 	})
 	if end != nil {
 		return end
@@ -30,10 +30,7 @@ func (v *visit) readNodeInfo(ctx context.Context) *result {
 		if refusal != "" {
 			return v.endsVisit("NodeInfo", v.endFetch(got, refusal).failure)
 		}
-		got, end = v.fetchNodeInfo(ctx, linked, func(data []byte) (err error) {
-			server, err = nodeinfo.Parse(data)
-			return err
-		})
+		server, got, end = v.fetchNodeInfo(ctx, linked, nodeinfo.Parse)
 	}
 	switch {
 	case end != nil, got.failure != "":
@@ -45,35 +42,45 @@ func (v *visit) readNodeInfo(ctx context.Context) *result {
 	return nil
 }
 
+// fetchServer is fetch for a document that is parsed whole, and describes the server.
+func (v *visit) fetchServer(ctx context.Context, target *url.URL, doc document, parse parser) (server nodeinfo.Server, got answer) {
+	got = v.fetch(ctx, target, doc, func(body io.Reader) error {
+		data, err := io.ReadAll(body)
+		if err == nil {
+			server, err = parse(data)
+		}
+		return err
+	})
+	return server, got
+}
+
+type parser func([]byte) (nodeinfo.Server, error)
+
 // fetchNodeInfo reads either of NodeInfo's two documents. A temporary failure
 // ends the visit: the document may hold an opt-out that we have not seen.
-func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse func([]byte) error) (answer, *result) {
+func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse parser) (nodeinfo.Server, answer, *result) {
 	const subject = "NodeInfo"
 	earlier := len(v.paths)
-	got := v.fetchParsed(ctx, target, nodeInfoDocument, parse)
+	server, got := v.fetchServer(ctx, target, nodeInfoDocument, parse)
 	for _, path := range v.paths[earlier:] {
 		if end := v.obey(path); end != nil {
-			return got, end
+			return server, got, end
 		}
 	}
 	switch {
 	case got.status/100 == 2 && robots.NoIndex(got.header):
-		return got, &result{stargazer.KeptOut, "NodeInfo comes with X-Robots-Tag: noindex."}
+		return server, got, &result{stargazer.KeptOut, "NodeInfo comes with X-Robots-Tag: noindex."}
 	case got.failure.temporary():
-		return got, resultOf(stargazer.Failed, subject, got.failure)
+		return server, got, resultOf(stargazer.Failed, subject, got.failure)
 	}
-	return got, v.endsVisit(subject, got.failure)
+	return server, got, v.endsVisit(subject, got.failure)
 }
 
 func (v *visit) readInstance(ctx context.Context) *result {
 	const subject = "The instance API"
 	undescribed := &result{stargazer.NotAServer, "Neither NodeInfo nor the instance API gave a description."}
 	for _, path := range []string{stargazer.InstanceV2Path, stargazer.InstanceV1Path} {
-		var server nodeinfo.Server
-		got := v.fetchParsed(ctx, v.urlOf(path), instanceDocument, func(data []byte) (err error) {
-			server, err = nodeinfo.ParseInstance(data)
-			return err
-		})
+		server, got := v.fetchServer(ctx, v.urlOf(path), instanceDocument, nodeinfo.ParseInstance)
 		if got.failure == "" {
 			return v.addInstance(server, got.header)
 		}

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,10 +42,8 @@ func (v *Visitor) LookUp(ctx context.Context, host stargazer.Host) ([]netip.Addr
 	if addresses := v.guard.candidates(slices.Concat(v4, v6)); len(addresses) > 0 {
 		return addresses, nil
 	}
-	for _, err := range []error{err4, err6} {
-		if err := dnsFailure(ctx, err); err != nil {
-			return nil, fmt.Errorf("look up %s: %w", host, err)
-		}
+	if err := cmp.Or(dnsFailure(ctx, err4), dnsFailure(ctx, err6)); err != nil {
+		return nil, fmt.Errorf("look up %s: %w", host, err)
 	}
 	return nil, stargazer.ErrNoSuchName
 }

@@ -50,8 +50,9 @@ var (
 		`post|note|notice|object|item|comment|video|tag|hashtag|timeline|collection)s?|people|status(?:es)?|activit(?:y|ies)|` +
 		`directory|explore|search|inbox|outbox|followers|following|api)(?:/|$)`)
 
-	homePage = regexp.MustCompile(`^/(?:index\.(?:html?|php))?$`)
-	slashes  = regexp.MustCompile(`//+`)
+	homePage     = regexp.MustCompile(`^/(?:index\.(?:html?|php))?$`)
+	defaultPorts = map[string]string{"http": ":80", "https": ":443"}
+	slashes      = regexp.MustCompile(`//+`)
 )
 
 func pathPattern(pattern string) *regexp.Regexp {
@@ -79,14 +80,14 @@ func (v *visit) urlOf(path string) *url.URL {
 // follow resolves a link or a redirect to a URL that may be asked for.
 func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, failure) {
 	to, err := from.Parse(href)
-	if err != nil || to.Scheme != "https" && to.Scheme != "http" || to.Hostname() == "" {
+	if err != nil || defaultPorts[to.Scheme] == "" || to.Hostname() == "" {
 		return nil, errOtherPath
 	}
 	if host, _ := v.names.Parse(to.Hostname()); host != v.plan.Host {
-		v.report.PointsTo, _ = v.names.Parse(strings.TrimSuffix(to.Host, defaultPort(to)))
+		v.report.PointsTo, _ = v.names.Parse(strings.TrimSuffix(to.Host, defaultPorts[to.Scheme]))
 		return nil, errElsewhere
 	}
-	if to.Port() != "" && to.Port() != "443" && ":"+to.Port() != defaultPort(to) {
+	if to.Port() != "" && to.Port() != "443" && ":"+to.Port() != defaultPorts[to.Scheme] {
 		return nil, errOtherPort
 	}
 	// What is checked is what is sent: no pattern holds escaped ASCII, a dot segment
@@ -101,13 +102,6 @@ func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, fail
 		return nil, errOtherPath
 	}
 	return next, ""
-}
-
-func defaultPort(u *url.URL) string {
-	if u.Scheme == "http" {
-		return ":80"
-	}
-	return ":443"
 }
 
 // withScheme mends a link that begins with a bare host name.

@@ -51,17 +51,6 @@ func (v *visit) fetch(ctx context.Context, target *url.URL, doc document, read f
 	}
 }
 
-// fetchParsed is fetch for a document that is parsed whole.
-func (v *visit) fetchParsed(ctx context.Context, target *url.URL, doc document, parse func([]byte) error) answer {
-	return v.fetch(ctx, target, doc, func(body io.Reader) error {
-		data, err := io.ReadAll(body)
-		if err != nil {
-			return err
-		}
-		return parse(data)
-	})
-}
-
 // addStep notes a path in the report. Its status is 0 if the path was not asked for, or gave no answer.
 func (v *visit) addStep(path string, doc document, status int) {
 	v.paths = append(v.paths, path)

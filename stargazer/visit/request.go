@@ -39,7 +39,7 @@ func (v *visit) request(ctx context.Context, target *url.URL, doc document, read
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	defer conn.Close()
 	// The whole visit stays with the machine whose robots.txt it obeys.
-	v.reached, v.plan.Addresses = address, []netip.Addr{address}
+	v.plan.Addresses = []netip.Addr{address}
 
 	response, err := v.roundTrip(conn, target, doc.accept) //nolint:bodyclose // the connection is closed instead
 	if err == nil {
@@ -91,7 +91,7 @@ func (v *visit) roundTrip(conn net.Conn, target *url.URL, accept string) (*http.
 
 // readBody leaves the body open: closing it would read it to its end.
 func readBody(response *http.Response, limit int64, read func(io.Reader) error) error {
-	var body io.Reader = response.Body
+	body := response.Body
 	switch strings.ToLower(response.Header.Get("Content-Encoding")) {
 	case "", "identity", "none", "utf-8": // the last two are common slips
 	case "gzip", "x-gzip":
@@ -104,7 +104,7 @@ func readBody(response *http.Response, limit int64, read func(io.Reader) error) 
 	default:
 		return errEncoding
 	}
-	limited := &limitedBody{r: body, left: limit}
+	limited := &limitedBody{r: http.MaxBytesReader(nil, body, limit)}
 	err := read(limited)
 	if err != nil && limited.failure != "" {
 		return limited.failure
@@ -112,26 +112,20 @@ func readBody(response *http.Response, limit int64, read func(io.Reader) error) 
 	return err
 }
 
-// limitedBody fails past its limit, and remembers why a body ended early.
+// limitedBody remembers why a body ended early, which a parser may not pass on.
 type limitedBody struct {
 	r       io.Reader
-	left    int64
 	failure failure
 }
 
 func (b *limitedBody) Read(p []byte) (int, error) {
-	if b.failure != "" {
-		return 0, b.failure
-	}
 	n, err := b.r.Read(p)
-	switch {
-	case int64(n) > b.left:
-		n, b.failure = int(b.left), errTooLarge
-	case err != nil && !errors.Is(err, io.EOF):
-		b.failure = errCutOff
-	default:
-		b.left -= int64(n)
+	if err == nil || errors.Is(err, io.EOF) {
 		return n, err
+	}
+	b.failure = errCutOff
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		b.failure = errTooLarge
 	}
 	return n, b.failure
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 
 	"example.org/stargazer/stargazer"
@@ -22,7 +21,6 @@ type visit struct {
 	paths   []string    // of the report's steps, with their install folders
 	robots  robots.File // no rules until robots.txt is read
 	arrived bool
-	reached netip.Addr
 
 	described  bool
 	header     http.Header // of the answer that described the server
@@ -57,7 +55,7 @@ func (v *visit) finish(e *result) stargazer.Report {
 			Host: report.Host, Steps: report.Steps, Memory: report.Memory, NoHistory: report.NoHistory, RetryAfter: report.RetryAfter,
 		}
 	} else if v.config.Locate != nil {
-		report.Location = v.config.Locate(v.reached, v.header)
+		report.Location = v.config.Locate(v.plan.Addresses[0], v.header)
 	}
 	if e.outcome == stargazer.PointsElsewhere {
 		report.PointsTo = v.report.PointsTo

@@ -59,9 +59,7 @@ func New(config Config) (*Visitor, error) {
 		return nil, err
 	}
 	config.RequestTimeout = cmp.Or(config.RequestTimeout, stargazer.RequestTimeout)
-	if config.Clock == nil {
-		config.Clock = stargazer.SystemClock{}
-	}
+	config.Clock = cmp.Or[stargazer.Clock](config.Clock, stargazer.SystemClock{})
 	return &Visitor{
 		config:   config,
 		names:    stargazer.Names{Lab: config.Lab.IsValid()},

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -42,12 +43,13 @@ type Candidate struct {
 	// Unlikely is set if names like this one are hardly ever servers.
 	Unlikely bool
 
-	domain   string
-	source   stargazer.Source
-	hints    hints
-	tiebreak int     // a hash, so that no spelling goes first
-	worth    float32 // what a visit is expected to find
-	score    float32 // worth, less for an address that is likely to be busy
+	domain string
+	source stargazer.Source
+	hints  hints
+	worth  float32 // what a visit is expected to find
+	// key sorts by score, highest first, in its upper half. The lower half is a
+	// hash of the name, so that in a tie no spelling goes first.
+	key uint64
 }
 
 // New returns an empty shortlist that goes on from stored weights, if there are any.
@@ -55,38 +57,30 @@ func New(weights []byte) *Shortlist {
 	return &Shortlist{model: loadModel(weights), byHost: map[stargazer.Host]*Candidate{}, suspended: map[string]time.Time{}}
 }
 
-// Short reports whether the list has room for many more names.
-func (l *Shortlist) Short() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.ranked) < perSource/2
-}
-
-// Update adds names, ranks all by what is known now, and keeps the best.
-func (l *Shortlist) Update(names []stargazer.Evidence, now time.Time) {
+// Update adds names, ranks all by what is known now, and keeps the best. It
+// reports whether that leaves enough to choose from.
+func (l *Shortlist) Update(names []stargazer.Evidence, now time.Time) (enough bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	maps.DeleteFunc(l.suspended, func(_ string, until time.Time) bool { return !until.After(now) })
 	for _, name := range names {
 		c := l.byHost[name.Host]
 		if c == nil {
-			c = &Candidate{Host: name.Host, domain: name.Host.Domain(), tiebreak: hashText(string(name.Host))}
+			c = &Candidate{Host: name.Host, domain: name.Host.Domain(), key: uint64(uint32(hashText(string(name.Host))))}
 			l.byHost[c.Host], l.ranked = c, append(l.ranked, c)
 		}
 		c.source, c.hints = name.First.Source, hintsOf(name, c.domain)
 	}
 	for _, c := range l.ranked {
-		c.worth, c.score = l.model.rate(&c.hints)
+		var score float32
+		c.worth, score = l.model.rate(&c.hints)
+		c.key = uint64(^math.Float32bits(score))<<32 | uint64(uint32(c.key))
 	}
-	slices.SortFunc(l.ranked, func(a, b *Candidate) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.tiebreak, b.tiebreak))
-	})
+	slices.SortFunc(l.ranked, func(a, b *Candidate) int { return cmp.Compare(a.key, b.key) })
 	kept, inDomain, fromSource := l.ranked[:0], make(map[string]int, len(l.ranked)), map[stargazer.Source]int{}
 	for _, c := range l.ranked {
-		if len(kept) == shortlistSize || !l.offers(c) || inDomain[c.domain] == perDomain || fromSource[c.source] == perSource {
-			if l.byHost[c.Host] == c {
-				delete(l.byHost, c.Host)
-			}
+		if len(kept) == shortlistSize || !l.suspended[c.domain].IsZero() || inDomain[c.domain] == perDomain || fromSource[c.source] == perSource {
+			delete(l.byHost, c.Host)
 			continue
 		}
 		inDomain[c.domain]++
@@ -94,12 +88,7 @@ func (l *Shortlist) Update(names []stargazer.Evidence, now time.Time) {
 		kept = append(kept, c)
 	}
 	l.ranked = kept
-}
-
-// offers reports whether the name is neither dropped nor under a suspended domain.
-func (l *Shortlist) offers(c *Candidate) bool {
-	_, suspended := l.suspended[c.domain]
-	return !suspended && l.byHost[c.Host] == c
+	return len(kept) >= perSource/2
 }
 
 // Best returns up to n names, most promising first, and then one of a busy domain.
@@ -109,7 +98,7 @@ func (l *Shortlist) Best(n int, busyDomains map[string]bool) (best []Candidate) 
 	var free, last []*Candidate
 	for _, c := range l.ranked {
 		switch {
-		case !l.offers(c):
+		case !l.suspended[c.domain].IsZero():
 		case !busyDomains[c.domain]:
 			free = append(free, c)
 		case last == nil:
@@ -134,7 +123,9 @@ func (l *Shortlist) Best(n int, busyDomains map[string]bool) (best []Candidate) 
 func (l *Shortlist) Drop(host stargazer.Host) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	dropped := l.byHost[host]
 	delete(l.byHost, host)
+	l.ranked = slices.DeleteFunc(l.ranked, func(c *Candidate) bool { return c == dropped })
 }
 
 // Suspend keeps a domain's names off the list until the given time.
@@ -146,9 +137,9 @@ func (l *Shortlist) Suspend(domain string, until time.Time) {
 
 // Learn takes a name off the list, and learns from how its look-up or visit ended.
 func (l *Shortlist) Learn(c Candidate, report stargazer.Report) {
+	l.Drop(c.Host)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.byHost, c.Host)
 	l.model.learn(&c.hints, report)
 	l.unsaved++
 }
