@@ -104,13 +104,12 @@ const (
 )
 
 // New returns a crawler that goes on where the store left off.
-func New(ctx context.Context, config Config) (*Crawler, error) {
+func New(ctx context.Context, config Config) (c *Crawler, err error) {
 	if err := config.Store.AdoptSchedule(ctx); err != nil {
 		return nil, err
 	}
-	c := &Crawler{Config: config}
+	c = &Crawler{Config: config}
 	c.network.excused, c.scanner.cursors = map[stargazer.Host]int64{}, map[stargazer.Source]stargazer.Host{}
-	var err error
 	if c.network.latest, err = config.Store.LatelyReached(ctx, controlNames+1); err != nil {
 		return nil, err
 	}

@@ -86,7 +86,7 @@ func TestADomainsRefreshesYieldAndTakeOnePlaceAmongTheLargest(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("honest.test", 500))
 	for _, host := range numbered("big%d.flood.test", stargazer.LargeServers) {
-		db.Visit(storetest.Described(host, 5000))
+		db.Visit(bigServer(host))
 	}
 	r, p := newFakeRig(t, db, nil)
 	p.oneAddress = true

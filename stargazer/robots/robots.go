@@ -6,6 +6,7 @@
 package robots
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -59,10 +60,7 @@ func (f File) Allows(path string) bool {
 // linkedPath, which is empty if that is not known.
 func (f File) Judge(linkedPath string) Verdict {
 	var verdict Verdict
-	for _, path := range []string{linkedPath, stargazer.WellKnownPath} {
-		if path == "" {
-			continue
-		}
+	for _, path := range []string{cmp.Or(linkedPath, stargazer.WellKnownPath), stargazer.WellKnownPath} {
 		if !f.Allows(path) {
 			verdict.BarredPath = path
 		}
