@@ -25,15 +25,20 @@ func shuffled(hosts []stargazer.Host) []stargazer.Host {
 	return hosts
 }
 
+// Two lists hold names of one spelling, so only what was learnt of the lists
+// tells them apart. Each in turn is the one that fails.
 func TestWhatWasLearntOutlastsARestart(t *testing.T) {
 	t.Parallel()
-	r, p := newFakeRig(t, storetest.SQLite.Open(t), lists{"seed.test": numbered("any-absent%d.test", 300)}, "seed.test")
-	r.steps(20) // names that do not exist are learnt by the dozen, so this is past the first save
-	r.Must(r.TakeIn(t.Context(), "seed.test", numbered("any-dead%d.test", 200)))
-	r.Must(r.TakeIn(t.Context(), "other.test", numbered("any-live%d.test", 5)))
-	r.restart()
-	if r.steps(1); p.count("live") != 1 || len(p.visited) != 2 {
-		t.Errorf("the list that had failed before the restart was tried again: %v", p.visited)
+	for _, failing := range []stargazer.Host{"a.test", "b.test"} {
+		r, p := newFakeRig(t, storetest.SQLite.Open(t), nil)
+		r.Must(r.TakeIn(t.Context(), failing, numbered("absent%d.test", 210)))
+		r.steps(20) // a turn learns of a dozen names that do not exist, so this is past the first save
+		r.Must(r.TakeIn(t.Context(), "a.test", []stargazer.Host{"live.a.test"}))
+		r.Must(r.TakeIn(t.Context(), "b.test", []stargazer.Host{"live.b.test"}))
+		r.restart()
+		if r.steps(1); len(p.visited) != 1 || p.count(string(failing)) != 0 {
+			t.Errorf("the list of %s had failed before the restart, and then %v was visited", failing, p.visited)
+		}
 	}
 }
 
