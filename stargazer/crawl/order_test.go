@@ -25,19 +25,18 @@ func shuffled(hosts []stargazer.Host) []stargazer.Host {
 	return hosts
 }
 
-// Two lists hold names of one spelling, so only what was learnt of the lists
-// tells them apart. Each in turn is the one that fails.
+// Two domains in one list take turns at being the one whose names failed, so
+// that no tie can pass for learning.
 func TestWhatWasLearntOutlastsARestart(t *testing.T) {
 	t.Parallel()
-	for _, failing := range []stargazer.Host{"a.test", "b.test"} {
+	for _, failing := range []string{"one.test", "two.test"} {
 		r, p := newFakeRig(t, storetest.SQLite.Open(t), nil)
-		r.Must(r.TakeIn(t.Context(), failing, numbered("absent%d.test", 210)))
-		r.steps(20) // a turn learns of a dozen names that do not exist, so this is past the first save
-		r.Must(r.TakeIn(t.Context(), "a.test", []stargazer.Host{"live.a.test"}))
-		r.Must(r.TakeIn(t.Context(), "b.test", []stargazer.Host{"live.b.test"}))
+		r.Must(r.TakeIn(t.Context(), "seed.test", numbered("absent%d."+failing, 210)))
+		r.steps(25) // a turn learns of up to a dozen names that do not exist, so this is past the first save
+		r.Must(r.TakeIn(t.Context(), "seed.test", []stargazer.Host{"a.one.test", "a.two.test", "b.two.test", "b.one.test"}))
 		r.restart()
-		if r.steps(1); len(p.visited) != 1 || p.count(string(failing)) != 0 {
-			t.Errorf("the list of %s had failed before the restart, and then %v was visited", failing, p.visited)
+		if r.steps(1); len(p.visited) != 1 || p.count(failing) != 0 {
+			t.Errorf("names under %s had failed before the restart, and then %v was visited", failing, p.visited)
 		}
 	}
 }
