@@ -17,6 +17,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/web/internal/request"
 )
 
 // contract holds real answers to the description that the site serves.
@@ -106,7 +107,7 @@ func (c contract) tryParameters(route string) {
 	if len(names) == 0 {
 		return
 	}
-	var refused refusal
+	var refused request.Refusal
 	_ = json.Unmarshal([]byte(c.holds(route, path+"?unknown=1", http.StatusBadRequest).body), &refused)
 	_, offered, _ := strings.Cut(refused.Message, "there are ")
 	if slices.Sort(names); !slices.Equal(slices.Sorted(strings.SplitSeq(offered, ", ")), names) {
@@ -146,7 +147,7 @@ func contractOf(db *storetest.DB, f fixture) contract {
 	c := contract{f, description, map[*openapi3.SchemaRef]bool{}}
 
 	var served, described []string
-	db.Must(chi.Walk(f.site.routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+	db.Must(chi.Walk(f.site.Public().(chi.Routes), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		if strings.HasPrefix(route, "/api") || strings.HasPrefix(route, "/export") {
 			served = append(served, method+" "+route)
 		}
@@ -166,7 +167,7 @@ func contractOf(db *storetest.DB, f fixture) contract {
 	const files = "/export/{table}.{format}"
 	parts := description.Paths.Value(files).Get.Parameters
 	tables, formats := parts[0].Value.Schema.Value.Enum, parts[1].Value.Schema.Value.Enum
-	if len(tables) != len(export.Edition{Exchange: f.site.shows.Exchange}.Tables()) || len(formats) != len(export.Formats) {
+	if len(tables) != len(export.Edition{Exchange: f.site.config.public().Exchange}.Tables()) || len(formats) != len(export.Formats) {
 		f.Errorf("described: tables %v, formats %v", tables, formats)
 	}
 	for _, table := range tables {
@@ -179,8 +180,9 @@ func contractOf(db *storetest.DB, f fixture) contract {
 }
 
 func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
-	b, f := openBooks(t, db), serve(t, db, func(c *Config) { c.DataLicense, c.Simulated = "CC0-1.0", true })
+	b, f := countTraffic(t, db), serve(t, db, func(c *Config) { c.DataLicense, c.Simulated = "CC0-1.0", true })
 	fronted := storetest.Described("fronted.test", 300)
 	fronted.Location.CDN = "Edge"
 	for _, report := range []stargazer.Report{

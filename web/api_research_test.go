@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheHistoryOfAServer(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
 		const path = "/api/v1/servers/a.test/history"
@@ -38,8 +39,9 @@ func TestTheHistoryOfAServer(t *testing.T) {
 }
 
 func TestOnlyThePrivateSideHasTypesByServer(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
-	b, f := openBooks(t, db), serve(t, db)
+	b, f := countTraffic(t, db), serve(t, db)
 	db.Visit(storetest.Described("a.test", 500))
 	b.count(received("a.test", "Block", 1), received("c.test", "Flag", 1))
 	b.nextDay()
@@ -52,6 +54,7 @@ func TestOnlyThePrivateSideHasTypesByServer(t *testing.T) {
 }
 
 func TestOnlyThePublicSideIsOpenToOtherSites(t *testing.T) {
+	t.Parallel()
 	public := serve(t, storetest.SQLite.Open(t))
 	private := public.private()
 	for _, path := range append(exportPaths(), "/export/datapackage.json", "/export/no.csv", "/api/v1/exchange", "/api/v1/servers/a.test/history", "/api/v1/stats?at=x") {
@@ -72,8 +75,9 @@ func TestOnlyThePublicSideIsOpenToOtherSites(t *testing.T) {
 }
 
 func TestAnETagHoldsUntilTheAnswerChanges(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, f := openBooks(t, db), serve(t, db)
+		b, f := countTraffic(t, db), serve(t, db)
 		db.Visit(storetest.Described("a.test", 500))
 		b.count(received("a.test", "Like", 1))
 		b.nextDay()

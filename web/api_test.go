@@ -1,22 +1,19 @@
 package web
 
 import (
-	"encoding/json"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
 func TestAServerHasTheDocumentedFields(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		db.Visit(storetest.Described("a.test", 500))
 		f := serve(t, db)
@@ -33,25 +30,8 @@ func TestAServerHasTheDocumentedFields(t *testing.T) {
 	})
 }
 
-func TestExportsUseTheFieldNamesOfTheAPI(t *testing.T) {
-	fields := map[string]json.RawMessage{}
-	for _, part := range []any{serverJSON{}, locationJSON{}} {
-		if encoded, err := json.Marshal(part); err != nil || json.Unmarshal(encoded, &fields) != nil {
-			t.Fatal("no JSON for", part)
-		}
-	}
-	delete(fields, "location")
-	var columns []string
-	for _, field := range export.Servers.Fields {
-		columns = append(columns, field.Name)
-	}
-	slices.Sort(columns)
-	if names := slices.Sorted(maps.Keys(fields)); !slices.Equal(columns, names) {
-		t.Errorf("columns %v, fields %v", columns, names)
-	}
-}
-
 func TestSearchAndPaging(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		greek := storetest.Described("c.test", 300)
 		greek.Description.Title, greek.Description.Software, greek.Location.Country = "Κόσμος Straße", "Lemmy", "GR"
@@ -87,6 +67,7 @@ func TestSearchAndPaging(t *testing.T) {
 }
 
 func TestBadParametersAreNamed(t *testing.T) {
+	t.Parallel()
 	f := serve(t, storetest.SQLite.Open(t))
 	for path, name := range map[string]string{
 		"/api/v1/servers?limit=0":                       "limit",
@@ -110,6 +91,7 @@ func TestBadParametersAreNamed(t *testing.T) {
 }
 
 func TestAnUnlistedNameGetsItsReason(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		report := storetest.Described("a.test", 500)
 		report.Peers = []stargazer.Host{"queued.test"}
@@ -130,6 +112,7 @@ func TestAnUnlistedNameGetsItsReason(t *testing.T) {
 }
 
 func TestStatsSayWhatStandsBehindThem(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
 		const none = `"servers":0,"accounts":null,"monthly_active":null,"posts":null`
@@ -155,6 +138,7 @@ func TestStatsSayWhatStandsBehindThem(t *testing.T) {
 }
 
 func TestAnOptOutShowsAtOnceAndReachesBack(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		for _, host := range []stargazer.Host{"a.test", "forgotten.test", "private.test"} {
 			db.Visit(storetest.Described(host, 500))

@@ -1,7 +1,9 @@
 package web
 
+import "strings"
+
 // disclosure is what one side of the site shows beside the promises and the
-// ways out. The zero value shows nothing more.
+// ways to opt out. The zero value shows nothing more.
 type disclosure struct {
 	Census   bool // servers, and every figure that is made from them or from visits
 	Exchange bool // our own server's traffic
@@ -25,4 +27,13 @@ func (s *Site) PublicView() string {
 		return "shows the census, but no exchange; --publish-exchange would show your server's traffic and partners"
 	}
 	return "shows only the promises and the ways out, and names no server; --publish-exchange would show your server's traffic and partners"
+}
+
+// publicAddress is the whole URL of a page about the census, or empty if the
+// public has no such page.
+func (s *Site) publicAddress(path string) string {
+	if s.config.PublicURL == "" || !s.config.public().Census {
+		return ""
+	}
+	return strings.TrimRight(s.config.PublicURL, "/") + path
 }

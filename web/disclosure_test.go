@@ -98,14 +98,15 @@ func sameAnswers(t *testing.T, got, want []string) {
 }
 
 func TestNoAnswerTellsAPartnerFromAStranger(t *testing.T) {
+	t.Parallel()
 	const host = "asked.wild.test"
 	// Each database differs only in how it knows the host.
 	answers := func(t *testing.T, removedBefore int, partner bool, visits ...stargazer.Report) []string {
 		db, hasRecord := storetest.SQLite.Open(t), false
-		b, f := openBooks(t, db), serve(t, db, withFlags(false, false), func(c *Config) {
+		b, f := countTraffic(t, db), serve(t, db, withFlags(false, false), func(c *Config) {
 			c.AsksRemoval = func(context.Context, stargazer.Host) (bool, error) { return hasRecord, nil }
 		})
-		f.site.forms.removalTime = 0
+		f.site.removalTime = 0
 		for i := range removedBefore {
 			db.Must(db.Forget(t.Context(), stargazer.Host(fmt.Sprintf("r%d.wild.test", i))))
 		}
@@ -125,7 +126,7 @@ func TestNoAnswerTellsAPartnerFromAStranger(t *testing.T) {
 		asked.sendEveryForm(f, host)
 		asked.sendEveryForm(f, "next.wild.test") // its answer could tell whether the host counted towards the cap
 		for _, path := range []string{"/visit-requests", "/removal-requests"} {
-			for range strangersWaiting + 1 { // past a client's allowance and a domain's
+			for range maxUnknownRequests + 1 { // past a client's allowance and a domain's
 				asked.ask(http.MethodPost, path, "host="+host, forwardedFor, "192.0.2.1")
 			}
 		}
@@ -138,12 +139,12 @@ func TestNoAnswerTellsAPartnerFromAStranger(t *testing.T) {
 			if _, err := db.Claim(t.Context(), host); err == nil {
 				t.Error("the removed partner may still be visited")
 			}
-		} else if stored, err := db.ForgottenStrangers(t.Context(), "wild.test"); err != nil || stored != min(removedBefore+2, strangersRemoved) {
+		} else if stored, err := db.ForgottenStrangers(t.Context(), "wild.test"); err != nil || stored != min(removedBefore+2, maxUnvisitedRemovals) {
 			t.Errorf("%d strangers are stored as removed (%v)", stored, err)
 		}
 		return asked.answers
 	}
-	for _, removedBefore := range []int{0, strangersRemoved - 1, strangersRemoved} {
+	for _, removedBefore := range []int{0, maxUnvisitedRemovals - 1, maxUnvisitedRemovals} {
 		stranger := answers(t, removedBefore, false)
 		for _, seen := range []string{"200 OK", "403 Forbidden", "429 Too Many", "removed: whatever we held"} {
 			if !strings.Contains(strings.Join(stranger, ""), seen) {
@@ -166,18 +167,20 @@ func TestNoAnswerTellsAPartnerFromAStranger(t *testing.T) {
 }
 
 func TestADiscreetRemovalTakesItsTimeForAStrangerToo(t *testing.T) {
+	t.Parallel()
 	f := serve(t, storetest.SQLite.Open(t), withFlags(false, false), withRecord(true))
-	f.site.forms.removalTime = 200 * time.Millisecond
+	f.site.removalTime = 200 * time.Millisecond
 	start := time.Now()
-	if f.answered(f.post("/removal-requests", "host=a.test"), http.StatusOK); time.Since(start) < f.site.forms.removalTime {
+	if f.answered(f.post("/removal-requests", "host=a.test"), http.StatusOK); time.Since(start) < f.site.removalTime {
 		t.Errorf("it took only %v", time.Since(start))
 	}
 }
 
 func TestAnUnpublishedExchangeChangesNoAnswerOfTheCensus(t *testing.T) {
+	t.Parallel()
 	answers := func(exchanged bool) []string {
 		db := storetest.SQLite.Open(t)
-		b, f := openBooks(t, db), serve(t, db, withFlags(true, false), withRecord(false))
+		b, f := countTraffic(t, db), serve(t, db, withFlags(true, false), withRecord(false))
 		db.Visit(storetest.Described("a.test", 500))
 		for range 2 {
 			if exchanged {
@@ -228,8 +231,9 @@ func (f fixture) followLinks() map[string]string {
 }
 
 func TestEachSideOffersWhatItsFlagsAllowAndSaysSo(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
-	b := openBooks(t, db)
+	b := countTraffic(t, db)
 	db.Visit(storetest.Described("a.test", 500))
 	b.count(received("a.test", "Like", 2))
 	b.nextDay()

@@ -11,28 +11,29 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
-// books is a real counter on a test's store, whose clock starts on 7 Jan 2030.
-type books struct {
+// traffic is a real counter on a test's store, whose clock starts on 7 Jan 2030.
+type traffic struct {
 	*storetest.DB
 	t       testing.TB
 	counter *exchange.Counter
 }
 
-func openBooks(t testing.TB, db *storetest.DB) books {
+func countTraffic(t testing.TB, db *storetest.DB) traffic {
 	counter, err := exchange.NewCounter(exchange.Config{Store: db.Store, Clock: db.Clock, Log: slog.Default(), KeyDir: t.TempDir()})
 	db.Must(err)
-	return books{db, t, counter}
+	return traffic{db, t, counter}
 }
 
-func (b books) count(events ...[]exchange.Event) {
+func (b traffic) count(events ...[]exchange.Event) {
 	b.Must(b.counter.Count(b.t.Context(), 0, slices.Concat(events...)))
 }
 
-func (b books) nextDay() {
+func (b traffic) nextDay() {
 	b.Clock.Advance(24 * time.Hour)
 	b.Must(b.counter.Flush(b.t.Context()))
 }
@@ -59,8 +60,9 @@ func withEvents(c *Config) { c.EventsOn = true }
 const nothingCounted = `"received":null,"sent":null,"failed":null,"mean_duration_ms":null,"accounts":null,"accounts_lower_bound":null,"types":[],"failures":[]`
 
 func TestTheExchangeAnswer(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, f := openBooks(t, db), serve(t, db, withEvents)
+		b, f := countTraffic(t, db), serve(t, db, withEvents)
 		db.Visit(storetest.Described("a.test", 500))
 		db.Visit(storetest.Described("b.test", 500))
 		b.count(received("a.test", "Like", 1), received("b.test", "Create", 3), received("b.test", "Like", 1), received("c.test", "Create", 2),
@@ -85,8 +87,9 @@ func TestTheExchangeAnswer(t *testing.T) {
 }
 
 func TestNoPublicAnswerHoldsASecret(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, public := openBooks(t, db), serve(t, db, withEvents)
+		b, public := countTraffic(t, db), serve(t, db, withEvents)
 		private := public.private()
 		for host, accounts := range map[stargazer.Host]int64{"large.test": 500, "small.test": 99, "barred.test": 500, "forgotten.test": 500, "today.test": 500} {
 			db.Visit(storetest.Described(host, accounts))
@@ -131,8 +134,9 @@ func TestNoPublicAnswerHoldsASecret(t *testing.T) {
 }
 
 func TestADayIsKeptOnlyAsLongAsAnswersMayLag(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, public := openBooks(t, db), serve(t, db, withEvents)
+		b, public := countTraffic(t, db), serve(t, db, withEvents)
 		private := public.private()
 		shows := func(f fixture, after time.Duration, received int) {
 			t.Helper()
@@ -162,15 +166,16 @@ func TestADayIsKeptOnlyAsLongAsAnswersMayLag(t *testing.T) {
 }
 
 func TestTheSectionFollowsWhatCanBeSeen(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, off := openBooks(t, db), serve(t, db)
+		b, off := countTraffic(t, db), serve(t, db)
 		tap := serve(t, db, func(c *Config) { c.Tap, c.Crawl = true, false })
 		off.expect("/stargazing", http.StatusOK, "counts no server’s exchange")
 		off.lacks("/stargazing", "By day", "first day will appear")
 		tap.expect("/stargazing", http.StatusOK, "first day will appear", "sent traffic cannot be seen")
 
 		b.count(received("a.test", "Like", 3))
-		openBooks(t, db).count(received("a.test", "Like", 2)) // under a second key
+		countTraffic(t, db).count(received("a.test", "Like", 2)) // under a second key
 		b.nextDay()
 		page := tap.expect("/stargazing", http.StatusOK, "sent traffic cannot be seen", `"figure">≥&nbsp;3<`, "Accounts are a lower bound")
 		if strings.Index(page, `id="exchange"`) > strings.Index(page, `id="totals"`) {
@@ -191,7 +196,7 @@ func TestTheSectionFollowsWhatCanBeSeen(t *testing.T) {
 }
 
 // trade counts a day with that many partners, all of them named in public.
-func (b books) trade(partners, days int) {
+func (b traffic) trade(partners, days int) {
 	var events []exchange.Event
 	for i := range partners {
 		host := stargazer.Host(fmt.Sprintf("s%04d.test", i))
@@ -208,8 +213,9 @@ func (b books) trade(partners, days int) {
 }
 
 func TestALongDayIsPaged(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
-	openBooks(t, db).trade(rowsPerPage+1, 1)
+	countTraffic(t, db).trade(rowsPerPage+1, 1)
 	f := serve(t, db, withEvents)
 	f.expect("/stargazing", http.StatusOK, `exchange?day=2030-01-07">All 501 servers`, "10 of 501")
 	f.expect("/exchange", http.StatusOK, "Page 1 of 2", "page=2", "s0001.test", "s0498.test")
@@ -221,7 +227,7 @@ func BenchmarkExchangeWith5000Partners(b *testing.B) {
 	for _, engine := range storetest.Engines {
 		b.Run(engine.Name, func(b *testing.B) {
 			db := engine.Open(b)
-			openBooks(b, db).trade(5000, failingDays)
+			countTraffic(b, db).trade(5000, census.FailingDays)
 			site, err := New(Config{Store: db.Store, EventsOn: true, PublishExchange: true})
 			db.Must(err)
 			public, private := site.Public(), site.Private()

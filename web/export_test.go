@@ -1,16 +1,12 @@
 package web
 
 import (
-	"context"
 	"encoding/json"
 	"io"
-	"iter"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -48,8 +44,9 @@ func exportPaths() (paths []string) {
 }
 
 func TestAPastDateKeepsItsBytesButForRemovals(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, f := openBooks(t, db), serve(t, db)
+		b, f := countTraffic(t, db), serve(t, db)
 		for _, host := range []stargazer.Host{"a.test", "b.test", "leaving.test"} {
 			db.Visit(storetest.Described(host, 500))
 			b.count(received(host, "Create", 2))
@@ -84,8 +81,9 @@ func TestAPastDateKeepsItsBytesButForRemovals(t *testing.T) {
 }
 
 func TestTheExchangeExportIsPublicOnBothSides(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, public := openBooks(t, db), serve(t, db)
+		b, public := countTraffic(t, db), serve(t, db)
 		db.Visit(storetest.Described("large.test", 500))
 		db.Visit(storetest.Described("small.test", 5))
 		b.count(received("large.test", "Create", 3), received("small.test", "Like", 2))
@@ -109,6 +107,7 @@ func TestTheExchangeExportIsPublicOnBothSides(t *testing.T) {
 }
 
 func TestTheDataPackageLeadsToItsFiles(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("a.test", 500))
 	db.Clock.Advance(24 * time.Hour)
@@ -133,128 +132,4 @@ func TestTheDataPackageLeadsToItsFiles(t *testing.T) {
 	}
 	f.expect("/export/datapackage.json?at=2030-01-07T15:00:00.5%2B02:00", http.StatusOK, `"servers.csv?at=2030-01-07T13:00:00.5Z"`)
 	serve(t, db).lacks("/export/datapackage.json", `"licenses"`, "?at=")
-}
-
-// endless is a store whose census goes on until it is told to fail.
-type endless struct {
-	export.Source
-	failAfter int
-	ended     chan struct{}
-}
-
-func (e endless) Servers(context.Context, time.Time) iter.Seq2[stargazer.Server, error] {
-	return func(yield func(stargazer.Server, error) bool) {
-		defer func() { e.ended <- struct{}{} }()
-		for rows := 1; yield(stargazer.Server{Host: "a.test"}, nil); rows++ {
-			if rows == e.failAfter {
-				yield(stargazer.Server{}, io.ErrUnexpectedEOF)
-				return
-			}
-		}
-	}
-}
-
-func serveEndless(t *testing.T, failAfter int, patience time.Duration) (f fixture, ended chan struct{}) {
-	f, ended = serve(t, storetest.SQLite.Open(t)), make(chan struct{}, 2*maxExports)
-	exports := f.site.newExports()
-	exports.source, exports.patience = endless{exports.source, failAfter, ended}, patience
-	router := f.site.routes()
-	router.Route("/endless", exports.routes)
-	f.server = httptest.NewServer(router)
-	f.server.Client().Transport.(*http.Transport).DisableCompression = true // or the sockets would take long to fill
-	t.Cleanup(f.server.Close)
-	return f, ended
-}
-
-// begin starts a download, and reads none of it.
-func (f fixture) begin(path string) (status int, body io.ReadCloser) {
-	f.Helper()
-	response, err := f.server.Client().Get(f.server.URL + path)
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Cleanup(func() { _ = response.Body.Close() })
-	return response.StatusCode, response.Body
-}
-
-func TestADownloadThatBreaksOffSaysSoAndCutsTheConnection(t *testing.T) {
-	f, _ := serveEndless(t, 1000, readerPatience)
-	for _, path := range []string{"/endless/servers.csv", "/endless/servers.jsonl"} {
-		_, body := f.begin(path)
-		if content, err := io.ReadAll(body); err == nil || !strings.HasSuffix(string(content), export.BrokenOff) {
-			t.Errorf("%s: %d bytes, error %v", path, len(content), err)
-		}
-	}
-	if got := f.fetch("/endless/servers.parquet"); got.status != http.StatusInternalServerError || got.header.Get("ETag") != "" {
-		t.Errorf("failing before the first byte: status %d, headers %v", got.status, got.header)
-	}
-}
-
-func TestExportsAreBoundedAndLeaveRoomForTheRest(t *testing.T) {
-	f, _ := serveEndless(t, 0, time.Hour)
-	var last io.Closer
-	for range maxExports {
-		_, last = f.begin("/endless/servers.jsonl")
-	}
-	if status, _ := f.begin("/endless/servers.csv"); status != http.StatusServiceUnavailable {
-		t.Fatalf("one too many: status %d", status)
-	}
-	if got := f.fetch("/endless/servers.csv"); got.header.Get("Retry-After") != "30" {
-		t.Errorf("one too many: headers %v", got.header)
-	}
-	if got := f.request(http.MethodHead, "/endless/servers.csv"); got.status != http.StatusOK || got.header.Get("ETag") == "" {
-		t.Errorf("HEAD: status %d, headers %v", got.status, got.header)
-	}
-	f.expect("/api/v1/stats", http.StatusOK)
-	_ = last.Close()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
-		if status, _ := f.begin("/endless/servers.csv"); status == http.StatusOK {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatal("a reader that left keeps its place")
-		}
-	}
-}
-
-func TestAStalledReaderIsDropped(t *testing.T) {
-	f, ended := serveEndless(t, 0, time.Second)
-	_, body := f.begin("/endless/servers.jsonl")
-	select {
-	case <-ended:
-	case <-time.After(time.Minute):
-		t.Fatal("the export still waits")
-	}
-	if _, err := io.Copy(io.Discard, body); err == nil {
-		t.Error("the download looks complete")
-	}
-}
-
-// slowLine takes that many bytes a second, until its deadline.
-type slowLine struct {
-	http.ResponseWriter
-	speed    time.Duration
-	deadline time.Time
-}
-
-func (l *slowLine) SetWriteDeadline(deadline time.Time) error { l.deadline = deadline; return nil }
-
-func (l *slowLine) Write(p []byte) (int, error) {
-	if time.Sleep(time.Duration(len(p)) * time.Second / l.speed); time.Now().After(l.deadline) {
-		return 0, context.DeadlineExceeded
-	}
-	return len(p), nil
-}
-
-func TestATrickleIsDroppedAndASlowLineIsNot(t *testing.T) {
-	for speed, want := range map[time.Duration]bool{slowestReader: false, slowestReader / 2: true} {
-		synctest.Test(t, func(t *testing.T) {
-			d := &download{w: &slowLine{ResponseWriter: httptest.NewRecorder(), speed: speed}, patience: readerPatience}
-			for start, piece := time.Now(), make([]byte, 4096); time.Since(start) < 3*readerPatience && !d.dropped; {
-				_, _ = d.Write(piece)
-			}
-			if d.dropped != want {
-				t.Errorf("at %d bytes a second: dropped %v", speed, d.dropped)
-			}
-		})
-	}
 }

@@ -4,24 +4,49 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/web/internal/request"
 )
 
-// forms is what the operators' forms remember. Both sides of the site share it.
-type forms struct {
-	limiter  *limiter
-	removing sync.Mutex // one removal is weighed and made at a time
-
-	removalTime time.Duration
+// notice is the answer to a form.
+type notice struct {
+	Status  int
+	Message string
 }
 
-func newForms() *forms {
-	return &forms{limiter: newLimiter(), removalTime: discreetRemovalTime}
+// Refused reports whether nothing was done.
+func (n notice) Refused() bool { return n.Status >= http.StatusBadRequest }
+
+// hostForm serves a form that names a host. A browser gets the operators' page
+// with the answer on it, and any other client one line of text.
+func (s *side) hostForm(act func(*http.Request, stargazer.Host) (notice, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var done notice
+		host, err := s.postedHost(w, r)
+		if err == nil {
+			done, err = act(r, host)
+		}
+		tell := func(n notice) error {
+			if strings.Contains(r.Header.Get("Accept"), "text/html") {
+				return s.showOperators(w, r, operatorsPage{Notice: n}, host)
+			}
+			request.Send(w, n.Status, "text/plain; charset=utf-8", []byte(n.Message+"\n"))
+			return nil
+		}
+		request.Serve(s.config.Log, func(http.ResponseWriter, *http.Request) error {
+			if err != nil {
+				return err
+			}
+			return tell(done)
+		}, func(_ http.ResponseWriter, _ *http.Request, refused *request.Refusal) error {
+			return tell(noticeOf(refused))
+		})(w, r)
+	}
 }
 
 // formLimit is how often a form may be sent. Each has allowances of its own.
@@ -40,30 +65,33 @@ var (
 // subscriber may hold all of its 65,536 networks.
 const clientsPerSite = 3
 
-func (s *Site) admit(r *http.Request, limit formLimit) error {
+// admit counts a request against the limits of its form, or refuses it.
+func (s *side) admit(r *http.Request, limit formLimit) error {
 	client := clientOf(r, s.config.TrustedProxies)
 	return s.allow(r, "too many requests of this kind",
-		claim{limit.name + " client " + networkOf(client, 64), limit.client},
-		claim{limit.name + " site " + networkOf(client, 48), rate{limit.client.burst * clientsPerSite, limit.client.interval / clientsPerSite}},
-		claim{limit.name, limit.all})
+		allowance{limit.name + " client " + networkOf(client, 64), limit.client},
+		allowance{limit.name + " site " + networkOf(client, 48), rate{limit.client.burst * clientsPerSite, limit.client.interval / clientsPerSite}},
+		allowance{limit.name, limit.all})
 }
 
-func (s *Site) allow(r *http.Request, problem string, claims ...claim) error {
+func (s *side) allow(r *http.Request, problem string, allowances ...allowance) error {
 	now, err := s.config.Store.Now(r.Context())
 	if err != nil {
 		return err
 	}
-	if wait := s.forms.limiter.take(now, claims...); wait > 0 {
+	if wait := s.limiter.take(now, allowances...); wait > 0 {
 		return tooMany(problem, wait)
 	}
 	return nil
 }
 
 func tooMany(problem string, wait time.Duration) error {
-	return &refusal{Status: http.StatusTooManyRequests, Message: problem + "; try again in " + roughly(wait), retryAfter: wait}
+	return &request.Refusal{Status: http.StatusTooManyRequests, Message: problem + "; try again in " + roughly(wait), RetryAfter: wait}
 }
 
-func forbidden(reason string) error { return &refusal{Status: http.StatusForbidden, Message: reason} }
+func forbidden(reason string) error {
+	return &request.Refusal{Status: http.StatusForbidden, Message: reason}
+}
 
 const (
 	maxHostForm = 8 << 10
@@ -72,8 +100,13 @@ const (
 
 // readForm fills r.Form from a body of at most limit bytes.
 func readForm(w http.ResponseWriter, r *http.Request, limit int64) error {
+	// Under our Referrer-Policy, browsers send our own forms with this origin. Over
+	// plain HTTP they send no Sec-Fetch-Site either, so the check would refuse them.
+	if r.Header.Get("Origin") == "null" {
+		r.Header.Del("Origin")
+	}
 	// Another site could otherwise spend the allowances of all its readers.
-	if r.Header.Get("Sec-Fetch-Site") == "cross-site" {
+	if http.NewCrossOriginProtection().Check(r) != nil {
 		return forbidden("this form cannot be sent from another site")
 	}
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(formTimeout)) // only a real connection has one
@@ -83,20 +116,20 @@ func readForm(w http.ResponseWriter, r *http.Request, limit int64) error {
 		err = r.ParseMultipartForm(limit)
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return &refusal{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the form is larger than %s", humanize.IBytes(uint64(limit)))}
+		return &request.Refusal{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the form is larger than %s", humanize.IBytes(uint64(limit)))}
 	}
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return badParameter("form", "could not be read; send it URL-encoded")
+		return request.BadParameter("form", "could not be read; send it URL-encoded")
 	}
 	return nil
 }
 
-func (s *Site) postedHost(w http.ResponseWriter, r *http.Request) (stargazer.Host, error) {
+func (s *side) postedHost(w http.ResponseWriter, r *http.Request) (stargazer.Host, error) {
 	if err := readForm(w, r, maxHostForm); err != nil {
 		return "", err
 	}
 	if len(r.Form["host"]) != 1 {
-		return "", badParameter("host", "must be given once, as in host=social.example")
+		return "", request.BadParameter("host", "must be given once, as in host=social.example")
 	}
-	return s.typedHost(r.Form.Get("host"))
+	return request.TypedHost(s.config.Names, r.Form.Get("host"))
 }

@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
-	"unique"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/language/display"
-
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/web/internal/request"
 )
 
 // menu is a choice among the values of one parameter.
@@ -26,45 +22,33 @@ const longestMenu = 150
 
 var anyValue = menuOption{"", "Any"}
 
-func (c *census) menus(f filter, order listOrder) []menu {
-	// Counting by handle first hashes each distinct value once.
-	programs, kinds, places := map[unique.Handle[program]]int{}, map[unique.Handle[traits]]int{}, map[unique.Handle[stargazer.Location]]int{}
-	for _, e := range c.entries {
-		programs[e.program]++
-		kinds[e.traits]++
-		places[e.location]++
+// sortParam returns the order that is asked for, or the default one.
+func sortParam(p *request.Params) census.Order {
+	var names []string
+	for _, order := range census.Orders {
+		names = append(names, order.Name)
 	}
-	software, languages, countries := map[string]int{}, map[string]int{}, map[string]int{}
-	for program, n := range programs {
-		software[program.Value().software] += n
+	return census.Orders[max(slices.Index(names, p.OneOf("sort", names...)), 0)]
+}
+
+func menusOf(counts census.Facets, f census.Filter, order census.Order) []menu {
+	sorting := menu{Name: "sort", Label: "Order", Chosen: order.Name}
+	for _, order := range census.Orders {
+		sorting.Options = append(sorting.Options, menuOption{order.Name, order.Label})
 	}
-	for place, n := range places {
-		countries[place.Value().Country] += n
-	}
-	for kind, n := range kinds {
-		for tag := range strings.FieldsSeq(kind.Value().languages) {
-			base, _, _ := strings.Cut(tag, "-")
-			languages[base] += n
-		}
-	}
-	sorting := menu{Name: "sort", Label: "Order", Chosen: order.name}
-	for _, order := range listOrders {
-		sorting.Options = append(sorting.Options, menuOption{order.name, order.label})
-	}
-	open, _ := f.openRegistrations.MarshalJSON()
+	open, _ := f.OpenRegistrations.MarshalJSON()
 	return []menu{
-		{"software", "Software", f.software, commonest(software, f.software, func(name string) string { return name })},
-		{"country", "Country", f.country, commonest(countries, f.country, countryName)},
-		{"language", "Language", f.language, commonest(languages, f.language, languageName)},
+		{"software", "Software", f.Software, commonest(counts.Software, f.Software, func(name string) string { return name })},
+		{"country", "Country", f.Country, commonest(counts.Countries, f.Country, countryName)},
+		{"language", "Language", f.Language, commonest(counts.Languages, f.Language, languageName)},
 		{"open_registrations", "Registrations", string(open), []menuOption{anyValue, {"true", "Open"}, {"false", "Closed"}}},
-		{"status", "Status", string(f.status), []menuOption{anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}}},
+		{"status", "Status", string(f.Status), []menuOption{anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}}},
 		sorting,
 	}
 }
 
 // commonest returns the commonest values and the chosen one, by label.
 func commonest(counts map[string]int, chosen string, label func(string) string) []menuOption {
-	delete(counts, "")
 	values := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	values = values[:min(len(values), longestMenu)]
 	if chosen != "" && !slices.Contains(values, chosen) {
@@ -74,14 +58,6 @@ func commonest(counts map[string]int, chosen string, label func(string) string) 
 	for _, value := range values {
 		options = append(options, menuOption{value, label(value)})
 	}
-	slices.SortFunc(options[1:], func(a, b menuOption) int { return cmp.Compare(fold(a.Label), fold(b.Label)) })
+	slices.SortFunc(options[1:], func(a, b menuOption) int { return cmp.Compare(census.Normalize(a.Label), census.Normalize(b.Label)) })
 	return options
-}
-
-func languageName(tag string) string {
-	parsed, err := language.Raw.Parse(tag)
-	if err != nil {
-		return tag
-	}
-	return cmp.Or(display.English.Tags().Name(parsed), tag)
 }

@@ -69,6 +69,7 @@ func withRecord(present bool) func(*Config) {
 }
 
 func TestAnOperatorLearnsWhyAndOnlyTheHostIsKept(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		visitAs(db, "a.test", 1234, func(r *stargazer.Report) {
 			r.Peers, r.Steps = []stargazer.Host{"peer.test"}, []stargazer.Step{{Path: "/nodeinfo/<i>", Status: 203, Note: "A note."}}
@@ -97,6 +98,7 @@ func TestAnOperatorLearnsWhyAndOnlyTheHostIsKept(t *testing.T) {
 }
 
 func TestTheRobotsBoxSaysWhatAVisitWouldDo(t *testing.T) {
+	t.Parallel()
 	f := serve(t, storetest.SQLite.Open(t))
 	doing := regexp.MustCompile(`(read|leave) it<`)
 	for _, c := range []struct{ robots, paths, says string }{
@@ -126,6 +128,7 @@ func TestTheRobotsBoxSaysWhatAVisitWouldDo(t *testing.T) {
 }
 
 func TestAVisitRequestWaitsOutTheWeek(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		db.Visit(stargazer.Report{Host: "out.test", Outcome: stargazer.KeptOutByName})
 		db.Visit(storetest.Described("a.test", 500))
@@ -155,6 +158,7 @@ func TestAVisitRequestWaitsOutTheWeek(t *testing.T) {
 }
 
 func TestAVisitRequestThatIsHeldBackGetsTheTrueDate(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	for i := range stargazer.MissesPerDomain {
 		db.Visit(stargazer.Report{Host: stargazer.Host(fmt.Sprintf("n%d.busy.test", i)), Outcome: stargazer.Failed})
@@ -173,6 +177,7 @@ func TestAVisitRequestThatIsHeldBackGetsTheTrueDate(t *testing.T) {
 }
 
 func TestAnAccountDomainLeadsToItsServer(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	for _, host := range []stargazer.Host{"claimant.test", "social.split.test"} {
 		visitAs(db, host, int64(10*len(host)), func(r *stargazer.Report) { r.OwnDomain, r.Description.Software = "split.test", string(host[:6]) })
@@ -188,6 +193,7 @@ func TestAnAccountDomainLeadsToItsServer(t *testing.T) {
 }
 
 func TestAServersPageShowsTheAdminsWord(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("a.test", 500))
 	f := serve(t, db)
@@ -199,6 +205,7 @@ func TestAServersPageShowsTheAdminsWord(t *testing.T) {
 }
 
 func TestRemovalFollowsTheRecordInDNS(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		world, err := lab.Start(db.Clock)
 		db.Must(err)
@@ -249,18 +256,19 @@ func TestRemovalFollowsTheRecordInDNS(t *testing.T) {
 }
 
 func TestMadeUpNamesUnderOneDomainAreBounded(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		db.Visit(storetest.Described("real.wild.test", 500))
 		db.Visit(stargazer.Report{Host: "out.wild.test", Outcome: stargazer.KeptOutByName})
 		f := serve(t, db, withRecord(true))
-		for i := range strangersRemoved {
+		for i := range maxUnvisitedRemovals {
 			f.answered(f.post("/removal-requests", fmt.Sprintf("host=r%d.wild.test", i), forwardedFor, nthClient(i)), http.StatusOK)
 		}
 		f = serve(t, db, withRecord(true)) // a restart forgives nothing
 		f.answered(f.post("/removal-requests", "host=more.wild.test"), http.StatusForbidden, "never visited")
 		f.expect("/servers/more.wild.test", http.StatusNotFound)
 
-		for i := range strangersWaiting {
+		for i := range maxUnknownRequests {
 			f.answered(f.post("/visit-requests", fmt.Sprintf("host=v%d.wild.test", i), forwardedFor, nthClient(i)), http.StatusAccepted)
 		}
 		f.answered(f.post("/visit-requests", "host=more.wild.test"), http.StatusTooManyRequests, "under this domain")
@@ -272,6 +280,7 @@ func TestMadeUpNamesUnderOneDomainAreBounded(t *testing.T) {
 }
 
 func TestFormsAreLimitedPerClientAndInAll(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	f := serve(t, db, withRecord(false))
 	for path, limit := range map[string]formLimit{"/visit-requests": visitLimit, "/removal-requests": removalLimit, "/robots-checks": robotsLimit} {
@@ -299,17 +308,19 @@ func TestFormsAreLimitedPerClientAndInAll(t *testing.T) {
 }
 
 func TestTheLimiterForgetsClients(t *testing.T) {
+	t.Parallel()
 	l, now := newLimiter(), storetest.Start
 	for i := range 5000 {
 		now = now.Add(100 * time.Millisecond)
-		l.take(now, claim{nthClient(i), rate{5, time.Minute}}, claim{"all", rate{10, time.Second}})
-		if most := 1 + 10 + 60; len(l.whole) > most {
-			t.Fatalf("%d allowances are remembered", len(l.whole))
+		l.take(now, allowance{nthClient(i), rate{5, time.Minute}}, allowance{"all", rate{10, time.Second}})
+		if most := 1 + 10 + 60; len(l.refilled) > most {
+			t.Fatalf("%d allowances are remembered", len(l.refilled))
 		}
 	}
 }
 
 func TestBadFormsAreRefused(t *testing.T) {
+	t.Parallel()
 	f := serve(t, storetest.SQLite.Open(t), withRecord(true))
 	for _, path := range []string{"/visit-requests", "/removal-requests"} {
 		for _, form := range []string{"", "host=", "host=@alice", "host=%zzalice", "host=a.test&host=b.test", "host=alice.local"} {
@@ -325,6 +336,26 @@ func TestBadFormsAreRefused(t *testing.T) {
 	f.answered(f.post("/visit-requests", multipart, "Content-Type", "multipart/form-data; boundary=b"), http.StatusAccepted)
 }
 
+func TestOnlyOurOwnPagesMaySendAForm(t *testing.T) {
+	t.Parallel()
+	f := serve(t, storetest.SQLite.Open(t))
+	for name, c := range map[string]struct {
+		site, origin string
+		status       int
+	}{
+		"our page":                       {"same-origin", "null", http.StatusOK},
+		"our page over plain HTTP":       {"", "null", http.StatusOK},
+		"no browser":                     {"", "", http.StatusOK},
+		"another site":                   {"cross-site", "null", http.StatusForbidden},
+		"another host of our domain":     {"same-site", "null", http.StatusForbidden},
+		"another site in an old browser": {"", "https://other.example", http.StatusForbidden},
+	} {
+		if got := f.post("/robots-checks", "robots=", "Sec-Fetch-Site", c.site, "Origin", c.origin); got.status != c.status {
+			t.Errorf("%s: status %d, want %d", name, got.status, c.status)
+		}
+	}
+}
+
 func clientBehind(peer string, proxies []netip.Prefix, headers ...string) string {
 	r := httptest.NewRequest(http.MethodPost, "/", nil)
 	r.RemoteAddr, r.Header[forwardedFor] = peer, headers
@@ -332,6 +363,7 @@ func clientBehind(peer string, proxies []netip.Prefix, headers ...string) string
 }
 
 func TestOnlyProxiesNameTheClient(t *testing.T) {
+	t.Parallel()
 	named := []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32"), netip.MustParsePrefix("198.51.100.0/24")}
 	for name, c := range map[string]struct{ got, want string }{
 		"no proxy":              {clientBehind("192.0.2.1:9", nil, "192.0.2.2"), "192.0.2.1"},

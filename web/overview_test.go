@@ -3,7 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,6 +28,7 @@ func (f fixture) reads(path, id string, texts ...string) {
 }
 
 func TestGrowthTellsDiscoveryFromRealGrowth(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
 		db.Visit(storetest.Described("a.test", 500))
@@ -45,6 +46,7 @@ func TestGrowthTellsDiscoveryFromRealGrowth(t *testing.T) {
 }
 
 func TestThePlacesAndSharesOfACensus(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		placed := func(host stargazer.Host, accounts int64, location stargazer.Location) {
 			report := storetest.Described(host, accounts)
@@ -73,6 +75,7 @@ func TestThePlacesAndSharesOfACensus(t *testing.T) {
 }
 
 func TestSoftwareHasAPageOfVersions(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
 		f.expect("/software", http.StatusOK, "will be ranked")
@@ -96,14 +99,15 @@ func TestSoftwareHasAPageOfVersions(t *testing.T) {
 }
 
 func TestTheTimeMachineKeepsThePageAndItsParameters(t *testing.T) {
+	t.Parallel()
 	now := time.Date(2030, 3, 1, 12, 0, 0, 0, time.UTC)
-	r := httptest.NewRequest(http.MethodGet, "/servers/a.test?q=a%26b&page=3&at=2030-02-20", nil)
-	past := whenOf(r, now.AddDate(0, 0, -9), now)
+	query := url.Values{"q": {"a&b"}, "page": {"3"}, "at": {"2030-02-20"}}
+	past := whenOf("/servers/a.test", query, now.AddDate(0, 0, -9), now)
 	if want := []whenStep{{"7 days", "./../servers/a.test?at=2030-02-27&q=a%26b"}}; !slices.Equal(past.Later, want) ||
 		len(past.Earlier) != 2 || past.Present != "./../servers/a.test?q=a%26b" || past.At() != "2030-02-20" {
 		t.Errorf("in the past: %+v", past)
 	}
-	if future := whenOf(r, now.Add(time.Hour), now); future.Past || future.Later != nil || future.At() != "" {
+	if future := whenOf("/servers/a.test", query, now.Add(time.Hour), now); future.Past || future.Later != nil || future.At() != "" {
 		t.Errorf("in the future: %+v", future)
 	}
 	f := serve(t, storetest.SQLite.Open(t))
@@ -112,8 +116,9 @@ func TestTheTimeMachineKeepsThePageAndItsParameters(t *testing.T) {
 }
 
 func TestFailingPartnersAreKeptForAPaceButNotPastARemoval(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, f := openBooks(t, db), serve(t, db, withEvents).private()
+		b, f := countTraffic(t, db), serve(t, db, withEvents).private()
 		b.count(sent("a.test", 410, 2, 5))
 		f.reads("/stargazing", "exchange", "a.test Inbox gone (404, 410) 2 2")
 		b.count(sent("a.test", 410, 1, 5), sent("b.test", 503, 1, 5))
@@ -124,83 +129,4 @@ func TestFailingPartnersAreKeptForAPaceButNotPastARemoval(t *testing.T) {
 		db.Must(db.Forget(t.Context(), "a.test"))
 		f.lacks("/stargazing", "a.test")
 	})
-}
-
-func TestAClosedDayIsReadAgainOnlyWhenARowComesOrGoes(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, ledger := openBooks(t, db), newLedger(db.Store, false)
-		db.Visit(storetest.Described("a.test", 500))
-		db.Visit(storetest.Described("b.test", 500))
-		b.count(received("a.test", "Like", 2), received("b.test", "Like", 1))
-		b.nextDay()
-		rows := func(want int) *traffic {
-			t.Helper()
-			day, err := ledger.day(t.Context(), "2030-01-07", db.Clock.Now())
-			if db.Must(err); len(day.named) != want {
-				t.Fatalf("the rows are %+v, want %d", day.named, want)
-			}
-			return &day.named[0]
-		}
-		first := rows(2)
-		db.Visit(storetest.Described("b.test", 600))
-		db.Visit(storetest.Described("stranger.test", 600))
-		if rows(2) != first {
-			t.Error("the day was read again")
-		}
-		db.Visit(storetest.Described("b.test", 50))
-		rows(1)
-		db.Visit(storetest.Described("b.test", 600))
-		rows(2)
-		db.Must(db.Forget(t.Context(), "b.test"))
-		rows(1)
-	})
-}
-
-// BenchmarkFrontPage has one server change a minute, and visitors at two rates.
-func BenchmarkFrontPage(b *testing.B) {
-	for _, engine := range storetest.Engines {
-		b.Run(engine.Name, func(b *testing.B) {
-			db := engine.Open(b)
-			db.Fill(30_000)
-			openBooks(b, db).trade(5000, failingDays)
-			site, err := New(Config{Store: db.Store, EventsOn: true, PublishExchange: true})
-			db.Must(err)
-			get := func(side http.Handler, path string) *httptest.ResponseRecorder {
-				r, got := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
-				r.Header.Set("Accept-Encoding", "gzip")
-				if side.ServeHTTP(got, r); got.Code != http.StatusOK {
-					b.Fatalf("%s: status %d", path, got.Code)
-				}
-				return got
-			}
-			public, private, changed := site.Public(), site.Private(), 0
-			for _, c := range []struct {
-				name      string
-				side      http.Handler
-				perMinute int
-			}{{"public", public, 60}, {"public", public, 1}, {"private", private, 60}, {"private", private, 1}} {
-				b.Run(fmt.Sprintf("%s/%d a minute", c.name, c.perMinute), func(b *testing.B) {
-					weight := get(c.side, "/stargazing").Body.Len()
-					for name := range site.views.static {
-						weight += get(c.side, "/static/"+name).Body.Len()
-					}
-					var times []time.Duration
-					for b.Loop() {
-						if db.Clock.Advance(time.Minute / time.Duration(c.perMinute)); len(times)%c.perMinute == 0 {
-							changed++
-							db.Visit(storetest.Described(stargazer.Host(fmt.Sprintf("new%d.test", changed)), 500))
-						}
-						start := time.Now()
-						get(c.side, "/stargazing")
-						times = append(times, time.Since(start))
-					}
-					slices.Sort(times)
-					b.ReportMetric(0, "ns/op")
-					b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
-					b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
-					b.ReportMetric(float64(weight)/1024, "KiB")
-				})
-			}
-		})
-	}
 }

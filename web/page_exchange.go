@@ -1,34 +1,37 @@
 package web
 
 import (
-	"cmp"
+	"context"
 	"net/http"
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/web/chart"
+	"example.org/stargazer/web/internal/request"
 )
 
-const rowsPerPage = 500
+const (
+	rowsPerPage = 500
+	busiestRows = 10 // on the front page
+)
 
 // dayView is a day of exchange with some of its rows.
 type dayView struct {
 	frame
-	Day                   stargazer.Day
-	Counted, Open, Capped bool
-	OnlyTap               bool
-	Total                 traffic
-	Rows                  []traffic
-	Others                traffic
-	Named                 int64 // servers with a row, shown or not
-	Unshown               int64
+	census.ExchangeDay
+	OnlyTap bool
+	Rows    []census.Traffic
+	Named   int64 // servers with a row, shown or not
+	Unshown int64
 }
 
-func (s *Site) dayView(page frame, day *exchangeDay, now time.Time, skip, limit int) dayView {
-	rows := day.rows(skip, limit)
+// dayView shows up to limit servers, after skipping the busiest.
+func (s *side) dayView(page frame, day census.ExchangeDay, skip, limit int) dayView {
+	rows := day.Servers[skip:min(skip+limit, len(day.Servers))]
 	return dayView{
-		frame: page, Day: day.Day, Counted: day.Counted, Open: day.Day >= stargazer.DayOf(now), Capped: day.Capped,
-		OnlyTap: s.config.Tap && !s.config.EventsOn, Total: day.total(), Rows: rows, Others: day.others(),
-		Named: int64(len(day.named)), Unshown: int64(len(day.named) - len(rows)),
+		frame: page, ExchangeDay: day, OnlyTap: s.config.Tap && !s.config.EventsOn,
+		Rows: rows, Named: int64(len(day.Servers)), Unshown: int64(len(day.Servers) - len(rows)),
 	}
 }
 
@@ -38,35 +41,54 @@ type exchangePage struct {
 	Page, Pages, Previous, Next int           // likewise 0
 }
 
-func (s *Site) exchangePage(w http.ResponseWriter, r *http.Request) error {
-	p := paramsOf(r)
-	date, number := p.day(), p.number("page", 1, stargazer.HostsPerDay/rowsPerPage)
-	if err := p.check(); err != nil {
-		return err
-	}
-	now, err := s.config.Store.Now(r.Context())
+func (s *side) exchangePage(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	date, number := p.Day(), p.Number("page", 1, stargazer.HostsPerDay/rowsPerPage)
+	now, err := p.CheckNow(s.config.Store)
 	if err != nil {
 		return err
 	}
-	newest := s.ledger.newest(now)
-	day, err := s.ledger.day(r.Context(), cmp.Or(date, newest), now)
+	newest := s.name.LastDay(now)
+	day, err := s.census.Exchange(r.Context(), s.name, date, now)
 	if err != nil {
 		return err
 	}
-	pages := max((len(day.named)+rowsPerPage-1)/rowsPerPage, 1)
+	pages := max((len(day.Servers)+rowsPerPage-1)/rowsPerPage, 1)
 	number = min(number, pages) // removals shorten a day
 	page := exchangePage{
-		dayView: s.dayView(s.frame(r, "Exchange on "+dayWords(day.Day)), day, now, (number-1)*rowsPerPage, rowsPerPage),
+		dayView: s.dayView(s.frame(r, "Exchange on "+dayWords(day.Day)), day, (number-1)*rowsPerPage, rowsPerPage),
 		Page:    number, Pages: pages, Previous: number - 1,
 	}
 	if number < pages {
 		page.Next = number + 1
 	}
-	if day.Day > firstDay {
+	if day.Day > request.FirstDay {
 		page.Earlier = min(day.Day.Plus(-1), newest)
 	}
 	if day.Day < newest {
 		page.Later = day.Day.Plus(1)
 	}
 	return s.views.render(w, http.StatusOK, "exchange", page)
+}
+
+// exchangeSection is the front page's exchange: the latest day that was
+// counted, and the days before it.
+type exchangeSection struct {
+	dayView
+	Counting    bool
+	Chart       chart.Days
+	Failing     []census.Traffic // on the private side
+	FailingDays int64
+}
+
+func (s *side) exchangeSection(ctx context.Context, page frame, now time.Time) (exchangeSection, error) {
+	days, err := s.census.RecentExchange(ctx, s.name, chart.DaysShown, now)
+	if err != nil {
+		return exchangeSection{}, err
+	}
+	failing, err := s.census.Failing(ctx, s.name, now)
+	return exchangeSection{
+		dayView: s.dayView(page, days[len(days)-1], 0, busiestRows), Counting: s.config.Tap || s.config.EventsOn,
+		Chart: chart.DaysOf(days), Failing: failing, FailingDays: census.FailingDays,
+	}, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/web/internal/request"
 )
 
 type methodPage struct {
@@ -48,18 +49,21 @@ WHERE status = 'up' AND NOT suspect
 		at.Format(time.DateTime+".000"), stargazer.FreshFor/(24*time.Hour))
 }
 
-func (s *Site) method(w http.ResponseWriter, r *http.Request) error {
-	edition, now, err := s.edition(r)
+func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	at := p.At()
+	now, err := p.CheckNow(s.config.Store)
 	if err != nil {
 		return err
 	}
+	edition := export.Edition{At: at, License: s.config.DataLicense, Simulated: s.config.Simulated, Exchange: s.shows.Exchange}.AsOf(now)
 	shown, cited := edition.At, edition
 	if shown.IsZero() {
 		shown, cited.At = now, stargazer.DayOf(now).Start().Add(-time.Millisecond)
 	}
 	promises := s.promises()
 	page := methodPage{
-		frame: s.frame(r, "Data and method"), When: whenOf(r, edition.At, now), Edition: edition, Query: totalsQuery(shown),
+		frame: s.frame(r, "Data and method"), When: whenOf("/method", r.URL.Query(), edition.At, now), Edition: edition, Query: totalsQuery(shown),
 		Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
 		Promises: promises,
 		Rules: countingRules{

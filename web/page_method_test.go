@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	f := serve(t, db, func(c *Config) { c.DataLicense = "CC0-1.0" })
 	f.expect("/method", http.StatusOK, `href="./export/snapshots.parquet"`, "CC0-1.0", "GoToSocial, snac, Forgejo", "robots.txt lives on another host", "from peer lists",
@@ -21,6 +22,7 @@ func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
 }
 
 func TestTheStatedThresholdsAreTheRules(t *testing.T) {
+	t.Parallel()
 	const unknown = -1
 	stated := stargazer.Believable()
 	reading := func(software string, accounts, active, posts, peers int64) stargazer.Server {

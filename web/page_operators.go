@@ -9,91 +9,92 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/web/internal/request"
 )
 
 type operatorsPage struct {
 	frame
 	Promises    promises
 	Notice      notice
-	Standing    standing // of the host that was asked for, if one was
+	Report      hostReport // of the host that was asked for, if one was
 	Robots      robotsCheck
 	Label, Text string // of the TXT record
 }
 
 // ServerAt lets the page share a template with a server's page.
-func (p operatorsPage) ServerAt() stargazer.Host { return p.Standing.ServerAt }
+func (p operatorsPage) ServerAt() stargazer.Host { return p.Report.ServerAt }
 
-// standing is what anyone may learn of a name. It is the same whether or not a
+// hostReport is what anyone may learn of a name. It is the same whether or not a
 // peer list names it, and never says why a visit was or will be made.
-type standing struct {
+type hostReport struct {
 	serverView
 	Visit     stargazer.Visit // with no outcome if there was none
-	Earliest  time.Time       // zero if nothing but its turn holds a visit back
+	Earliest  time.Time       // zero if a visit waits only for its place in the queue
 	Removed   bool
 	ServerAt  stargazer.Host // the listed server that gives this name as the domain of its accounts
 	Requested bool
-	VisitBar  string
+	VisitBar  string // why no visit may be requested, if so
 }
 
-func (s *Site) standingOf(ctx context.Context, host stargazer.Host) (standing, error) {
-	server, err := s.serverOrNone(ctx, host, time.Time{})
-	st := standing{serverView: server, VisitBar: s.visitBar(server)}
+func (s *side) hostReport(ctx context.Context, host stargazer.Host) (hostReport, error) {
+	server, err := s.census.Server(ctx, host, time.Time{})
+	report := hostReport{serverView: serverView{server}, VisitBar: s.visitBar(server)}
 	if err != nil {
-		return st, err
+		return report, err
 	}
 	if server.Status != stargazer.Alias {
-		if st.ServerAt, err = s.config.Store.ServerOfDomain(ctx, host); err != nil {
-			return st, err
+		if report.ServerAt, err = s.config.Store.ServerOfDomain(ctx, host); err != nil {
+			return report, err
 		}
 	}
-	if st.Visit, err = s.config.Store.LastVisit(ctx, host); err != nil && !errors.Is(err, store.ErrNotFound) {
-		return st, err
+	if report.Visit, err = s.config.Store.LastVisit(ctx, host); err != nil && !errors.Is(err, store.ErrNotFound) {
+		return report, err
 	}
 	hold, err := s.config.Store.Hold(ctx, host)
 	if err != nil {
-		return st, err
+		return report, err
 	}
 	queued, err := s.config.Store.Queued(ctx, host)
-	st.Earliest, st.Removed, st.Requested = hold.Until, hold.Removed, queued.Requested
+	report.Earliest, report.Removed, report.Requested = hold.Until, hold.Removed, queued.Requested
 	if server.Status == stargazer.OptedOut && !hold.Until.After(queued.Earliest) {
-		st.Earliest = time.Time{} // it would tell when the server was last visited
+		report.Earliest = time.Time{} // it would tell when the server was last visited
 	}
-	return st, err
+	return report, err
 }
 
-func (s *Site) operatorsPage(w http.ResponseWriter, r *http.Request) error {
-	p := paramsOf(r)
-	typed := p.text("host")
-	err := p.check()
+func (s *side) operatorsPage(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	typed := p.Text("host")
+	err := p.Check()
 	var host stargazer.Host
 	if err == nil && typed != "" {
-		host, err = s.typedHost(typed)
+		host, err = request.TypedHost(s.config.Names, typed)
 	}
 	return s.showOperators(w, r, operatorsPage{Notice: noticeOf(err)}, host)
 }
 
 // lookUp takes what was typed in a body, so that a handle is in no address that
 // a proxy logs or a browser remembers.
-func (s *Site) lookUp(w http.ResponseWriter, r *http.Request) error {
+func (s *side) lookUp(w http.ResponseWriter, r *http.Request) error {
 	host, err := s.postedHost(w, r)
 	if err != nil {
 		return s.showOperators(w, r, operatorsPage{Notice: noticeOf(err)}, "")
 	}
-	seeOther(w, rootOf(r)+"operators?host="+string(host))
+	redirect(http.StatusSeeOther, rootOf(r.URL.EscapedPath())+"operators?host="+string(host))(w, r)
 	return nil
 }
 
-// noticeOf words the fault in a form, if there is one.
+// noticeOf returns the notice for a fault in a form, if there is one.
 func noticeOf(fault error) notice {
-	if refused, ok := errors.AsType[*refusal](fault); ok {
+	if refused, ok := errors.AsType[*request.Refusal](fault); ok {
 		return notice{refused.Status, refused.Message}
 	}
 	return notice{}
 }
 
-func (s *Site) showOperators(w http.ResponseWriter, r *http.Request, page operatorsPage, host stargazer.Host) (err error) {
-	if page.Standing.Host = host; host != "" && s.shows.Census {
-		if page.Standing, err = s.standingOf(r.Context(), host); err != nil {
+func (s *side) showOperators(w http.ResponseWriter, r *http.Request, page operatorsPage, host stargazer.Host) (err error) {
+	if page.Report.Host = host; host != "" && s.shows.Census {
+		if page.Report, err = s.hostReport(r.Context(), host); err != nil {
 			return err
 		}
 	}

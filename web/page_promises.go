@@ -1,6 +1,46 @@
 package web
 
-import "net/http"
+import (
+	"net/http"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// promises holds the values that the crawler works by, for the text that states them.
+type promises struct {
+	stargazer.Schedule
+	Visiting, Crawl    bool
+	UserAgent, Contact string
+	Token, OptOutRules string
+
+	OptOutLabel, OptOutValue string
+
+	RobotsPath, WellKnownPath, InstanceV2Path, InstanceV1Path, PeersPath string
+
+	MaxRobotsBytes, MaxDocumentBytes, MaxPeersBytes uint64
+	RequestTimeout, MaxCrawlDelay                   time.Duration
+
+	MaxRedirects, MissesPerDomain, MissesPerLiveServer, SmallBelow, PrivateDays int64
+}
+
+func (s *side) promises() promises {
+	return promises{
+		Schedule: s.config.Store.Schedule(), Visiting: s.config.PublicURL != "", Crawl: s.config.Crawl,
+		UserAgent: stargazer.UserAgent(s.config.Version, s.config.PublicURL), Contact: s.config.Contact,
+		Token: stargazer.Token, OptOutRules: stargazer.OptOutRules,
+		OptOutLabel: stargazer.OptOutLabel, OptOutValue: stargazer.OptOutValue,
+
+		RobotsPath: stargazer.RobotsPath, WellKnownPath: stargazer.WellKnownPath,
+		InstanceV2Path: stargazer.InstanceV2Path, InstanceV1Path: stargazer.InstanceV1Path, PeersPath: stargazer.PeersPath,
+
+		MaxRobotsBytes: stargazer.MaxRobotsBytes, MaxDocumentBytes: stargazer.MaxDocumentBytes, MaxPeersBytes: stargazer.MaxPeersBytes,
+		RequestTimeout: stargazer.RequestTimeout, MaxCrawlDelay: stargazer.MaxCrawlDelay,
+
+		MaxRedirects: stargazer.MaxRedirects, MissesPerDomain: stargazer.MissesPerDomain,
+		MissesPerLiveServer: stargazer.MissesPerLiveServer, SmallBelow: stargazer.SmallBelow, PrivateDays: stargazer.PrivateDays,
+	}
+}
 
 // promisesPage is the front page of a side that shows no census.
 type promisesPage struct {
@@ -8,6 +48,6 @@ type promisesPage struct {
 	Promises promises
 }
 
-func (s *Site) promisesPage(w http.ResponseWriter, r *http.Request) error {
+func (s *side) promisesPage(w http.ResponseWriter, r *http.Request) error {
 	return s.views.render(w, http.StatusOK, "promises", promisesPage{s.frame(r, "Stargazing"), s.promises()})
 }

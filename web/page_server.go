@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/web/internal/request"
 )
 
 type serverPage struct {
@@ -15,32 +16,25 @@ type serverPage struct {
 	Present  serverView
 	Aliases  []stargazer.Host
 	ServerAt stargazer.Host // the listed server that gives this name as the domain of its accounts
-	Story    story
+	History  serverHistory
 }
 
-func (s *Site) serverPage(w http.ResponseWriter, r *http.Request) error {
-	host, err := s.hostInPath(r)
-	if err != nil {
-		return err
-	}
-	ctx, p := r.Context(), paramsOf(r)
-	at := p.at()
-	if err := p.check(); err != nil {
-		return err
-	}
-	now, err := s.config.Store.Now(ctx)
+func (s *side) serverPage(w http.ResponseWriter, r *http.Request) error {
+	ctx, p := r.Context(), request.ParamsOf(r)
+	host, at := p.PathHost(s.config.Names), p.At()
+	now, err := p.CheckNow(s.config.Store)
 	if err != nil {
 		return err
 	}
 	page := serverPage{
 		frame: s.frame(r, string(host)), Promises: s.promises(),
-		When: whenOf(addressed(r, "/servers/"+string(host), r.URL.Query()), at, now),
+		When: whenOf("/servers/"+string(host), r.URL.Query(), at, now), // not the typed path, which may hold a handle
 	}
-	if page.Present, err = s.serverOrNone(ctx, host, time.Time{}); err != nil {
+	if page.Present.Server, err = s.census.Server(ctx, host, time.Time{}); err != nil {
 		return err
 	}
 	if page.Server = page.Present; page.When.Past {
-		if page.Server, err = s.serverOrNone(ctx, host, at); err != nil {
+		if page.Server.Server, err = s.census.Server(ctx, host, at); err != nil {
 			return err
 		}
 	}
@@ -57,7 +51,7 @@ func (s *Site) serverPage(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		page.Story = storyOf(history, page.Server.Server, at)
+		page.History = historyOf(history, page.Server.Server, at)
 		if !page.When.Past { // the store knows only those of today
 			if page.Aliases, err = s.config.Store.ConfirmedAliases(ctx, host); err != nil {
 				return err

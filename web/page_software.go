@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/web/internal/request"
 )
 
 // softwareRows bounds the page, since servers name their own software and versions.
@@ -21,26 +22,23 @@ type softwarePage struct {
 }
 
 // softwarePage takes the name as a parameter, since it may hold any character.
-func (s *Site) softwarePage(w http.ResponseWriter, r *http.Request) error {
-	p := paramsOf(r)
-	name, at := strings.ToLower(p.text("name")), p.at()
-	if err := p.check(); err != nil {
-		return err
-	}
-	now, err := s.config.Store.Now(r.Context())
+func (s *side) softwarePage(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	name, at := strings.ToLower(p.Text("name")), p.At()
+	now, err := p.CheckNow(s.config.Store)
 	if err != nil {
 		return err
 	}
-	census, err := s.censuses.at(r.Context(), at)
+	listed, err := s.census.At(r.Context(), at)
 	if err != nil {
 		return err
 	}
-	page := softwarePage{frame: s.frame(r, "Software"), When: whenOf(r, at, now)}
+	page := softwarePage{frame: s.frame(r, "Software"), When: whenOf("/software", r.URL.Query(), at, now)}
 	if name == "" {
-		page.Ranking = softwareRanking(census.summary(), softwareRows, page.frame, page.When)
+		page.Ranking = softwareRanking(listed.Summary(), softwareRows, page.frame, page.When)
 	} else {
-		totals, versions := stargazer.Versions(census.servers, name, census.at)
-		if totals.Servers > 0 { // a link must not put words of its own into our heading
+		totals, versions := census.Versions(listed.All, name, listed.At)
+		if totals.Servers > 0 { // or anyone could write our heading by making a link
 			page.Name = name
 		}
 		page.Title, page.Totals = cmp.Or(page.Name, page.Title), headlineOf(totals, page.When)

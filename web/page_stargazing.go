@@ -3,10 +3,13 @@ package web
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/web/chart"
+	"example.org/stargazer/web/internal/request"
 )
 
 const latestVisits = 10
@@ -17,17 +20,17 @@ type stargazingPage struct {
 	When     when
 	Crawl    stargazer.CrawlState
 	Totals   headline
-	Summary  stargazer.Summary
+	Summary  census.Summary
 	FreshFor time.Duration
-	Growth   growthCharts
-	World    worldMap
+	Growth   chart.Growth
+	World    chart.World
 	Located  bool
 	Promises promises
 
 	Software, Countries, AllCountries, Networks, CDNs ranking
 
 	// These are of the present alone.
-	Names    namesKnown
+	Names    census.NameCounts
 	Visits   []stargazer.Visit
 	Exchange exchangeSection
 }
@@ -41,70 +44,79 @@ type headline struct {
 
 type figure struct {
 	Label string
-	stargazer.Total
+	census.Total
 }
 
-func headlineOf(totals stargazer.Totals, when when) headline {
+func headlineOf(totals census.Totals, when when) headline {
 	return headline{when.moment, when.Past, []figure{
-		{"Servers", stargazer.Total{Sum: stargazer.CountOf(totals.Servers), Basis: totals.Basis}},
+		{"Servers", census.Total{Sum: stargazer.CountOf(totals.Servers), Basis: totals.Basis}},
 		{"Accounts", totals.Accounts},
 		{"Monthly active", totals.MonthlyActive},
 		{"Posts", totals.Posts},
 	}}
 }
 
-type namesKnown struct {
-	store.Reach
-	KeptOut int64
+// overview is the parts of the page that take long to work out, so they are kept with their census.
+type overview struct {
+	Sky           chart.Sky
+	Concentration census.Concentration
+	Ages          ranking
 }
 
-func countNames(db *store.Store) *memo[namesKnown] {
-	return newMemo(db, func(ctx context.Context, _ time.Time) (names namesKnown, err error) {
-		if names.Reach, err = db.Reach(ctx); err == nil {
-			names.KeptOut, err = db.KeptOut(ctx)
-		}
-		return names, err
+var overviewOf = census.Once(func(c *census.Census) overview {
+	o := c.Overview(chart.SkyServers)
+	return overview{chart.SkyOf(o.MostActive), o.Concentration, ageRanking(o.ByAge)}
+})
+
+// inBackground starts on a figure that census.Once keeps. A panic there is raised
+// again by the figure's next use, where it ends one request and not the process.
+func inBackground[T any](figure func(*census.Census) T, c *census.Census) (wait func()) {
+	var working sync.WaitGroup
+	working.Go(func() {
+		defer func() { _ = recover() }()
+		figure(c)
 	})
+	return working.Wait
 }
 
-func (s *Site) stargazing(w http.ResponseWriter, r *http.Request) error {
-	ctx, p := r.Context(), paramsOf(r)
-	at := p.at()
-	if p.fault != nil { // not check: links to the promises must survive the parameters that other sites add
-		return p.fault
+func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
+	ctx, p := r.Context(), request.ParamsOf(r)
+	at := p.At()
+	if p.Fault != nil { // Check would refuse the parameters that other sites add to links to our promises
+		return p.Fault
 	}
 	crawl, err := s.config.Store.CrawlState(ctx)
 	if err != nil {
 		return err
 	}
-	census, err := s.censuses.at(ctx, at)
+	listed, err := s.census.At(ctx, at)
 	if err != nil {
 		return err
 	}
-	defer startOn(census.summary)()
-	defer startOn(census.overview)()
+	defer inBackground((*census.Census).Summary, listed)()
+	defer inBackground(overviewOf, listed)()
 	page := stargazingPage{
-		frame: s.frame(r, "Stargazing"), When: whenOf(r, at, crawl.Now), Crawl: crawl,
+		frame: s.frame(r, "Stargazing"), When: whenOf("/stargazing", r.URL.Query(), at, crawl.Now), Crawl: crawl,
 		FreshFor: stargazer.FreshFor, Located: s.config.Located(), Promises: s.promises(),
 	}
 	growth, err := s.config.Store.Growth(ctx, page.When.Day)
 	if err != nil {
 		return err
 	}
-	page.Growth = growthChartsOf(growth, page.When.Day)
+	page.Growth = chart.GrowthOf(growth, page.When.Day)
 	if !page.When.Past {
 		if err := s.addPresent(ctx, &page); err != nil {
 			return err
 		}
 	}
-	page.addSummary(census.summary())
-	page.overview = census.overview()
+	page.addSummary(listed.Summary())
+	page.overview = overviewOf(listed)
 	return s.views.render(w, http.StatusOK, "stargazing", page)
 }
 
-func (page *stargazingPage) addSummary(summary stargazer.Summary) {
+func (page *stargazingPage) addSummary(summary census.Summary) {
 	page.Summary, page.Totals = summary, headlineOf(summary.Totals, page.When)
-	page.World, page.Networks, page.CDNs = worldMapOf(summary.Countries), networkRanking(summary), cdnRanking(summary)
+	page.World, page.Networks, page.CDNs = chart.WorldOf(summary.Countries, countryName), networkRanking(summary), cdnRanking(summary)
 	page.Software = softwareRanking(summary, rankedRows, page.frame, page.When)
 	page.Countries = countryRanking(summary, rankedRows, page.frame, page.When)
 	if len(page.Countries.Rows) == rankedRows {
@@ -112,8 +124,8 @@ func (page *stargazingPage) addSummary(summary stargazer.Summary) {
 	}
 }
 
-func (s *Site) addPresent(ctx context.Context, page *stargazingPage) (err error) {
-	if page.Names, err = s.names.get(ctx, page.Crawl.Now); err != nil {
+func (s *side) addPresent(ctx context.Context, page *stargazingPage) (err error) {
+	if page.Names, err = s.census.Names(ctx, page.Crawl.Now); err != nil {
 		return err
 	}
 	if page.Visits, err = s.config.Store.LatestVisits(ctx, latestVisits); err != nil || !s.shows.Exchange {

@@ -11,6 +11,7 @@ import (
 )
 
 func TestThePageStatesThePromises(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db, func(c *Config) { c.Contact, c.DataLicense = "admin@sky.example", "CC0-1.0" })
 		f.expect("/stargazing", http.StatusOK, "Servers, never people", "The crawler is on.", "as soon as a server is due",
@@ -24,6 +25,7 @@ func TestThePageStatesThePromises(t *testing.T) {
 }
 
 func TestThePageFollowsTheSettings(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	db.Config.Schedule = stargazer.Schedule{Pace: 90 * time.Second, Revisit: 200 * time.Hour}
 	db.Reopen()
@@ -36,6 +38,7 @@ func TestThePageFollowsTheSettings(t *testing.T) {
 }
 
 func TestThePageSaysHowTheCrawlStands(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
 		db.Visit(storetest.Described("a.test", 500))
@@ -50,6 +53,7 @@ func TestThePageSaysHowTheCrawlStands(t *testing.T) {
 }
 
 func TestRankingsAddUpAndOthersTextStaysText(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		for i := range rankedRows + 2 {
 			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), int64(1000+i))

@@ -2,8 +2,10 @@ package web
 
 import (
 	"net/url"
+	"slices"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 )
 
 // rankedRows is how many groups a ranking on the front page names.
@@ -33,7 +35,7 @@ type ranker struct {
 	link    func(name string) string // nil for none
 }
 
-func (k ranker) rank(groups []stargazer.Group, rows int) ranking {
+func (k ranker) rank(groups []census.Group, rows int) ranking {
 	r := ranking{Subject: k.subject}
 	var others, otherServers, unknown int64
 	for _, group := range groups {
@@ -53,7 +55,7 @@ func (k ranker) rank(groups []stargazer.Group, rows int) ranking {
 	return r
 }
 
-func (k ranker) row(group stargazer.Group) rankingRow {
+func (k ranker) row(group census.Group) rankingRow {
 	row := rankingRow{Label: group.Name, Servers: group.Servers, Accounts: group.Accounts.Sum, MonthlyActive: group.MonthlyActive.Sum}
 	if k.label != nil {
 		row.Label = k.label(group.Name)
@@ -70,9 +72,9 @@ func (r *ranking) addRest(label string, servers int64) {
 	}
 }
 
-// besideCDNs adds the servers whose place a CDN hides.
-func (r ranking) besideCDNs(summary stargazer.Summary) ranking {
-	r.addRest("Behind a CDN", summary.Servers-r.Whole)
+// withRemainder adds a row for the counted servers that are in none of the groups.
+func (r ranking) withRemainder(label string, summary census.Summary) ranking {
+	r.addRest(label, summary.Servers-r.Whole)
 	r.Whole = summary.Servers
 	return r
 }
@@ -88,22 +90,34 @@ func linkBy(address, parameter string, when when) func(string) string {
 	}
 }
 
-func softwareRanking(summary stargazer.Summary, rows int, page frame, when when) ranking {
+func softwareRanking(summary census.Summary, rows int, page frame, when when) ranking {
 	return ranker{subject: "Software", unknown: "Unknown", link: linkBy(page.Root+"software", "name", when)}.rank(summary.Software, rows)
 }
 
-func countryRanking(summary stargazer.Summary, rows int, page frame, when when) ranking {
+func countryRanking(summary census.Summary, rows int, page frame, when when) ranking {
 	return ranker{subject: "Country", unknown: "Unknown", label: countryName, link: linkBy(page.Root+"servers", "country", when)}.
-		rank(summary.Countries, rows).besideCDNs(summary)
+		rank(summary.Countries, rows).withRemainder("Behind a CDN", summary)
 }
 
-func networkRanking(summary stargazer.Summary) ranking {
-	return ranker{subject: "Network", unknown: "Small or unknown"}.rank(summary.Networks, rankedRows).besideCDNs(summary)
+func networkRanking(summary census.Summary) ranking {
+	return ranker{subject: "Network", unknown: "Small or unknown"}.rank(summary.Networks, rankedRows).withRemainder("Behind a CDN", summary)
 }
 
-func cdnRanking(summary stargazer.Summary) ranking {
-	r := ranker{subject: "CDN"}.rank(summary.CDNs, rankedRows)
-	r.addRest("No CDN seen", summary.Servers-r.Whole)
-	r.Whole = summary.Servers
+func cdnRanking(summary census.Summary) ranking {
+	return ranker{subject: "CDN"}.rank(summary.CDNs, rankedRows).withRemainder("No CDN seen", summary)
+}
+
+func ageRanking(ages []int64) ranking {
+	r := ranking{Subject: "Age of the reading", Longest: slices.Max(ages)}
+	for i, servers := range ages {
+		label := "Older, and left out"
+		if i < len(census.ReadingAges) {
+			label = "Under " + exactly(census.ReadingAges[i])
+		}
+		if i > 0 && i < len(census.ReadingAges) {
+			label = exactly(census.ReadingAges[i-1]) + " to " + exactly(census.ReadingAges[i])
+		}
+		r.Rows, r.Whole = append(r.Rows, rankingRow{Label: label, Servers: servers}), r.Whole+servers
+	}
 	return r
 }

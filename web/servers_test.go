@@ -12,9 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
-
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -41,6 +40,7 @@ func mirrorOf(name, original stargazer.Host) stargazer.Report {
 }
 
 func TestTheCatalogueFindsFiltersAndSorts(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		const munich = "xn--mnchen-3ya.test"
 		visitAs(db, munich, 500, func(r *stargazer.Report) {
@@ -101,8 +101,9 @@ func TestTheCatalogueFindsFiltersAndSorts(t *testing.T) {
 }
 
 func TestPagesOfTheCatalogueHoldEachServerOnce(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
-	db.Fill(2*serversPerPage + 7)
+	db.Fill(2*census.ServersPerPage + 7)
 	f := serve(t, db)
 	next := regexp.MustCompile(`rel="next" href="\./servers\?([^"]+)`)
 	var hosts []string
@@ -121,26 +122,14 @@ func TestPagesOfTheCatalogueHoldEachServerOnce(t *testing.T) {
 			t.Fatalf("place %d has %s", i+1, host)
 		}
 	}
-	if len(hosts) != 2*serversPerPage+7 {
+	if len(hosts) != 2*census.ServersPerPage+7 {
 		t.Errorf("%d servers", len(hosts))
 	}
 	f.expect("/servers?page=2147483647", http.StatusOK, "Page 3 of 3")
 }
 
-func TestAnyPartOfATitleFindsItInEitherCase(t *testing.T) {
-	letters := rapid.SampledFrom([]rune("aZéÉßøŁİıΣςжЙ星ネねＡאَ🌙"))
-	rapid.Check(t, func(t *rapid.T) {
-		title := rapid.SliceOfN(letters, 1, 12).Draw(t, "title")
-		part := string(title[rapid.IntRange(0, len(title)-1).Draw(t, "from"):])
-		for _, typed := range []string{part, strings.ToUpper(part), strings.ToLower(part)} {
-			if !strings.Contains(fold(string(title)), fold(typed)) {
-				t.Fatalf("%q does not find %q", typed, string(title))
-			}
-		}
-	})
-}
-
 func TestAServersPageTellsItsHistoryAtAnyDate(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		db.Visit(storetest.Described("a.test", 1000)) // 7 January, and then weekly
 		visitAs(db, "a.test", 1500, func(r *stargazer.Report) { r.Description.Version, r.Description.Title = "5.0", "<b>שלום</b>" })
@@ -164,6 +153,7 @@ func TestAServersPageTellsItsHistoryAtAnyDate(t *testing.T) {
 }
 
 func TestAliasesLeadToTheirServerAndOnlyConfirmedOnesAreOnItsPage(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		visitAs(db, "web.a.test", 1000, func(r *stargazer.Report) { r.OwnDomain = "own.test" })
 		db.Visit(storetest.Described("rude.test", 777))
@@ -180,6 +170,7 @@ func TestAliasesLeadToTheirServerAndOnlyConfirmedOnesAreOnItsPage(t *testing.T) 
 }
 
 func TestAnOptedOutServerShowsThatAndNothingElse(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		for _, outcome := range []stargazer.Outcome{stargazer.KeptOut, stargazer.KeptOutByName} {
 			host := stargazer.Host(strings.ReplaceAll(string(outcome), "_", "-") + ".test")
@@ -202,6 +193,7 @@ func TestAnOptedOutServerShowsThatAndNothingElse(t *testing.T) {
 }
 
 func TestWithNoDataThePagesSayWhatWillCome(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	f := serve(t, db)
 	f.expect("/servers", http.StatusOK, "as soon as a visit has described it", "1 minute apart")

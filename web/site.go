@@ -1,4 +1,7 @@
-// Package web serves the observatory: its pages, its JSON API and its exports.
+// Package web is the observatory's site: the routes, the pages and the operators'
+// forms. Start with routes.go, which lists every address and the sides that have
+// it. Each page has a page_*.go file and a template of the same name, and each
+// form a form_*.go file. Package api answers the requests for data.
 package web
 
 import (
@@ -7,11 +10,11 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
-
-	"github.com/go-chi/chi/v5"
-	"github.com/go-chi/chi/v5/middleware"
+	"sync"
+	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -39,17 +42,24 @@ type Config struct {
 	Log         *slog.Logger
 }
 
-// Site is the observatory's HTTP side. It is safe for concurrent use, and
+// Site serves the public and the private side. It is safe for concurrent use, and
 // starts nothing that needs stopping.
 type Site struct {
-	config   Config
-	views    views
-	private  bool
-	shows    disclosure
-	censuses *censuses
-	ledger   *ledger // nil unless this side shows the exchange
-	names    *memo[namesKnown]
-	forms    *forms
+	config Config
+	views  views
+	census *census.Reader
+
+	limiter     *limiter
+	removing    sync.Mutex // lets one removal at a time be checked against the cap and made
+	removalTime time.Duration
+}
+
+// side is the site as it is served to the public or to the admin. Every handler
+// is a method of it.
+type side struct {
+	*Site
+	name  census.Side
+	shows disclosure
 }
 
 // New parses the templates. The census is loaded by the first request.
@@ -67,71 +77,11 @@ func New(config Config) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{
-		config: config, views: views, shows: config.public(), forms: newForms(),
-		censuses: newCensuses(config.Store), names: countNames(config.Store),
-	}
-	if site.shows.Exchange {
-		site.ledger = newLedger(config.Store, false)
-	}
-	return site, nil
+	return &Site{config: config, views: views, census: census.NewReader(config.Store), limiter: newLimiter(), removalTime: discreetRemovalTime}, nil
 }
 
 // Public returns the handler for anyone.
-func (s *Site) Public() http.Handler { return s.routes() }
+func (s *Site) Public() http.Handler { return (&side{s, census.Public, s.config.public()}).router() }
 
 // Private returns the handler for the admin.
-func (s *Site) Private() http.Handler {
-	admin := *s
-	admin.private, admin.shows, admin.ledger = true, everything, newLedger(s.config.Store, true)
-	r := admin.routes()
-	if s.config.Events != nil {
-		r.Method(http.MethodPost, "/events", s.config.Events)
-	}
-	return r
-}
-
-func (s *Site) routes() chi.Router {
-	r := chi.NewRouter()
-	r.Use(s.commonHeaders, middleware.GetHead,
-		middleware.Compress(5, "text/html", "text/css", "text/csv", "application/json", "image/svg+xml"))
-	r.NotFound(s.page(noSuchRoute))
-	r.Get("/", toStargazing)
-	r.Get("/static/{name}", s.page(s.static))
-	if !s.shows.Census {
-		s.promiseRoutes(r)
-		return r
-	}
-	r.Get("/stargazing", s.page(s.stargazing))
-	r.Get("/software", s.page(s.softwarePage))
-	if s.shows.Exchange {
-		r.Get("/exchange", s.page(s.exchangePage))
-	}
-	s.serverRoutes(r)
-	s.operatorRoutes(r)
-	s.researchRoutes(r)
-	return r
-}
-
-const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-
-func (s *Site) commonHeaders(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h := w.Header()
-		h.Set("Content-Security-Policy", contentPolicy)
-		h.Set("X-Content-Type-Options", "nosniff")
-		h.Set("Referrer-Policy", "no-referrer")
-		h.Set("Cache-Control", "no-cache") // an opt-out shows at once
-		if s.private {
-			h.Set("Cache-Control", "private, no-store")
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
-// toStargazing leaves the address relative, like every link, so that the site
-// works under any path of a reverse proxy.
-func toStargazing(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Location", "stargazing")
-	w.WriteHeader(http.StatusFound)
-}
+func (s *Site) Private() http.Handler { return (&side{s, census.Private, everything}).router() }

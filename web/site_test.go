@@ -2,15 +2,21 @@ package web
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/go-chi/chi/v5"
+
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -104,6 +110,7 @@ func (f fixture) hosts(query string) (hosts, next string) {
 var dataRoutes = []string{"/api/v1/servers", "/api/v1/stats", "/export/servers.csv"}
 
 func TestAnswersAreCompressedUnderAStrictPolicy(t *testing.T) {
+	t.Parallel()
 	f := serve(t, storetest.SQLite.Open(t))
 	style := regexp.MustCompile(`href="\.(/static/[^"]+css)"`).FindStringSubmatch(f.expect("/", http.StatusOK))[1]
 	for _, path := range append([]string{"/stargazing", style, "/nowhere"}, dataRoutes...) {
@@ -119,6 +126,7 @@ func TestAnswersAreCompressedUnderAStrictPolicy(t *testing.T) {
 }
 
 func TestWrongAddressesGetAnAnswerOfTheirKind(t *testing.T) {
+	t.Parallel()
 	f := serve(t, storetest.SQLite.Open(t), func(c *Config) { c.Simulated = true })
 	f.expect("/no/such/page", http.StatusNotFound, "<h1>Not Found", `href="./../../stargazing"`, "This is a simulation")
 	f.expect("/static/style.css", http.StatusNotFound)
@@ -126,6 +134,7 @@ func TestWrongAddressesGetAnAnswerOfTheirKind(t *testing.T) {
 }
 
 func TestOurFailuresAreLoggedAndNotShown(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	var log strings.Builder
 	f := serve(t, db, func(c *Config) { c.Log = slog.New(slog.NewTextHandler(&log, nil)) })
@@ -138,5 +147,35 @@ func TestOurFailuresAreLoggedAndNotShown(t *testing.T) {
 	f.server.Close()
 	if !strings.Contains(log.String(), "database is closed") || strings.Contains(log.String(), "alice") {
 		t.Errorf("log: %s", &log)
+	}
+}
+
+func TestReadersMissNoChange(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		f := serve(t, db)
+		var readers sync.WaitGroup
+		for i := range 15 {
+			readers.Go(func() { f.expect("/stargazing", http.StatusOK) })
+			db.Visit(storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), int64(100+i)))
+		}
+		readers.Wait()
+		f.expect("/api/v1/stats", http.StatusOK, `Z","servers":15,`)
+	})
+}
+
+func TestASideWithNoCensusHasOnlyTheRoutesThatWereOpened(t *testing.T) {
+	t.Parallel()
+	f := serve(t, storetest.SQLite.Open(t), withFlags(false, false), func(c *Config) { c.Events = http.NotFoundHandler() })
+	var got []string
+	for _, route := range f.site.Public().(chi.Routes).Routes() {
+		got = append(got, route.Pattern)
+	}
+	slices.Sort(got)
+	if want := []string{"/", "/operators", "/removal-requests", "/robots-checks", "/stargazing", "/static/{name}", "/visit-requests"}; !slices.Equal(got, want) {
+		t.Errorf("the routes are %q", got)
+	}
+	if closed := (&side{f.site, census.Public, disclosure{}}); closed.has(route{handler: http.NotFoundHandler()}) {
+		t.Error("a route that names no audience is open")
 	}
 }

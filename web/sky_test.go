@@ -1,15 +1,11 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"pgregory.net/rapid"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -34,6 +30,7 @@ func (f fixture) stars(path string) (links string, places []string) {
 }
 
 func TestStarsKeepTheirPlacesAndOnlyCountedServersShine(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
 		shines := func(path, want string) []string {
@@ -62,43 +59,5 @@ func TestStarsKeepTheirPlacesAndOnlyCountedServersShine(t *testing.T) {
 		shines("/stargazing?at=2030-01-08", "a.test?at=2030-01-08")
 		db.Clock.Advance(stargazer.FreshFor + time.Minute)
 		shines("/stargazing", "")
-	})
-}
-
-func TestTheBrightestAreChosenWhateverTheOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		few, all := brightestStars{limit: rapid.IntRange(1, 6).Draw(t, "limit")}, brightestStars{limit: 1000}
-		for _, i := range rapid.SliceOfNDistinct(rapid.IntRange(0, 99), 0, 60, rapid.ID).Draw(t, "servers") {
-			s := stargazer.Server{Host: stargazer.Host(fmt.Sprint(i)), Description: stargazer.Description{MonthlyActive: stargazer.CountOf(int64(i % 9))}}
-			few.offer(&s)
-			all.offer(&s)
-		}
-		if want := all.sorted(); !slices.Equal(few.sorted(), want[:min(len(want), few.limit)]) {
-			t.Fatalf("chose %v of %v", few.sorted(), want)
-		}
-	})
-}
-
-func TestLabelsStayApartAndInsideTheRim(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var stars []star
-		for i, name := range rapid.SliceOfNDistinct(rapid.StringMatching(`[a-z]{1,40}\.test`), 1, 40, rapid.ID).Draw(t, "names") {
-			stars = append(stars, star{Host: stargazer.Host(name), Activity: int64(1000 - i)})
-		}
-		sky := skyOf(stars)
-		for _, set := range sky.Labels {
-			for i, label := range set.Labels {
-				if distance(label.Box.Min, star{}.Point) > 480 || distance(label.Box.Max, star{}.Point) > 480 {
-					t.Fatalf("%+v crosses the rim", label)
-				}
-				if slices.ContainsFunc(set.Labels[:i], func(other starLabel) bool { return other.Box.Overlaps(label.Box) }) ||
-					starsUnder(label.Box, sky.Stars[:min(len(stars), set.stars)]) > 0 {
-					t.Fatalf("%+v hides a label or a bright star", label)
-				}
-			}
-		}
-		if len(stars) == 1 && len(sky.Labels[0].Labels) != 1 {
-			t.Fatal("a lone star has no label")
-		}
 	})
 }

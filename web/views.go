@@ -13,7 +13,11 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/templates"
+	"example.org/stargazer/web/api"
+	"example.org/stargazer/web/internal/request"
 )
 
 // views holds a template set for each page, and the static files.
@@ -70,30 +74,42 @@ func eachFile(dir string, use func(name string, content []byte) error) error {
 	})
 }
 
+type errorPage struct {
+	frame
+	Message string
+}
+
+// page runs a handler, and shows its errors as pages.
+func (s *side) page(handle request.Handler) http.HandlerFunc {
+	return request.Serve(s.config.Log, handle, func(w http.ResponseWriter, r *http.Request, refused *request.Refusal) error {
+		return s.views.render(w, refused.Status, "error", errorPage{s.frame(r, http.StatusText(refused.Status)), refused.Message})
+	})
+}
+
 // render writes a whole page or nothing. The page's struct embeds a frame.
 func (v views) render(w http.ResponseWriter, status int, name string, page any) error {
 	var body bytes.Buffer
 	if err := v.pages[name].Execute(&body, page); err != nil {
 		return fmt.Errorf("render the page %s: %w", name, err)
 	}
-	send(w, status, "text/html; charset=utf-8", body.Bytes())
+	request.Send(w, status, "text/html; charset=utf-8", body.Bytes())
 	return nil
 }
 
-func (s *Site) static(w http.ResponseWriter, r *http.Request) error {
+func (s *side) static(w http.ResponseWriter, r *http.Request) error {
 	name := chi.URLParam(r, "name")
 	content, ok := s.views.static[name]
 	if !ok {
 		return noSuchRoute(w, r)
 	}
 	w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-	send(w, http.StatusOK, mime.TypeByExtension(path.Ext(name)), content)
+	request.Send(w, http.StatusOK, mime.TypeByExtension(path.Ext(name)), content)
 	return nil
 }
 
 // frame is what the layout needs on every page.
 type frame struct {
-	provenance
+	api.Provenance
 	Title   string
 	Root    string // the way from this page to the site's root; every link starts with it
 	Section string // the first part of the path
@@ -104,16 +120,26 @@ type frame struct {
 	Public disclosure // on the public side, which the promises speak of
 }
 
-func (s *Site) frame(r *http.Request, title string) frame {
-	section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+func (s *side) frame(r *http.Request, title string) frame {
 	return frame{
-		provenance: s.provenance(), Title: title, Root: rootOf(r),
-		Section: section, Version: s.config.Version, Private: s.private, Shows: s.shows, Public: s.config.public(),
+		Provenance: s.provenance(), Title: title, Root: rootOf(r.URL.EscapedPath()),
+		Section: firstSegment(r), Version: s.config.Version, Private: s.name == census.Private, Shows: s.shows, Public: s.config.public(),
 	}
 }
 
-func rootOf(r *http.Request) string {
-	depth := max(strings.Count(r.URL.EscapedPath(), "/")-1, 0)
+func (s *side) provenance() api.Provenance {
+	return api.Provenance{Attribution: export.DBIP, License: s.config.DataLicense, Simulated: s.config.Simulated}
+}
+
+// firstSegment returns the first part of a request's path.
+func firstSegment(r *http.Request) string {
+	section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	return section
+}
+
+// rootOf returns the relative address of the site's root from a path.
+func rootOf(path string) string {
+	depth := max(strings.Count(path, "/")-1, 0)
 	return "./" + strings.Repeat("../", min(depth, maxDepth))
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/language/display"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/web/internal/request"
 )
 
 // wording is the functions with which templates put values into words.
@@ -23,27 +25,12 @@ var wording = template.FuncMap{
 	"roughly":   roughly,
 	"percent":   percent,
 	"bytes":     func(n uint64) string { return strings.Replace(humanize.IBytes(n), ".0 ", " ", 1) },
-	"outcome":   func(o stargazer.Outcome) string { return outcomeWords[o] },
+	"outcome":   func(o stargazer.Outcome) string { return request.OutcomeWords[o] },
 	"failure":   func(f stargazer.Failure) string { return failureWords[f] },
 	"delivered": delivered,
 	"date":      dayWords,
 	"rfc3339":   func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	"clock":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
-}
-
-var outcomeWords = map[stargazer.Outcome]string{
-	stargazer.Described:       "described",
-	stargazer.KeptOut:         "kept us out",
-	stargazer.KeptOutByName:   "kept us out",
-	stargazer.PointsElsewhere: "points to another name",
-	stargazer.Ended:           "gone",
-	stargazer.RobotsUnread:    "robots.txt unreadable",
-	stargazer.NotAServer:      "no description offered",
-	stargazer.Failed:          "no usable answer",
-	stargazer.Unreachable:     "unreachable",
-	stargazer.NoSuchName:      "no address in DNS",
-	stargazer.BeyondReach:     "beyond the reach of our own network",
-	stargazer.Interrupted:     "cut short by us",
 }
 
 var failureWords = map[stargazer.Failure]string{
@@ -125,4 +112,12 @@ func countryName(code string) string {
 		}
 	}
 	return code
+}
+
+func languageName(tag string) string {
+	parsed, err := language.Raw.Parse(tag)
+	if err != nil {
+		return tag
+	}
+	return cmp.Or(display.English.Tags().Name(parsed), tag)
 }

@@ -5,8 +5,8 @@ import (
 	"flag"
 	"io"
 
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/export"
-	"example.org/stargazer/web"
 )
 
 func exportCommand(p program, flags *flag.FlagSet) func(context.Context, []string) error {
@@ -16,7 +16,7 @@ func exportCommand(p program, flags *flag.FlagSet) func(context.Context, []strin
 	table := flags.String("table", export.Servers.Name, "the `TABLE`: servers, snapshots or exchange")
 	format := flags.String("format", export.CSV.Name, "the `FORMAT`: csv, jsonl or parquet")
 	flags.Func("at", "the `TIME`, or the date at whose end, the table is taken; by default now", func(text string) (err error) {
-		file.At, err = web.ParseAt(text)
+		file.At, err = census.ParseAt(text)
 		return err
 	})
 	flags.StringVar(&file.License, "data-license", "", "the `ID` of the licence that a Parquet file names, as given to serve")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/lab"
 	"example.org/stargazer/stargazer/store"
 )
@@ -91,7 +92,7 @@ func printTotals(ctx context.Context, w *world) error {
 		if err != nil {
 			return err
 		}
-		totals := stargazer.Summarize(slices.Values(listed), clock.Now())
+		totals := census.Summarize(slices.Values(listed), clock.Now())
 		suspects := slices.DeleteFunc(slices.Clone(listed), func(s stargazer.Server) bool { return !s.Suspect() })
 		fmt.Printf("%d servers listed, %d aliases, %d accounts, %d monthly active accounts, %d suspect:\n",
 			len(listed), len(w.servers)-len(listed), totals.Accounts.Sum.N, totals.MonthlyActive.Sum.N, len(suspects))

@@ -1,7 +1,7 @@
 // Worldmap turns the npm package world-atlas 2.0.2 (Natural Earth, public
 // domain) into the outlines that the site embeds:
 //
-//	go run ./internal/worldmap node_modules/world-atlas > web/world.txt
+//	go run ./internal/worldmap node_modules/world-atlas > web/chart/world.txt
 //
 // Each line has a country's code, "land" or "dot", and an SVG path.
 package main

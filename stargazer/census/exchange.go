@@ -1,0 +1,159 @@
+package census
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+const (
+	daysKept = 8
+	// changesChecked is the most changed servers that are looked up one by one.
+	// With more, it is cheaper to read the whole day again.
+	changesChecked = 200
+	// lifetimePerItem is how long an unfinished day is kept for each of its accounts
+	// and rows. That is many times what counting it took, so a quiet day is nearly
+	// live and a busy one is seldom counted.
+	lifetimePerItem = time.Millisecond
+
+	// FailingDays is how far back Failing looks, today included.
+	FailingDays = 7
+	failingRows = 10
+)
+
+// Side is the listener on which a request came in.
+type Side string
+
+// The sides.
+const (
+	Public  Side = "public"  // for anyone
+	Private Side = "private" // for the admin
+)
+
+// LastDay is the newest day of exchange that the side may see.
+func (s Side) LastDay(now time.Time) stargazer.Day {
+	if s == Private {
+		return stargazer.DayOf(now)
+	}
+	return stargazer.DayOf(now).Plus(-1)
+}
+
+// exchangeCache holds the days of one side, and reads one day at a time.
+type exchangeCache struct {
+	days    *Cache[stargazer.Day, ExchangeDay]
+	reading *semaphore.Weighted
+}
+
+func newExchangeCache(db *store.Store) exchangeCache {
+	return exchangeCache{NewCache[stargazer.Day, ExchangeDay](db.Revision, daysKept), semaphore.NewWeighted(1)}
+}
+
+// Exchange returns a day as a side may see it. An empty date is the side's last day.
+func (r *Reader) Exchange(ctx context.Context, side Side, date stargazer.Day, now time.Time) (ExchangeDay, error) {
+	date, cache := cmp.Or(date, side.LastDay(now)), r.exchange[side]
+	unfinished := date >= stargazer.DayOf(now)
+	day, err := cache.days.Get(ctx, date, now, func(previous Entry[ExchangeDay]) (ExchangeDay, time.Duration, error) {
+		if err := cache.reading.Acquire(ctx, 1); err != nil {
+			return ExchangeDay{}, 0, err
+		}
+		defer cache.reading.Release(1)
+		day, err := r.readDay(ctx, side, date, now, previous)
+		// A finished day expires too: counts that arrive late, and the merging of
+		// old rows into others, do not change the revision.
+		lifetime := r.maxLag()
+		if unfinished {
+			items := day.Total.Accounts.N + int64(len(day.Servers))
+			lifetime = max(min(lifetime, time.Duration(items)*lifetimePerItem), time.Second)
+		}
+		if errors.Is(err, store.ErrNotFound) {
+			return uncountedDay(date, side), 0, nil
+		}
+		return day, lifetime, err
+	})
+	day.Unfinished = unfinished
+	return day, err
+}
+
+// readDay reuses the previous reading of a closed, public day if it is still
+// true. Every visit changes the revision, and checking costs far less than
+// reading thousands of rows for the next front page.
+func (r *Reader) readDay(ctx context.Context, side Side, date stargazer.Day, now time.Time, previous Entry[ExchangeDay]) (ExchangeDay, error) {
+	if side == Private {
+		stored, err := r.store.PrivateExchange(ctx, date)
+		return exchangeDayOf(stored), err
+	}
+	totals, err := r.store.ExchangeDays(ctx, date, min(date, side.LastDay(now)))
+	if err != nil {
+		return ExchangeDay{}, err
+	}
+	if len(totals) > 0 && reflect.DeepEqual(previous.Value.closedTotals, totals) {
+		if same, err := r.namesSameServers(ctx, previous); same || err != nil {
+			return previous.Value, err
+		}
+	}
+	stored, err := r.store.PublicExchange(ctx, date)
+	day := exchangeDayOf(stored)
+	day.closedTotals = totals
+	return day, err
+}
+
+// namesSameServers reports whether no server has lost or gained its row since a day was read.
+func (r *Reader) namesSameServers(ctx context.Context, day Entry[ExchangeDay]) (bool, error) {
+	var changed []stargazer.Host
+	if err := r.store.Changes(ctx, day.Revision, func(s stargazer.Server) { changed = append(changed, s.Host) }); err != nil || len(changed) > changesChecked {
+		return false, err
+	}
+	for _, host := range changed {
+		named, err := r.store.NamedOn(ctx, day.Value.Day, host)
+		if err != nil || named != slices.ContainsFunc(day.Value.Servers, func(row Traffic) bool { return row.Host == host }) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// RecentExchange returns the totals of up to that many closed days, oldest first.
+// The last element is always a whole day: the side's last, or, if nothing was
+// counted on that, the last that was counted, however long ago.
+func (r *Reader) RecentExchange(ctx context.Context, side Side, count int, now time.Time) (days []ExchangeDay, err error) {
+	yesterday := Public.LastDay(now)
+	closed, err := r.store.ExchangeDays(ctx, yesterday.Plus(1-count), yesterday)
+	if err == nil && len(closed) == 0 {
+		closed, err = r.store.ExchangeDays(ctx, "", yesterday)
+	}
+	if err != nil {
+		return nil, err
+	}
+	latest, err := r.Exchange(ctx, side, "", now)
+	if err == nil && !latest.Counted && len(closed) > 0 {
+		latest, err = r.Exchange(ctx, side, closed[len(closed)-1].Day, now)
+	}
+	for _, day := range closed[max(len(closed)-count, 0):] {
+		if day.Day != latest.Day {
+			days = append(days, exchangeDayOf(day))
+		}
+	}
+	return append(days, latest), err
+}
+
+// Failing returns the partners to which most deliveries failed. Only the private side gets any.
+func (r *Reader) Failing(ctx context.Context, side Side, now time.Time) ([]Traffic, error) {
+	if side != Private {
+		return nil, nil
+	}
+	return r.failing.Get(ctx, struct{}{}, now, func(Entry[[]Traffic]) (rows []Traffic, _ time.Duration, err error) {
+		partners, err := r.store.FailingPartners(ctx, stargazer.DayOf(now).Plus(1-FailingDays), failingRows)
+		for _, partner := range partners {
+			rows = append(rows, rowOf(stargazer.ExchangeDay{Traffic: partner.Traffic}, partner))
+		}
+		return rows, r.maxLag(), err
+	})
+}

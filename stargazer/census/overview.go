@@ -1,0 +1,93 @@
+package census
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// ReadingAges are the upper bounds of the classes that readings are sorted into.
+var ReadingAges = []time.Duration{24 * time.Hour, 7 * 24 * time.Hour, 30 * 24 * time.Hour, stargazer.FreshFor}
+
+// Overview is how a census is distributed, beside the totals of its Summary.
+type Overview struct {
+	MostActive    []stargazer.Server // of those that are counted, the most active first
+	Concentration Concentration
+	ByAge         []int64 // counted servers in each class of ReadingAges, and then the stale ones
+}
+
+// Overview returns the overview, with up to limit of the most active servers.
+func (c *Census) Overview(limit int) Overview {
+	type candidate struct {
+		activity int64
+		server   *packedServer
+	}
+	var best []candidate
+	var floor int64 // a server with less activity can no longer be among the best
+	trim := func() {
+		slices.SortFunc(best, func(a, b candidate) int {
+			return cmp.Or(cmp.Compare(b.activity, a.activity), cmp.Compare(a.server.host, b.server.host))
+		})
+		best = best[:min(len(best), limit)]
+	}
+	o, accounts := Overview{ByAge: make([]int64, len(ReadingAges)+1)}, make([]int64, 0, len(c.servers))
+	for _, p := range c.servers {
+		s := p.unpack()
+		exclusion := s.Uncounted(c.At)
+		if exclusion == "" || exclusion == stargazer.IsStale {
+			class, _ := slices.BinarySearch(ReadingAges, c.At.Sub(s.DescribedAt)+1)
+			o.ByAge[class]++
+		}
+		if exclusion != "" {
+			continue
+		}
+		if s.Accounts.Known {
+			accounts = append(accounts, s.Accounts.N)
+		}
+		if activity := s.Activity(); activity >= floor {
+			if best = append(best, candidate{activity, p}); len(best) == 2*limit {
+				trim()
+				floor = best[limit-1].activity
+			}
+		}
+	}
+	trim()
+	for _, b := range best {
+		o.MostActive = append(o.MostActive, b.server.unpack())
+	}
+	o.Concentration = concentrationOf(accounts)
+	return o
+}
+
+// Concentration is how accounts are spread over the servers that report them.
+type Concentration struct {
+	Servers, Accounts int64
+	HoldHalf          int64 // the fewest servers that hold half of the accounts
+	Largest           []Largest
+}
+
+// Largest is the accounts on the largest 1, 10, 100 and so on servers.
+type Largest struct{ Servers, Accounts int64 }
+
+func concentrationOf(accounts []int64) Concentration {
+	slices.Sort(accounts)
+	slices.Reverse(accounts)
+	c := Concentration{Servers: int64(len(accounts))}
+	for _, n := range accounts {
+		c.Accounts += n
+	}
+	var sum Largest
+	next := int64(1)
+	for _, n := range accounts {
+		sum = Largest{sum.Servers + 1, sum.Accounts + n}
+		if 2*sum.Accounts >= c.Accounts {
+			c.HoldHalf = cmp.Or(c.HoldHalf, sum.Servers)
+		}
+		if sum.Servers == next || sum.Servers == c.Servers {
+			c.Largest, next = append(c.Largest, sum), next*10
+		}
+	}
+	return c
+}

@@ -1,0 +1,105 @@
+package census
+
+import (
+	"slices"
+	"strings"
+	"unique"
+
+	"example.org/stargazer/stargazer"
+)
+
+// Filter selects servers. Its zero value selects all.
+type Filter struct {
+	Search string         // each of its words must be in the host, title or software
+	Named  stargazer.Host // the server that Search names, which is found whatever its words
+
+	Software, Country, Language string
+	OpenRegistrations           stargazer.Flag
+	Status                      stargazer.Status
+}
+
+func searchWords(s stargazer.Server) string {
+	words := s.Title
+	if strings.Contains(string(s.Host), "xn--") {
+		words += " " + s.Host.Unicode()
+	}
+	if !isASCII(s.Software) {
+		words += " " + s.Software
+	}
+	return Normalize(words)
+}
+
+// matcher returns the test of whether the filter selects a server.
+func (f Filter) matcher() func(*packedServer) bool {
+	words := slices.Compact(slices.Sorted(strings.FieldsSeq(Normalize(f.Search))))
+	return func(p *packedServer) bool {
+		switch {
+		case f.Software != "" && f.Software != p.description.Value().Software,
+			f.Country != "" && f.Country != p.rest.Value().Location.Country,
+			f.Language != "" && !hasLanguage(p.description.Value().Languages, f.Language),
+			f.OpenRegistrations.Known && f.OpenRegistrations != p.description.Value().OpenRegistrations,
+			f.Status != "" && f.Status != p.rest.Value().Status:
+			return false
+		}
+		for _, word := range words {
+			if !strings.Contains(string(p.host), word) && !strings.Contains(p.searchWords, word) && !strings.Contains(p.description.Value().Software, word) {
+				return p.host == f.Named
+			}
+		}
+		return true
+	}
+}
+
+// hasLanguage finds pt-br when pt is wanted, but not pt when pt-br is.
+func hasLanguage(languages, wanted string) bool {
+	for tag := range strings.SplitSeq(languages, " ") {
+		if rest, ok := strings.CutPrefix(tag, wanted); ok && (rest == "" || rest[0] == '-') {
+			return true
+		}
+	}
+	return false
+}
+
+// Find returns up to limit servers after a host, by name, and whether more follow.
+func (c *Census) Find(f Filter, after stargazer.Host, limit int) (found []stargazer.Server, more bool) {
+	matches := f.matcher()
+	_, rest := splitAt(c.servers, after)
+	for _, p := range rest {
+		if matches(p) {
+			if len(found) == limit {
+				return found, true
+			}
+			found = append(found, p.unpack())
+		}
+	}
+	return found, false
+}
+
+// Facets counts the listed servers by the values that a Filter can ask for.
+type Facets struct{ Software, Countries, Languages map[string]int }
+
+// Facets returns those counts. Callers share them, and must not change them.
+func (c *Census) Facets() Facets { return facetsOf(c) }
+
+var facetsOf = Once(func(c *Census) Facets {
+	// Counting by handle first is faster, since it hashes each distinct text once.
+	descriptions, rests := map[unique.Handle[stargazer.Description]]int{}, map[unique.Handle[stargazer.Server]]int{}
+	for _, p := range c.servers {
+		descriptions[p.description]++
+		rests[p.rest]++
+	}
+	f := Facets{map[string]int{}, map[string]int{}, map[string]int{}}
+	for description, n := range descriptions {
+		f.Software[description.Value().Software] += n
+		for tag := range strings.FieldsSeq(description.Value().Languages) {
+			base, _, _ := strings.Cut(tag, "-")
+			f.Languages[base] += n
+		}
+	}
+	for rest, n := range rests {
+		f.Countries[rest.Value().Location.Country] += n
+	}
+	delete(f.Software, "")
+	delete(f.Countries, "")
+	return f
+})

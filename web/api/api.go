@@ -1,0 +1,129 @@
+// Package api answers the requests for data: the JSON API, its OpenAPI
+// description and the export files. Package web routes requests to it. Start
+// with api.go; openapi.json defines every answer.
+package api
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/web/internal/request"
+)
+
+// Config is what the API of one side answers from.
+type Config struct {
+	Store      *store.Store
+	Census     *census.Reader
+	Names      stargazer.Names
+	Log        *slog.Logger
+	Side       census.Side
+	Exchange   bool   // this side shows our own server's exchange
+	Version    string // of this program
+	MethodURL  string // of the public page on data and method; empty if there is none
+	Provenance Provenance
+}
+
+// Provenance goes with every answer that holds data.
+type Provenance struct {
+	Attribution export.Attribution `json:"attribution"`
+	License     string             `json:"license,omitempty"`
+	Simulated   bool               `json:"simulated,omitempty"`
+}
+
+// API has a request.Handler for each route.
+type API struct {
+	config   Config
+	source   export.Source
+	exports  *semaphore.Weighted // one unit for each export under way
+	patience time.Duration       // with a slow reader of an export
+}
+
+// New returns the API of one side.
+func New(config Config) *API {
+	return &API{config, config.Store, semaphore.NewWeighted(maxExports), readerPatience}
+}
+
+// Serve runs a handler, and writes its errors as JSON.
+func (a *API) Serve(handle request.Handler) http.HandlerFunc {
+	return request.Serve(a.config.Log, handle, func(w http.ResponseWriter, _ *http.Request, refused *request.Refusal) error {
+		body, err := json.Marshal(refused)
+		if err == nil {
+			request.Send(w, refused.Status, "application/json", append(body, '\n'))
+		}
+		return err
+	})
+}
+
+// AllowOtherSites lets any site's scripts read the answers. Do not use it on the
+// private side: that has no login, so it must stay closed to the pages that its admin visits.
+func AllowOtherSites(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Access-Control-Allow-Origin", "*")
+		if r.Method != http.MethodOptions {
+			h.Set("Access-Control-Expose-Headers", "Content-Disposition, ETag, Link, Retry-After")
+			next.ServeHTTP(w, r)
+			return
+		}
+		h.Set("Access-Control-Allow-Methods", "GET, HEAD")
+		h.Set("Access-Control-Allow-Headers", "*")
+		h.Set("Access-Control-Max-Age", "86400")
+		w.WriteHeader(http.StatusNoContent)
+	})
+}
+
+// writeJSON answers 200, or 304 to a client that holds the answer already.
+func writeJSON(w http.ResponseWriter, r *http.Request, answer any) error {
+	body, err := json.Marshal(answer)
+	if err != nil {
+		return fmt.Errorf("encode the answer: %w", err)
+	}
+	body = append(body, '\n')
+	if tag := tagOf(body); !notModified(w, r, tag) {
+		w.Header().Set("ETag", tag)
+		request.Send(w, http.StatusOK, "application/json", body)
+	}
+	return nil
+}
+
+// tagOf returns a weak ETag, since one tag stands for every Content-Encoding.
+func tagOf(content []byte) string { return fmt.Sprintf(`W/"%.16x"`, sha256.Sum256(content)) }
+
+// notModified answers 304 if the client holds what the tag stands for.
+func notModified(w http.ResponseWriter, r *http.Request, tag string) bool {
+	for held := range strings.SplitSeq(strings.Join(r.Header.Values("If-None-Match"), ","), ",") {
+		if held = strings.TrimSpace(held); held == "*" || held == tag || "W/"+held == tag {
+			w.Header().Set("ETag", tag)
+			w.WriteHeader(http.StatusNotModified)
+			return true
+		}
+	}
+	return false
+}
+
+// orNull makes null of a zero value, which stands for unknown.
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func timeOrNull(t time.Time) *string {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UTC().Format(export.TimeFormat))
+}

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/web/internal/request"
+)
+
+// maxExports is how many exports one side streams at a time. Each costs a
+// core's time and its own buffers, but holds no connection to the database
+// while it waits for its reader.
+const maxExports = 3
+
+// edition reads the parameters of an export.
+func (a *API) edition(r *http.Request) (export.Edition, error) {
+	p, about := request.ParamsOf(r), a.config.Provenance
+	edition := export.Edition{At: p.At(), License: about.License, Simulated: about.Simulated, Exchange: a.config.Exchange}
+	now, err := p.CheckNow(a.config.Store)
+	return edition.AsOf(now), err
+}
+
+// DataPackage answers with the description of the export files.
+func (a *API) DataPackage(w http.ResponseWriter, r *http.Request) error {
+	edition, err := a.edition(r)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, r, edition.Package(a.config.MethodURL))
+}
+
+// Export streams one table in one format.
+func (a *API) Export(w http.ResponseWriter, r *http.Request) error {
+	table, isTable := export.Edition{Exchange: a.config.Exchange}.TableNamed(chi.URLParam(r, "table"))
+	format, isFormat := export.FormatNamed(chi.URLParam(r, "format"))
+	if !isTable || !isFormat {
+		return request.NotFound("there is no such file; datapackage.json lists them")
+	}
+	edition, err := a.edition(r)
+	if err != nil {
+		return err
+	}
+	file := export.File{Table: table, Format: format, Edition: edition}
+	state, err := file.State(r.Context(), a.source)
+	if err != nil {
+		return err
+	}
+	tag := tagOf(append(state, a.config.Version...))
+	if notModified(w, r, tag) {
+		return nil
+	}
+	out := &download{w: w, header: headerOf(file, tag), patience: a.patience}
+	if r.Method == http.MethodHead {
+		out.begin()
+		return nil
+	}
+	if !a.exports.TryAcquire(1) {
+		return request.Unavailable("too many exports are under way; try again in half a minute", 30*time.Second)
+	}
+	defer a.exports.Release(1)
+	if err = file.Write(r.Context(), out, a.source); err == nil || !out.begun {
+		return err
+	}
+	if !out.dropped {
+		request.LogFailure(a.config.Log, r, err)
+		_, _ = io.WriteString(out, export.BrokenOff)
+		_ = http.NewResponseController(w).Flush()
+	}
+	panic(http.ErrAbortHandler) // cuts the connection, so that HTTP too tells of the failure
+}
+
+func headerOf(file export.File, tag string) http.Header {
+	contentType := file.Format.MediaType
+	if strings.HasPrefix(contentType, "text/") {
+		contentType += "; charset=utf-8"
+	}
+	description := "<datapackage.json" + file.Query() + ">"
+	links := []string{
+		description + `; rel="describedby"`,
+		fmt.Sprintf(`<%s>; rel="via"; title="%s under %s"`, export.DBIP.URL, export.DBIP.Text, export.DBIP.License),
+	}
+	if file.License != "" {
+		links = append(links, fmt.Sprintf(`%s; rel="license"; title=%+q`, description, file.License))
+	}
+	return http.Header{
+		"Content-Type": {contentType}, "Content-Disposition": {`attachment; filename="` + file.Name() + `"`},
+		"Etag": {tag}, "Link": {strings.Join(links, ", ")},
+	}
+}

@@ -1,0 +1,134 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/web/internal/request"
+)
+
+const (
+	usualLimit = 100
+	maxLimit   = 500
+)
+
+type serverListJSON struct {
+	Servers []serverJSON    `json:"servers"`
+	Next    *stargazer.Host `json:"next"`
+	Provenance
+}
+
+// Servers answers with one page of the servers that match a filter.
+func (a *API) Servers(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	filter, at, limit, after := p.Filter(a.config.Names), p.At(), p.Number("limit", usualLimit, maxLimit), p.Cursor(a.config.Names)
+	if err := p.Check(); err != nil {
+		return err
+	}
+	listed, err := a.config.Census.At(r.Context(), at)
+	if err != nil {
+		return err
+	}
+	if filter.Named, err = a.config.Census.Resolve(r.Context(), filter.Named, at); err != nil {
+		return err
+	}
+	found, more := listed.Find(filter, after, limit)
+	answer := serverListJSON{Servers: make([]serverJSON, len(found)), Provenance: a.config.Provenance}
+	for i := range found {
+		answer.Servers[i].server = &found[i]
+	}
+	if more {
+		answer.Next = &found[len(found)-1].Host
+	}
+	return writeJSON(w, r, answer)
+}
+
+type statusJSON struct {
+	Host   stargazer.Host   `json:"host"`
+	Status stargazer.Status `json:"status"`
+}
+
+// Server answers with one server, or only its status if it opted out.
+func (a *API) Server(w http.ResponseWriter, r *http.Request) error {
+	server, _, err := a.askedServer(r)
+	switch {
+	case err != nil:
+		return err
+	case server.Status == stargazer.OptedOut:
+		return writeJSON(w, r, statusJSON{server.Host, server.Status})
+	}
+	return writeJSON(w, r, serverJSON{server: &server, after: a.config.Provenance})
+}
+
+type historyJSON struct {
+	statusJSON
+	Snapshots []serverJSON `json:"snapshots"`
+	Provenance
+}
+
+type observedJSON struct {
+	At *string `json:"observed_at"`
+}
+
+// History answers with a server's snapshots, oldest first.
+func (a *API) History(w http.ResponseWriter, r *http.Request) error {
+	server, at, err := a.askedServer(r)
+	if err != nil {
+		return err
+	}
+	snapshots, err := a.config.Store.History(r.Context(), server.Host)
+	if err != nil {
+		return err
+	}
+	answer := historyJSON{statusJSON{server.Host, server.Status}, []serverJSON{}, a.config.Provenance}
+	for _, snapshot := range snapshots {
+		if at.IsZero() || !snapshot.ObservedAt.After(at) {
+			answer.Snapshots = append(answer.Snapshots, serverJSON{server: &snapshot.Server, before: observedJSON{timeOrNull(snapshot.ObservedAt)}})
+		}
+	}
+	return writeJSON(w, r, answer)
+}
+
+// askedServer returns the route's server as it stood at the time asked for.
+func (a *API) askedServer(r *http.Request) (server stargazer.Server, at time.Time, err error) {
+	p := request.ParamsOf(r)
+	host, at := p.PathHost(a.config.Names), p.At()
+	if err := p.Check(); err != nil {
+		return server, at, err
+	}
+	if server, err = a.config.Store.Server(r.Context(), host, at); errors.Is(err, store.ErrNotFound) {
+		err = a.whyUnlisted(r.Context(), host, at)
+	}
+	return server, at, err
+}
+
+// whyUnlisted never says whether a name waits in the queue: that would publish
+// other servers' peer lists.
+func (a *API) whyUnlisted(ctx context.Context, host stargazer.Host, at time.Time) error {
+	if !at.IsZero() {
+		return request.NotFound("this name was not listed at that time")
+	}
+	if server, err := a.config.Store.ServerOfDomain(ctx, host); err != nil {
+		return err
+	} else if server != "" {
+		return request.NotFound("this name is not listed, but the server " + string(server) + " gives it as the domain of its accounts")
+	}
+	visit, err := a.config.Store.LastVisit(ctx, host)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return request.NotFound("this name has not been visited")
+	case err != nil:
+		return err
+	case visit.Outcome == stargazer.Described:
+		return request.NotFound("this name serves the description of another, which is not listed")
+	}
+	reason := "this name is not described; the last visit ended with: " + request.OutcomeWords[visit.Outcome]
+	if visit.Reason != "" {
+		reason += " (" + visit.Reason + ")"
+	}
+	return request.NotFound(reason)
+}

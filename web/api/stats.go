@@ -1,0 +1,121 @@
+package api
+
+import (
+	"net/http"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/web/internal/request"
+)
+
+type statsJSON struct {
+	At *string `json:"at"`
+	totalsJSON
+	Uncounted uncountedJSON `json:"uncounted"`
+	Software  []groupJSON   `json:"software"`
+	Countries []groupJSON   `json:"countries"`
+	CDNs      []groupJSON   `json:"cdns"`
+	Provenance
+}
+
+type totalsJSON struct {
+	Servers       int64           `json:"servers"`
+	Accounts      stargazer.Count `json:"accounts"`
+	MonthlyActive stargazer.Count `json:"monthly_active"`
+	Posts         stargazer.Count `json:"posts"`
+	Basis         basesJSON       `json:"basis"`
+}
+
+type basesJSON struct {
+	Servers       basisJSON `json:"servers"`
+	Accounts      basisJSON `json:"accounts"`
+	MonthlyActive basisJSON `json:"monthly_active"`
+	Posts         basisJSON `json:"posts"`
+}
+
+type basisJSON struct {
+	Servers int64   `json:"servers"`
+	Oldest  *string `json:"oldest_reading"`
+	Newest  *string `json:"newest_reading"`
+}
+
+type uncountedJSON struct {
+	Down    int64 `json:"down"`
+	Gone    int64 `json:"gone"`
+	Suspect int64 `json:"suspect"`
+	Stale   int64 `json:"stale"`
+}
+
+type groupJSON struct {
+	Name *string `json:"name"`
+	totalsJSON
+}
+
+func totalsJSONOf(t census.Totals) totalsJSON {
+	basis := func(b census.Basis) basisJSON {
+		return basisJSON{b.Servers, timeOrNull(b.Oldest), timeOrNull(b.Newest)}
+	}
+	return totalsJSON{
+		Servers: t.Servers, Accounts: t.Accounts.Sum, MonthlyActive: t.MonthlyActive.Sum, Posts: t.Posts.Sum,
+		Basis: basesJSON{basis(t.Basis), basis(t.Accounts.Basis), basis(t.MonthlyActive.Basis), basis(t.Posts.Basis)},
+	}
+}
+
+// maxGroups bounds an answer, since servers name their own software. It is
+// above the number of countries.
+const maxGroups = 500
+
+func groupsJSONOf(groups []census.Group) []groupJSON {
+	all := make([]groupJSON, min(len(groups), maxGroups))
+	for i := range all {
+		all[i] = groupJSON{orNull(groups[i].Name), totalsJSONOf(groups[i].Totals)}
+	}
+	return all
+}
+
+// Stats answers with the totals of the census.
+func (a *API) Stats(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	at := p.At()
+	if err := p.Check(); err != nil {
+		return err
+	}
+	listed, err := a.config.Census.At(r.Context(), at)
+	if err != nil {
+		return err
+	}
+	summary := listed.Summary()
+	return writeJSON(w, r, statsJSON{
+		At: timeOrNull(summary.At), totalsJSON: totalsJSONOf(summary.Totals), Uncounted: uncountedJSON(summary.Uncounted),
+		Software: groupsJSONOf(summary.Software), Countries: groupsJSONOf(summary.Countries), CDNs: groupsJSONOf(summary.CDNs),
+		Provenance: a.config.Provenance,
+	})
+}
+
+type exchangeJSON struct {
+	Day      stargazer.Day `json:"day"`
+	Finished bool          `json:"finished"`
+	census.Traffic
+	Capped  stargazer.Flag   `json:"capped"`
+	Servers []census.Traffic `json:"servers"`
+	Others  census.Traffic   `json:"others"`
+	Provenance
+}
+
+// Exchange answers with a day of our own server's exchange.
+func (a *API) Exchange(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	date := p.Day()
+	now, err := p.CheckNow(a.config.Store)
+	if err != nil {
+		return err
+	}
+	day, err := a.config.Census.Exchange(r.Context(), a.config.Side, date, now)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, r, exchangeJSON{
+		Day: day.Day, Finished: !day.Unfinished, Traffic: day.Total, Capped: stargazer.Flag{Yes: day.Capped, Known: day.Counted},
+		Servers: day.Servers, Others: day.Others, Provenance: a.config.Provenance,
+	})
+}

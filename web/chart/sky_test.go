@@ -1,0 +1,35 @@
+package chart
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"example.org/stargazer/stargazer"
+)
+
+func TestLabelsStayApartAndInsideTheRim(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		var stars []stargazer.Server
+		for i, name := range rapid.SliceOfNDistinct(rapid.StringMatching(`[a-z]{1,40}\.test`), 1, 40, rapid.ID).Draw(t, "names") {
+			stars = append(stars, stargazer.Server{Host: stargazer.Host(name), Description: stargazer.Description{MonthlyActive: stargazer.CountOf(int64(1000 - i))}})
+		}
+		sky := SkyOf(stars)
+		for _, set := range sky.Labels {
+			for i, label := range set.Labels {
+				if distance(label.Box.Min, star{}.Point) > 480 || distance(label.Box.Max, star{}.Point) > 480 {
+					t.Fatalf("%+v crosses the rim", label)
+				}
+				if slices.ContainsFunc(set.Labels[:i], func(other starLabel) bool { return other.Box.Overlaps(label.Box) }) ||
+					starsUnder(label.Box, sky.Stars[:min(len(stars), set.stars)]) > 0 {
+					t.Fatalf("%+v hides a label or a bright star", label)
+				}
+			}
+		}
+		if len(stars) == 1 && len(sky.Labels[0].Labels) != 1 {
+			t.Fatal("a lone star has no label")
+		}
+	})
+}

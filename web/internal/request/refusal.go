@@ -1,0 +1,102 @@
+// Package request holds what the pages and the API share when they answer a
+// request: reading its parameters (params.go), and refusing it (refusal.go, the
+// place to start).
+package request
+
+import (
+	"errors"
+	"log/slog"
+	"math"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
+)
+
+// Handler answers a request, or returns an error without having written.
+type Handler func(http.ResponseWriter, *http.Request) error
+
+// Refusal is an error whose words are for the client. They never quote the
+// request, which may name a person.
+type Refusal struct {
+	Status     int           `json:"-"`
+	Message    string        `json:"error"`
+	Parameter  string        `json:"parameter,omitempty"`
+	RetryAfter time.Duration `json:"-"`
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// BadParameter refuses a request with 400, and names the parameter at fault.
+func BadParameter(name, problem string) error {
+	return &Refusal{Status: http.StatusBadRequest, Message: name + ": " + problem, Parameter: name}
+}
+
+// NotFound refuses a request with 404.
+func NotFound(reason string) error { return &Refusal{Status: http.StatusNotFound, Message: reason} }
+
+// Unavailable refuses a request with 503.
+func Unavailable(reason string, retryAfter time.Duration) error {
+	return &Refusal{Status: http.StatusServiceUnavailable, Message: reason, RetryAfter: retryAfter}
+}
+
+// Serve runs a handler, and has refuse write the answer if it returns an error.
+// An error that is no Refusal is logged, and the client learns nothing of it.
+func Serve(log *slog.Logger, handle Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		err := handle(w, r)
+		if err == nil {
+			return
+		}
+		if errors.Is(err, census.ErrBusy) {
+			err = Unavailable(err.Error()+"; try again in a few seconds", 5*time.Second)
+		}
+		refused, ok := errors.AsType[*Refusal](err)
+		if !ok {
+			LogFailure(log, r, err)
+			refused = &Refusal{Status: http.StatusInternalServerError, Message: "something failed on our side; try again later"}
+		}
+		if refused.RetryAfter > 0 {
+			w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(refused.RetryAfter.Seconds()))))
+		}
+		if err := refuse(w, r, refused); err != nil {
+			LogFailure(log, r, err)
+			http.Error(w, refused.Message, refused.Status)
+		}
+	}
+}
+
+// LogFailure logs the route's pattern, since the URL may hold a handle. A
+// client that went away is no failure.
+func LogFailure(log *slog.Logger, r *http.Request, err error) {
+	if r.Context().Err() == nil {
+		log.Error("request failed", "route", chi.RouteContext(r.Context()).RoutePattern(), "error", err)
+	}
+}
+
+// Send writes a whole answer.
+func Send(w http.ResponseWriter, status int, contentType string, body []byte) {
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // it fails only when the client has left
+}
+
+// OutcomeWords says how a visit ended, on pages and in the reason why a name is not listed.
+var OutcomeWords = map[stargazer.Outcome]string{
+	stargazer.Described:       "described",
+	stargazer.KeptOut:         "kept us out",
+	stargazer.KeptOutByName:   "kept us out",
+	stargazer.PointsElsewhere: "points to another name",
+	stargazer.Ended:           "gone",
+	stargazer.RobotsUnread:    "robots.txt unreadable",
+	stargazer.NotAServer:      "no description offered",
+	stargazer.Failed:          "no usable answer",
+	stargazer.Unreachable:     "unreachable",
+	stargazer.NoSuchName:      "no address in DNS",
+	stargazer.BeyondReach:     "beyond the reach of our own network",
+	stargazer.Interrupted:     "cut short by us",
+}

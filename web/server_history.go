@@ -1,0 +1,93 @@
+package web
+
+import (
+	"slices"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/web/chart"
+)
+
+// serverHistory is a server's history, for its page. Both lists are newest first.
+type serverHistory struct {
+	Charts   []chart.Counts
+	Readings []serverView
+	Events   []historyEvent
+}
+
+// historyEvent is what one visit found changed, other than counts.
+type historyEvent struct {
+	At    time.Time
+	First bool
+	Edits []historyEdit
+}
+
+type historyEdit struct{ Subject, From, To string }
+
+// historyOf returns the history up to a time, at which the server stood as given.
+// The zero time is the present.
+func historyOf(history []stargazer.Snapshot, server stargazer.Server, until time.Time) serverHistory {
+	var h serverHistory
+	var before serverView
+	for i, snapshot := range history {
+		if !until.IsZero() && snapshot.ObservedAt.After(until) {
+			break
+		}
+		after := serverView{snapshot.Server}
+		if after.Status == stargazer.Alias { // an alias has no description, and that must not show as an edit
+			after = before
+			after.Status = stargazer.Alias
+		}
+		if i == 0 {
+			h.Events = append(h.Events, historyEvent{At: snapshot.ObservedAt, First: true})
+		} else if edits := editsBetween(before, after); len(edits) > 0 {
+			h.Events = append(h.Events, historyEvent{At: snapshot.ObservedAt, Edits: edits})
+		}
+		h.addReading(after.Server)
+		before = after
+	}
+	h.addReading(server) // a visit that finds no change leaves no snapshot
+	h.Charts = countCharts(h.Readings)
+	slices.Reverse(h.Readings)
+	slices.Reverse(h.Events)
+	return h
+}
+
+// addReading skips a server that is down, since that only repeats its last reading.
+func (h *serverHistory) addReading(server stargazer.Server) {
+	if n := len(h.Readings); !server.DescribedAt.IsZero() && (n == 0 || server.DescribedAt.After(h.Readings[n-1].DescribedAt)) {
+		h.Readings = append(h.Readings, serverView{server})
+	}
+}
+
+func editsBetween(before, after serverView) []historyEdit {
+	belief := map[bool]string{false: "believed", true: "suspect"}
+	return slices.DeleteFunc([]historyEdit{
+		{"Status", string(before.Status), string(after.Status)},
+		{"Software", before.Program(), after.Program()},
+		{"Title", before.Title, after.Title},
+		{"Languages", before.LanguageNames(), after.LanguageNames()},
+		{"Registrations", before.Registrations(), after.Registrations()},
+		{"Hosted", before.Place(), after.Place()},
+		{"Network", before.Network(), after.Network()},
+		{"Counts", belief[before.Suspect()], belief[after.Suspect()]},
+	}, func(edit historyEdit) bool { return edit.From == edit.To })
+}
+
+// countCharts draws each count that has two believable readings, given oldest
+// first. One absurd reading would flatten all the others.
+func countCharts(readings []serverView) (charts []chart.Counts) {
+	for i, count := range (serverView{}).Counts() {
+		var times []time.Time
+		var values []int64
+		for _, reading := range readings {
+			if c := reading.Counts()[i]; c.Known && !reading.Suspect() {
+				times, values = append(times, reading.DescribedAt), append(values, c.N)
+			}
+		}
+		if len(values) > 1 {
+			charts = append(charts, chart.CountsOf(count.Label, times, values))
+		}
+	}
+	return charts
+}
