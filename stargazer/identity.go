@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -75,10 +76,10 @@ func (d Description) CanBeTwin() bool {
 	return d.Accounts.N >= believable.TwinAccounts && d.Posts.N > 0
 }
 
-// TwinAccounts returns the range of accounts in which a twin of the server lies.
-func (d Description) TwinAccounts() (least, most int64) {
-	margin := int64(float64(min(d.Accounts.N, believable.MostAccounts))*believable.TwinPercent/99) + 1
-	return d.Accounts.N - margin, min(d.Accounts.N, believable.MostAccounts) + margin
+// TwinRange returns the range in which a twin's count lies.
+func TwinRange(c Count) (least, most int64) {
+	margin := int64(float64(c.N)*believable.TwinPercent/99) + 1
+	return c.N - margin, c.N + min(margin, math.MaxInt64-c.N)
 }
 
 func (d Description) countsNear(other Description, percent float64) bool {

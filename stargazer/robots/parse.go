@@ -43,7 +43,8 @@ type parser struct {
 	hasRules bool
 	// hasOtherText is set by a line that belongs in no robots.txt.
 	hasOtherText bool
-	number       int // of the present group, from 1
+	hasMarkup    bool // A CDN may put rules of its own above a page.
+	number       int  // of the present group, from 1
 	// A rule ends a run of User-agent lines. A Crawl-delay, which RFC 9309 does
 	// not know, belongs to the lines right above it, and ends the run only with
 	// a blank line after it.
@@ -89,6 +90,7 @@ func (p *parser) read(line string) {
 	default:
 		p.ended = p.ended || line == "" && p.sawDelay
 		p.hasOtherText = p.hasOtherText || line != "" && line[0] != '#'
+		p.hasMarkup = p.hasMarkup || strings.HasPrefix(line, "<")
 	}
 }
 

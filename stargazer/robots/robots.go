@@ -20,7 +20,7 @@ type File struct {
 	Named bool
 	// CrawlDelay is the longest wait between requests that is asked of us.
 	CrawlDelay time.Duration
-	// WebPage is set if the text has no rules and is plainly something else,
+	// WebPage is set if the text is plainly something other than a robots.txt,
 	// such as a site's home page or a bot wall's challenge.
 	WebPage bool
 
@@ -40,7 +40,7 @@ type Verdict struct {
 // whole lines within stargazer.MaxRobotsBytes, and does no I/O.
 func Parse(text []byte) File {
 	p := parseGroups(text)
-	f := File{Named: p.groups[us].present, WebPage: p.hasOtherText && !p.hasRules, archivers: p.groups[archivers].rules}
+	f := File{Named: p.groups[us].present, WebPage: p.hasMarkup || p.hasOtherText && !p.hasRules, archivers: p.groups[archivers].rules}
 	applying := everyone | indexers
 	if f.Named {
 		applying = us

@@ -39,13 +39,15 @@ func (d *directory) CountsAt(host stargazer.Host, at time.Time) stargazer.Descri
 
 // Lookalikes repeats the condition of the index servers_by_size, so that it is used.
 func (d *directory) Lookalikes(r stargazer.Record) []stargazer.Host {
-	least, most := r.TwinAccounts()
+	leastAccounts, mostAccounts := stargazer.TwinRange(r.Accounts)
+	leastPosts, mostPosts := stargazer.TwinRange(r.Posts)
 	return d.hosts(`SELECT host FROM (
 			SELECT host, first_seen FROM servers WHERE fingerprint = $1
 			UNION SELECT host, first_seen FROM servers WHERE own_domain = $2
 			UNION SELECT host, first_seen FROM servers WHERE host = $3
-			UNION SELECT host, first_seen FROM servers WHERE accounts >= 900 AND accounts BETWEEN $4 AND $5 AND software = $6
-		) AS alike ORDER BY first_seen IS NULL, first_seen LIMIT 20`, r.Fingerprint, r.OwnDomain, r.AliasOf, least, most, r.Software)
+			UNION SELECT host, first_seen FROM servers WHERE accounts >= 900 AND accounts BETWEEN $4 AND $5 AND posts BETWEEN $6 AND $7 AND software = $8
+		) AS alike ORDER BY first_seen IS NULL, first_seen LIMIT 20`,
+		r.Fingerprint, r.OwnDomain, r.AliasOf, leastAccounts, mostAccounts, leastPosts, mostPosts, r.Software)
 }
 
 func (d *directory) Neighbours(host stargazer.Host) (sums stargazer.Description) {

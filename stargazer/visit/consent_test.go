@@ -35,15 +35,17 @@ func TestAWebPageEndsNoOptOut(t *testing.T) {
 		answer http.HandlerFunc
 		ends   bool
 	}{
-		"a bot wall":             {body("<!doctype html>\n<title>One moment</title>"), false},
-		"a wall that quotes us":  {body("<pre>\nUser-Agent: " + userAgent + "\n</pre>"), false},
-		"a wall in JSON":         {body(`{"challenge": true}`), false},
-		"a wall with no body":    {status(http.StatusAccepted), false},
-		"sent to the home page":  {redirect("/"), false},
-		"an empty file":          {body(""), true},
-		"comments and a sitemap": {body("# Welcome\nSitemap: https://a.test/map.xml\n"), true},
-		"a file that allows all": {body("User-agent: *\nDisallow:\nstray words"), true},
-		"no file":                {status(http.StatusNotFound), true},
+		"a bot wall":                 {body("<!doctype html>\n<title>One moment</title>"), false},
+		"a wall that quotes us":      {body("<pre>\nUser-Agent: " + userAgent + "\n</pre>"), false},
+		"a wall below a CDN's rules": {body("User-agent: *\nAllow: /\n<!doctype html>"), false},
+		"an empty page":              {with("Content-Type", "text/html", body("")), false},
+		"a wall in JSON":             {body(`{"challenge": true}`), false},
+		"a wall with no body":        {status(http.StatusAccepted), false},
+		"sent to the home page":      {redirect("/"), false},
+		"an empty file":              {body(""), true},
+		"comments and a sitemap":     {body("# Welcome\nSitemap: https://a.test/map.xml\n"), true},
+		"a file that allows all":     {body("User-agent: *\nDisallow:\nstray words"), true},
+		"no file":                    {status(http.StatusNotFound), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, routes{robotsPath: c.answer})

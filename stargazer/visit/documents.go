@@ -29,7 +29,7 @@ const (
 		`index\.php|` + version + `(?:\.php)?))*`
 	// installFolder is where a site may be installed, or a language's prefix: up to
 	// three plain names. Only what is not ASCII may be escaped in them.
-	installFolder = `((?:/(?:\w|%[89A-Fa-f][0-9A-Fa-f])(?:\.?(?:[\w-]|%[89A-Fa-f][0-9A-Fa-f]))+){0,3}?)`
+	installFolder = `((?:/(?:\w|%[89A-Fa-f][0-9A-Fa-f])(?:\.?(?:[\w-]|%[89A-Fa-f][0-9A-Fa-f]))*){0,3}?)`
 	extension     = `(?:\.json|\.php)?/?`
 	harmlessQuery = `(?:\?(?:_?format=json|(?:v|version|schema)=` + version + `))?`
 	nodeInfoPath  = folders + `/(?:x-)?node[-_]?info(?:[-_.]?` + version + `)?(?:/(?:schema/)?` + version + `|/index)?` + extension
@@ -45,10 +45,12 @@ var (
 	peerList         = document{jsonTypes, stargazer.MaxPeersBytes, pathPattern(folders + `/api/v1/instance/peers` + extension + harmlessQuery)}
 
 	// peoplesFolder matches the folders in which servers keep accounts and posts.
-	// Many use a single letter for that, which installFolder does not take.
+	// Many use a single letter for that.
 	peoplesFolder = regexp.MustCompile(`(?i)/(?:(?:user|account|profile|actor|author|member|person|channel|video-channel|group|` +
 		`post|note|notice|object|item|comment|video|tag|hashtag|timeline|collection)s?|people|status(?:es)?|activit(?:y|ies)|` +
-		`directory|explore|search|inbox|outbox|followers|following|api)(?:/|$)`)
+		`directory|explore|search|inbox|outbox|followers|following|api|\w)(?:/|$)`)
+	// wordPressRoute matches what follows the folder in which WordPress is installed.
+	wordPressRoute = regexp.MustCompile(`^(?:/index\.php)?(?:/wp-json/|/?\?rest_route=)`)
 
 	homePage     = regexp.MustCompile(`^/(?:index\.(?:html?|php))?$`)
 	defaultPorts = map[string]string{"http": ":80", "https": ":443"}
@@ -62,7 +64,14 @@ func pathPattern(pattern string) *regexp.Regexp {
 // keptAt reports whether a server may keep the document at a path.
 func (d document) keptAt(path string) bool {
 	match := d.paths.FindStringSubmatch(path)
-	return match != nil && !peoplesFolder.MatchString(match[1])
+	if match == nil {
+		return false
+	}
+	folder := match[1]
+	if wordPressRoute.MatchString(path[len(folder):]) { // A blog may well be in /notes, and no account follows that.
+		folder = folder[:max(strings.LastIndexByte(folder, '/'), 0)]
+	}
+	return !peoplesFolder.MatchString(folder)
 }
 
 // shown returns a path of the document without the name of its install folder.

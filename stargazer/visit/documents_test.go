@@ -23,6 +23,7 @@ var inFolders = map[string]string{
 	"/blog/CANARY.b/de/index.php/wp-json/nodeinfo/2.2": "/…/index.php/wp-json/nodeinfo/2.2",
 	"/CANARY/?rest_route=/nodeinfo/2.1":                "/…/?rest_route=/nodeinfo/2.1",
 	"/community/nodeinfo/2.0":                          "/…/nodeinfo/2.0",
+	"/notes/wp-json/nodeinfo/2.1":                      "/…/wp-json/nodeinfo/2.1",
 	"/forum/nodeinfo/2.0":                              "/…/nodeinfo/2.0",
 	"/%E6%97%A5%E8%A8%98/nodeinfo/2.0":                 "/…/nodeinfo/2.0",
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/robots"
@@ -102,14 +103,16 @@ func (v *visit) readRobots(ctx context.Context) *result {
 		// A site that sends unknown paths to its home page has no robots.txt.
 		// Any other redirect that we do not follow may hide rules.
 		v.robots = robots.Parse(text)
-		// A bot wall answers with a page, or with an empty 202, whatever the file behind it says.
-		if v.robots.WebPage || why == errHomePage || got.status == http.StatusAccepted && len(text) == 0 {
-			if v.plan.Wishes.OptedOut {
-				return &result{stargazer.KeptOut, "robots.txt gave a web page, which does not end an opt-out."}
-			}
-			v.report.NoHistory = v.plan.Wishes.NoHistory
+		result := v.obey(v.plan.Memory.BarredPath)
+		if result != nil || !v.robots.WebPage && why != errHomePage && !emptyChallenge(got, text) {
+			return result
 		}
-		return v.obey(v.plan.Memory.BarredPath)
+		// A bot wall may be hiding the real file, so the server's earlier wishes stand.
+		v.report.NoHistory, v.report.Memory.BarredPath = v.report.NoHistory || v.plan.Wishes.NoHistory, v.plan.Memory.BarredPath
+		if v.plan.Wishes.OptedOut {
+			return walledOut
+		}
+		return nil
 	case why == errInterrupted, why == errElsewhere:
 		return v.endsVisit(subject, why)
 	case why == errDenied && v.plan.Memory.RobotsRefused:
@@ -125,6 +128,13 @@ func (v *visit) readRobots(ctx context.Context) *result {
 	default:
 		return &result{stargazer.Failed, string(why)}
 	}
+}
+
+var walledOut = &result{stargazer.KeptOut, "robots.txt gave a web page, which does not end an opt-out."}
+
+// emptyChallenge reports whether an answer with no body is a bot wall's rather than an empty file.
+func emptyChallenge(got answer, body []byte) bool {
+	return len(body) == 0 && got.failure == "" && (got.status == http.StatusAccepted || strings.Contains(got.header.Get("Content-Type"), "html"))
 }
 
 // obey applies robots.txt to NodeInfo, at the well-known path and the linked one.
