@@ -25,28 +25,26 @@ func (n notice) Refused() bool { return n.Status >= http.StatusBadRequest }
 // hostForm serves a form that names a host. A browser gets the operators' page
 // with the answer on it, and any other client one line of text.
 func (s *side) hostForm(act func(*http.Request, stargazer.Host) (notice, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var done notice
+	return s.page(func(w http.ResponseWriter, r *http.Request) error {
+		var answer notice
 		host, err := s.postedHost(w, r)
 		if err == nil {
-			done, err = act(r, host)
+			answer, err = act(r, host)
 		}
-		tell := func(n notice) error {
-			if strings.Contains(r.Header.Get("Accept"), "text/html") {
-				return s.showOperators(w, r, operatorsPage{Notice: n}, host)
-			}
-			request.Send(w, n.Status, "text/plain; charset=utf-8", []byte(n.Message+"\n"))
-			return nil
+		if err != nil {
+			answer = s.noticeOf(w, r, err)
 		}
-		request.Serve(s.config.Log, func(http.ResponseWriter, *http.Request) error {
-			if err != nil {
-				return err
-			}
-			return tell(done)
-		}, func(_ http.ResponseWriter, _ *http.Request, refused *request.Refusal) error {
-			return tell(noticeOf(refused))
-		})(w, r)
-	}
+		if strings.Contains(r.Header.Get("Accept"), "text/html") {
+			return s.showOperators(w, r, operatorsPage{Notice: answer}, host)
+		}
+		request.Send(w, answer.Status, "text/plain; charset=utf-8", []byte(answer.Message+"\n"))
+		return nil
+	})
+}
+
+func (s *side) noticeOf(w http.ResponseWriter, r *http.Request, err error) notice {
+	refused := request.RefusalFor(s.config.Log, w, r, err)
+	return notice{refused.Status, refused.Message}
 }
 
 // formLimit is how often a form may be sent. Each has allowances of its own.

@@ -12,22 +12,23 @@ import (
 
 type methodPage struct {
 	frame
-	When      when
-	Edition   export.Edition
-	Downloads []tableFiles
-	Query     string
+	When    when
+	Edition export.Edition
+	Query   string
 
 	Cited        stargazer.Day // a date whose data no longer grows
 	CitedAt      string
 	CitedAddress string
 
-	Promises promises
-	Rules    countingRules
+	Rules countingRules
 }
 
-type tableFiles struct {
-	export.Table
-	Files []export.File
+// Files returns a table in every format.
+func (p methodPage) Files(table export.Table) (files []export.File) {
+	for _, format := range export.Formats {
+		files = append(files, export.File{Table: table, Format: format, Edition: p.Edition})
+	}
+	return files
 }
 
 // countingRules holds the numbers by which totals are made, for the text that states them.
@@ -61,22 +62,14 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 	if shown.IsZero() {
 		shown, cited.At = now, stargazer.DayOf(now).Start().Add(-time.Millisecond)
 	}
-	promises := s.promises()
+	revisit := s.config.Store.Schedule().Revisit
 	page := methodPage{
 		frame: s.frame(r, "Data and method"), When: whenOf("/method", r.URL.Query(), edition.At, now), Edition: edition, Query: totalsQuery(shown),
 		Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
-		Promises: promises,
 		Rules: countingRules{
-			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * promises.Revisit, LongestRest: stargazer.LongestRest * promises.Revisit,
+			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * revisit, LongestRest: stargazer.LongestRest * revisit,
 			LargeServers: stargazer.LargeServers, Thresholds: stargazer.Believable(),
 		},
-	}
-	for _, table := range edition.Tables() {
-		download := tableFiles{Table: table}
-		for _, format := range export.Formats {
-			download.Files = append(download.Files, export.File{Table: table, Format: format, Edition: edition})
-		}
-		page.Downloads = append(page.Downloads, download)
 	}
 	return s.views.render(w, http.StatusOK, "method", page)
 }

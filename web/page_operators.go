@@ -14,11 +14,9 @@ import (
 
 type operatorsPage struct {
 	frame
-	Promises    promises
-	Notice      notice
-	Report      hostReport // of the host that was asked for, if one was
-	Robots      robotsCheck
-	Label, Text string // of the TXT record
+	Notice notice
+	Report hostReport // of the host that was asked for, if one was
+	Robots robotsCheck
 }
 
 // ServerAt lets the page share a template with a server's page.
@@ -30,8 +28,8 @@ type hostReport struct {
 	serverView
 	Visit     stargazer.Visit // with no outcome if there was none
 	Earliest  time.Time       // zero if a visit waits only for its place in the queue
-	Removed   bool
-	ServerAt  stargazer.Host // the listed server that gives this name as the domain of its accounts
+	Removed   bool            // on request, so it is never visited again
+	ServerAt  stargazer.Host  // the listed server that gives this name as the domain of its accounts
 	Requested bool
 	VisitBar  string // why no visit may be requested, if so
 }
@@ -70,7 +68,10 @@ func (s *side) operatorsPage(w http.ResponseWriter, r *http.Request) error {
 	if err == nil && typed != "" {
 		host, err = request.TypedHost(s.config.Names, typed)
 	}
-	return s.showOperators(w, r, operatorsPage{Notice: noticeOf(err)}, host)
+	if err != nil {
+		return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, err)}, "")
+	}
+	return s.showOperators(w, r, operatorsPage{}, host)
 }
 
 // lookUp takes what was typed in a body, so that a handle is in no address that
@@ -78,18 +79,10 @@ func (s *side) operatorsPage(w http.ResponseWriter, r *http.Request) error {
 func (s *side) lookUp(w http.ResponseWriter, r *http.Request) error {
 	host, err := s.postedHost(w, r)
 	if err != nil {
-		return s.showOperators(w, r, operatorsPage{Notice: noticeOf(err)}, "")
+		return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, err)}, "")
 	}
 	redirect(http.StatusSeeOther, rootOf(r.URL.EscapedPath())+"operators?host="+string(host))(w, r)
 	return nil
-}
-
-// noticeOf returns the notice for a fault in a form, if there is one.
-func noticeOf(fault error) notice {
-	if refused, ok := errors.AsType[*request.Refusal](fault); ok {
-		return notice{refused.Status, refused.Message}
-	}
-	return notice{}
 }
 
 func (s *side) showOperators(w http.ResponseWriter, r *http.Request, page operatorsPage, host stargazer.Host) (err error) {
@@ -98,8 +91,8 @@ func (s *side) showOperators(w http.ResponseWriter, r *http.Request, page operat
 			return err
 		}
 	}
-	page.frame, page.Promises = s.frame(r, "For operators"), s.promises()
-	page.Section, page.Label, page.Text = "operators", stargazer.OptOutLabel, stargazer.OptOutValue
+	page.frame = s.frame(r, "For operators")
+	page.Section = "operators" // also when it answers a form
 	page.Robots.NodeInfoPath = cmp.Or(page.Robots.NodeInfoPath, usualNodeInfoPath)
 	return s.views.render(w, cmp.Or(page.Notice.Status, http.StatusOK), "operators", page)
 }

@@ -43,11 +43,6 @@ func (s *side) promises() promises {
 }
 
 // promisesPage is the front page of a side that shows no census.
-type promisesPage struct {
-	frame
-	Promises promises
-}
-
 func (s *side) promisesPage(w http.ResponseWriter, r *http.Request) error {
-	return s.views.render(w, http.StatusOK, "promises", promisesPage{s.frame(r, "Stargazing"), s.promises()})
+	return s.views.render(w, http.StatusOK, "promises", s.frame(r, "Stargazing"))
 }

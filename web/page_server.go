@@ -11,7 +11,6 @@ import (
 type serverPage struct {
 	frame
 	When     when
-	Promises promises
 	Server   serverView // with no status if nothing was listed then
 	Present  serverView
 	Aliases  []stargazer.Host
@@ -27,8 +26,8 @@ func (s *side) serverPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := serverPage{
-		frame: s.frame(r, string(host)), Promises: s.promises(),
-		When: whenOf("/servers/"+string(host), r.URL.Query(), at, now), // not the typed path, which may hold a handle
+		frame: s.frame(r, string(host)),
+		When:  whenOf("/servers/"+string(host), r.URL.Query(), at, now), // not the typed path, which may hold a handle
 	}
 	if page.Present.Server, err = s.census.Server(ctx, host, time.Time{}); err != nil {
 		return err

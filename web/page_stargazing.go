@@ -25,7 +25,6 @@ type stargazingPage struct {
 	Growth   chart.Growth
 	World    chart.World
 	Located  bool
-	Promises promises
 
 	Software, Countries, AllCountries, Networks, CDNs ranking
 
@@ -97,7 +96,7 @@ func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
 	defer inBackground(overviewOf, listed)()
 	page := stargazingPage{
 		frame: s.frame(r, "Stargazing"), When: whenOf("/stargazing", r.URL.Query(), at, crawl.Now), Crawl: crawl,
-		FreshFor: stargazer.FreshFor, Located: s.config.Located(), Promises: s.promises(),
+		FreshFor: stargazer.FreshFor, Located: s.config.Located(),
 	}
 	growth, err := s.config.Store.Growth(ctx, page.When.Day)
 	if err != nil {
@@ -116,7 +115,9 @@ func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
 
 func (page *stargazingPage) addSummary(summary census.Summary) {
 	page.Summary, page.Totals = summary, headlineOf(summary.Totals, page.When)
-	page.World, page.Networks, page.CDNs = chart.WorldOf(summary.Countries, countryName), networkRanking(summary), cdnRanking(summary)
+	page.World = chart.WorldOf(summary.Countries, countryName)
+	page.Networks = ranker{subject: "Network", unknown: "Small or unknown"}.rank(summary.Networks, rankedRows).withRemainder("Behind a CDN", summary)
+	page.CDNs = ranker{subject: "CDN"}.rank(summary.CDNs, rankedRows).withRemainder("No CDN seen", summary)
 	page.Software = softwareRanking(summary, rankedRows, page.frame, page.When)
 	page.Countries = countryRanking(summary, rankedRows, page.frame, page.When)
 	if len(page.Countries.Rows) == rankedRows {

@@ -99,14 +99,6 @@ func countryRanking(summary census.Summary, rows int, page frame, when when) ran
 		rank(summary.Countries, rows).withRemainder("Behind a CDN", summary)
 }
 
-func networkRanking(summary census.Summary) ranking {
-	return ranker{subject: "Network", unknown: "Small or unknown"}.rank(summary.Networks, rankedRows).withRemainder("Behind a CDN", summary)
-}
-
-func cdnRanking(summary census.Summary) ranking {
-	return ranker{subject: "CDN"}.rank(summary.CDNs, rankedRows).withRemainder("No CDN seen", summary)
-}
-
 func ageRanking(ages []int64) ranking {
 	r := ranking{Subject: "Age of the reading", Longest: slices.Max(ages)}
 	for i, servers := range ages {

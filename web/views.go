@@ -38,8 +38,12 @@ func parseViews() (views, error) {
 		v.static[stamped], addresses[name] = content, "static/"+stamped
 	}
 	var sheet []byte
-	err := eachFile("static", func(name string, content []byte) error {
-		switch {
+	statics, _ := fs.Glob(templates.Files, "static/*") // it fails only for a bad pattern
+	for _, file := range statics {
+		content, err := templates.Files.ReadFile(file)
+		switch name := path.Base(file); {
+		case err != nil:
+			return v, err
 		case name == sheetName: // the others build on it
 			sheet = append(content, sheet...)
 		case path.Ext(name) == ".css":
@@ -47,31 +51,17 @@ func parseViews() (views, error) {
 		default:
 			publish(name, content)
 		}
-		return nil
-	})
-	if err != nil {
-		return v, err
 	}
 	publish(sheetName, sheet)
-	return v, eachFile("pages", func(name string, _ []byte) (err error) {
-		v.pages[strings.TrimSuffix(name, ".html")], err = template.New("layout.html").Funcs(wording).
-			Funcs(template.FuncMap{"static": func(name string) string { return addresses[name] }}).
-			ParseFS(templates.Files, "layout.html", "parts/*.html", "pages/"+name)
-		return err
-	})
-}
-
-func eachFile(dir string, use func(name string, content []byte) error) error {
-	return fs.WalkDir(templates.Files, dir, func(name string, file fs.DirEntry, err error) error {
-		if err != nil || file.IsDir() {
-			return err
+	pages, _ := fs.Glob(templates.Files, "pages/*.html")
+	for _, file := range pages {
+		page := template.New("layout.html").Funcs(wording).Funcs(template.FuncMap{"static": func(name string) string { return addresses[name] }})
+		if _, err := page.ParseFS(templates.Files, "layout.html", "parts/*.html", file); err != nil {
+			return v, err
 		}
-		content, err := templates.Files.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		return use(file.Name(), content)
-	})
+		v.pages[strings.TrimSuffix(path.Base(file), ".html")] = page
+	}
+	return v, nil
 }
 
 type errorPage struct {
@@ -81,9 +71,15 @@ type errorPage struct {
 
 // page runs a handler, and shows its errors as pages.
 func (s *side) page(handle request.Handler) http.HandlerFunc {
-	return request.Serve(s.config.Log, handle, func(w http.ResponseWriter, r *http.Request, refused *request.Refusal) error {
-		return s.views.render(w, refused.Status, "error", errorPage{s.frame(r, http.StatusText(refused.Status)), refused.Message})
-	})
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := handle(w, r); err != nil {
+			refused := request.RefusalFor(s.config.Log, w, r, err)
+			if err := s.views.render(w, refused.Status, "error", errorPage{s.frame(r, http.StatusText(refused.Status)), refused.Message}); err != nil {
+				request.LogFailure(s.config.Log, r, err)
+				http.Error(w, refused.Message, refused.Status)
+			}
+		}
+	}
 }
 
 // render writes a whole page or nothing. The page's struct embeds a frame.
@@ -110,11 +106,12 @@ func (s *side) static(w http.ResponseWriter, r *http.Request) error {
 // frame is what the layout needs on every page.
 type frame struct {
 	api.Provenance
-	Title   string
-	Root    string // the way from this page to the site's root; every link starts with it
-	Section string // the first part of the path
-	Version string
-	Private bool
+	Title    string
+	Root     string // the way from this page to the site's root; every link starts with it
+	Section  string // the first part of the path
+	Version  string
+	Private  bool
+	Promises promises
 
 	Shows  disclosure // on this side
 	Public disclosure // on the public side, which the promises speak of
@@ -124,6 +121,7 @@ func (s *side) frame(r *http.Request, title string) frame {
 	return frame{
 		Provenance: s.provenance(), Title: title, Root: rootOf(r.URL.EscapedPath()),
 		Section: firstSegment(r), Version: s.config.Version, Private: s.name == census.Private, Shows: s.shows, Public: s.config.public(),
+		Promises: s.promises(),
 	}
 }
 

@@ -81,7 +81,12 @@ func (g groups) ranked() []Group {
 
 // Uncounted is the listed servers that stay out of the totals, each under the
 // first reason that applies.
-type Uncounted struct{ Down, Gone, Suspect, Stale int64 }
+type Uncounted struct {
+	Down    int64 `json:"down"`
+	Gone    int64 `json:"gone"`
+	Suspect int64 `json:"suspect"`
+	Stale   int64 `json:"stale"`
+}
 
 // Summary is the figures of a census. Its groups come largest first.
 type Summary struct {

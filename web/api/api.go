@@ -56,13 +56,12 @@ func New(config Config) *API {
 
 // Serve runs a handler, and writes its errors as JSON.
 func (a *API) Serve(handle request.Handler) http.HandlerFunc {
-	return request.Serve(a.config.Log, handle, func(w http.ResponseWriter, _ *http.Request, refused *request.Refusal) error {
-		body, err := json.Marshal(refused)
-		if err == nil {
-			request.Send(w, refused.Status, "application/json", append(body, '\n'))
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := handle(w, r); err != nil {
+			refused := request.RefusalFor(a.config.Log, w, r, err)
+			request.Send(w, refused.Status, "application/json", append(encode(refused), '\n'))
 		}
-		return err
-	})
+	}
 }
 
 // AllowOtherSites lets any site's scripts read the answers. Do not use it on the
@@ -83,12 +82,18 @@ func AllowOtherSites(next http.Handler) http.Handler {
 	})
 }
 
-// writeJSON answers 200, or 304 to a client that holds the answer already.
-func writeJSON(w http.ResponseWriter, r *http.Request, answer any) error {
+// encode is json.Marshal for our own types, which fail only through a mistake in the code.
+func encode(answer any) []byte {
 	body, err := json.Marshal(answer)
 	if err != nil {
-		return fmt.Errorf("encode the answer: %w", err)
+		panic(fmt.Errorf("encode the answer: %w", err))
 	}
+	return body
+}
+
+// writeJSON answers 200, or 304 to a client that holds the answer already. It
+// always returns nil, so that a handler can end with it.
+func writeJSON(w http.ResponseWriter, r *http.Request, body []byte) error {
 	body = append(body, '\n')
 	if tag := tagOf(body); !notModified(w, r, tag) {
 		w.Header().Set("ETag", tag)

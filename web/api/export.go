@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -32,7 +33,7 @@ func (a *API) DataPackage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, r, edition.Package(a.config.MethodURL))
+	return writeJSON(w, r, encode(edition.Package(a.config.MethodURL)))
 }
 
 // Export streams one table in one format.
@@ -92,4 +93,39 @@ func headerOf(file export.File, tag string) http.Header {
 		"Content-Type": {contentType}, "Content-Disposition": {`attachment; filename="` + file.Name() + `"`},
 		"Etag": {tag}, "Link": {strings.Join(links, ", ")},
 	}
+}
+
+// A client is dropped once it has fallen readerPatience behind a pace of
+// slowestReader bytes a second. With only a deadline for each write, a very slow
+// client could occupy one of the few exports for days.
+const (
+	readerPatience = time.Minute
+	slowestReader  = 32 << 10
+)
+
+// download is a streamed file. Its header waits for the first byte, so that an
+// early failure can still be answered as one.
+type download struct {
+	w              http.ResponseWriter
+	header         http.Header
+	patience       time.Duration
+	behind         time.Duration
+	begun, dropped bool
+}
+
+func (d *download) begin() {
+	d.begun = true
+	maps.Copy(d.w.Header(), d.header)
+}
+
+func (d *download) Write(p []byte) (int, error) {
+	if !d.begun {
+		d.begin()
+	}
+	start, due := time.Now(), time.Duration(len(p))*time.Second/slowestReader
+	_ = http.NewResponseController(d.w).SetWriteDeadline(start.Add(due + d.patience - d.behind))
+	n, err := d.w.Write(p)
+	d.behind = max(d.behind+time.Since(start)-due, 0)
+	d.dropped = d.dropped || err != nil
+	return n, err
 }

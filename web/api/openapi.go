@@ -18,26 +18,20 @@ var (
 func (a *API) OpenAPI(w http.ResponseWriter, r *http.Request) error {
 	description := json.RawMessage(openAPI)
 	if a.config.Exchange {
-		var err error
-		if description, err = merged(description, openAPIExchange); err != nil {
-			return err
-		}
+		description = merged(description, openAPIExchange)
 	}
-	return writeJSON(w, r, description)
+	return writeJSON(w, r, encode(description))
 }
 
 // merged lays one JSON value over another. Objects are joined member by member,
 // and any other value is replaced.
-func merged(base, addition json.RawMessage) (json.RawMessage, error) {
+func merged(base, addition json.RawMessage) json.RawMessage {
 	var members, added map[string]json.RawMessage
 	if areObjects := json.Unmarshal(base, &members) == nil && json.Unmarshal(addition, &added) == nil; !areObjects || members == nil {
-		return addition, nil
+		return addition
 	}
 	for name, value := range added {
-		var err error
-		if members[name], err = merged(members[name], value); err != nil {
-			return nil, err
-		}
+		members[name] = merged(members[name], value)
 	}
-	return json.Marshal(members)
+	return encode(members)
 }

@@ -1,51 +1,32 @@
 package api
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/export"
 )
 
-// serverJSON is a server's fields as one JSON object, in the order of
-// stargazer.Fields. Other members of the same object can stand around them.
-type serverJSON struct {
-	server        *stargazer.Server
-	before, after any // structs with at least one member, or nil
-}
-
-// MarshalJSON implements json.Marshaler.
-func (s serverJSON) MarshalJSON() ([]byte, error) {
-	out, group := append(make([]byte, 0, 640), '{'), ""
-	if s.before != nil {
-		members, err := json.Marshal(s.before)
-		if err != nil {
-			return nil, err
-		}
-		out = append(out, members[1:len(members)-1]...)
-	}
+// appendServer writes a server as a JSON object, in the order of stargazer.Fields.
+func appendServer(out []byte, server *stargazer.Server) []byte {
+	out, group := append(out, '{'), ""
 	for _, field := range stargazer.Fields {
-		if field.Name == "" {
-			continue
-		}
 		if field.Group != group && group != "" {
 			out = append(out, '}')
 		}
 		if field.Group != group && field.Group != "" {
 			out = append(appendName(out, field.Group), '{')
 		}
-		out, group = appendValue(appendName(out, field.Name), field, s.server), field.Group
+		if group = field.Group; field.Name != "" {
+			out = appendValue(appendName(out, field.Name), field.Of(server), field.Words)
+		}
 	}
 	if group != "" {
 		out = append(out, '}')
 	}
-	if s.after == nil {
-		return append(out, '}'), nil
-	}
-	members, err := json.Marshal(s.after)
-	return append(append(out, ','), bytes.TrimPrefix(members, []byte("{"))...), err
+	return append(out, '}')
 }
 
 // appendName starts a member of an object.
@@ -57,18 +38,28 @@ func appendName(out []byte, name string) []byte {
 }
 
 // appendValue writes null for a value that is unknown.
-func appendValue(out []byte, field stargazer.Field, server *stargazer.Server) []byte {
-	value := field.Of(server)
-	switch typed := value.(type) {
+func appendValue(out []byte, value any, words bool) []byte {
+	encoded := []byte("null")
+	switch value := value.(type) {
 	case *string:
-		if value = orNull(*typed); field.Words && *typed != "" {
-			value = strings.Fields(*typed)
+		if *value != "" && words {
+			encoded = encode(strings.Fields(*value))
+		} else if *value != "" {
+			encoded = encode(value)
 		}
 	case *uint32:
-		value = orNull(*typed)
+		encoded = encode(orNull(*value))
 	case *time.Time:
-		value = timeOrNull(*typed)
+		if !value.IsZero() {
+			return append(value.UTC().AppendFormat(append(out, '"'), export.TimeFormat), '"')
+		}
+	case json.Marshaler: // a Count or a Flag, which cannot fail
+		encoded, _ = value.MarshalJSON()
 	}
-	encoded, _ := json.Marshal(value) // no type that a Field may have can fail
 	return append(out, encoded...)
+}
+
+// joined makes one JSON object of two, neither of them empty. It reuses the first one's memory.
+func joined(first, second []byte) []byte {
+	return append(append(first[:len(first)-1], ','), second[1:]...)
 }

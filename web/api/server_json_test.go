@@ -14,10 +14,10 @@ import (
 
 func TestExportsUseTheFieldNamesOfTheAPI(t *testing.T) {
 	t.Parallel()
-	encoded, err := json.Marshal(serverJSON{server: &stargazer.Server{}})
+	encoded := appendServer(nil, &stargazer.Server{})
 	var fields map[string]json.RawMessage
-	if err != nil || json.Unmarshal(encoded, &fields) != nil || json.Unmarshal(fields["location"], &fields) != nil {
-		t.Fatalf("%v: %s", err, encoded)
+	if json.Unmarshal(encoded, &fields) != nil || json.Unmarshal(fields["location"], &fields) != nil {
+		t.Fatalf("this is not JSON: %s", encoded)
 	}
 	delete(fields, "location")
 	var columns []string

@@ -1,7 +1,9 @@
 package api
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"time"
@@ -16,9 +18,9 @@ const (
 	maxLimit   = 500
 )
 
-type serverListJSON struct {
-	Servers []serverJSON    `json:"servers"`
-	Next    *stargazer.Host `json:"next"`
+// listEndJSON is what follows the servers in a list.
+type listEndJSON struct {
+	Next *stargazer.Host `json:"next"`
 	Provenance
 }
 
@@ -37,14 +39,14 @@ func (a *API) Servers(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	found, more := listed.Find(filter, after, limit)
-	answer := serverListJSON{Servers: make([]serverJSON, len(found)), Provenance: a.config.Provenance}
+	list, end := append(make([]byte, 0, 512*(len(found)+1)), `{"servers":[`...), listEndJSON{Provenance: a.config.Provenance}
 	for i := range found {
-		answer.Servers[i].server = &found[i]
+		list = append(appendServer(list, &found[i]), ',')
 	}
 	if more {
-		answer.Next = &found[len(found)-1].Host
+		end.Next = &found[len(found)-1].Host
 	}
-	return writeJSON(w, r, answer)
+	return writeJSON(w, r, joined(append(bytes.TrimSuffix(list, []byte(",")), "]}"...), encode(end)))
 }
 
 type statusJSON struct {
@@ -59,14 +61,14 @@ func (a *API) Server(w http.ResponseWriter, r *http.Request) error {
 	case err != nil:
 		return err
 	case server.Status == stargazer.OptedOut:
-		return writeJSON(w, r, statusJSON{server.Host, server.Status})
+		return writeJSON(w, r, encode(statusJSON{server.Host, server.Status}))
 	}
-	return writeJSON(w, r, serverJSON{server: &server, after: a.config.Provenance})
+	return writeJSON(w, r, joined(appendServer(nil, &server), encode(a.config.Provenance)))
 }
 
 type historyJSON struct {
 	statusJSON
-	Snapshots []serverJSON `json:"snapshots"`
+	Snapshots []json.RawMessage `json:"snapshots"`
 	Provenance
 }
 
@@ -84,13 +86,13 @@ func (a *API) History(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	answer := historyJSON{statusJSON{server.Host, server.Status}, []serverJSON{}, a.config.Provenance}
+	answer := historyJSON{statusJSON{server.Host, server.Status}, []json.RawMessage{}, a.config.Provenance}
 	for _, snapshot := range snapshots {
 		if at.IsZero() || !snapshot.ObservedAt.After(at) {
-			answer.Snapshots = append(answer.Snapshots, serverJSON{server: &snapshot.Server, before: observedJSON{timeOrNull(snapshot.ObservedAt)}})
+			answer.Snapshots = append(answer.Snapshots, joined(encode(observedJSON{timeOrNull(snapshot.ObservedAt)}), appendServer(nil, &snapshot.Server)))
 		}
 	}
-	return writeJSON(w, r, answer)
+	return writeJSON(w, r, encode(answer))
 }
 
 // askedServer returns the route's server as it stood at the time asked for.

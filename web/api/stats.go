@@ -11,10 +11,10 @@ import (
 type statsJSON struct {
 	At *string `json:"at"`
 	totalsJSON
-	Uncounted uncountedJSON `json:"uncounted"`
-	Software  []groupJSON   `json:"software"`
-	Countries []groupJSON   `json:"countries"`
-	CDNs      []groupJSON   `json:"cdns"`
+	Uncounted census.Uncounted `json:"uncounted"`
+	Software  []groupJSON      `json:"software"`
+	Countries []groupJSON      `json:"countries"`
+	CDNs      []groupJSON      `json:"cdns"`
 	Provenance
 }
 
@@ -37,13 +37,6 @@ type basisJSON struct {
 	Servers int64   `json:"servers"`
 	Oldest  *string `json:"oldest_reading"`
 	Newest  *string `json:"newest_reading"`
-}
-
-type uncountedJSON struct {
-	Down    int64 `json:"down"`
-	Gone    int64 `json:"gone"`
-	Suspect int64 `json:"suspect"`
-	Stale   int64 `json:"stale"`
 }
 
 type groupJSON struct {
@@ -85,11 +78,11 @@ func (a *API) Stats(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	summary := listed.Summary()
-	return writeJSON(w, r, statsJSON{
-		At: timeOrNull(summary.At), totalsJSON: totalsJSONOf(summary.Totals), Uncounted: uncountedJSON(summary.Uncounted),
+	return writeJSON(w, r, encode(statsJSON{
+		At: timeOrNull(summary.At), totalsJSON: totalsJSONOf(summary.Totals), Uncounted: summary.Uncounted,
 		Software: groupsJSONOf(summary.Software), Countries: groupsJSONOf(summary.Countries), CDNs: groupsJSONOf(summary.CDNs),
 		Provenance: a.config.Provenance,
-	})
+	}))
 }
 
 type exchangeJSON struct {
@@ -114,8 +107,8 @@ func (a *API) Exchange(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, r, exchangeJSON{
+	return writeJSON(w, r, encode(exchangeJSON{
 		Day: day.Day, Finished: !day.Unfinished, Traffic: day.Total, Capped: stargazer.Flag{Yes: day.Capped, Known: day.Counted},
 		Servers: day.Servers, Others: day.Others, Provenance: a.config.Provenance,
-	})
+	}))
 }

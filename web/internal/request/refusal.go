@@ -44,30 +44,21 @@ func Unavailable(reason string, retryAfter time.Duration) error {
 	return &Refusal{Status: http.StatusServiceUnavailable, Message: reason, RetryAfter: retryAfter}
 }
 
-// Serve runs a handler, and has refuse write the answer if it returns an error.
+// RefusalFor returns what the client is told of an error, and sets Retry-After.
 // An error that is no Refusal is logged, and the client learns nothing of it.
-func Serve(log *slog.Logger, handle Handler, refuse func(http.ResponseWriter, *http.Request, *Refusal) error) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		err := handle(w, r)
-		if err == nil {
-			return
-		}
-		if errors.Is(err, census.ErrBusy) {
-			err = Unavailable(err.Error()+"; try again in a few seconds", 5*time.Second)
-		}
-		refused, ok := errors.AsType[*Refusal](err)
-		if !ok {
-			LogFailure(log, r, err)
-			refused = &Refusal{Status: http.StatusInternalServerError, Message: "something failed on our side; try again later"}
-		}
-		if refused.RetryAfter > 0 {
-			w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(refused.RetryAfter.Seconds()))))
-		}
-		if err := refuse(w, r, refused); err != nil {
-			LogFailure(log, r, err)
-			http.Error(w, refused.Message, refused.Status)
-		}
+func RefusalFor(log *slog.Logger, w http.ResponseWriter, r *http.Request, err error) *Refusal {
+	if errors.Is(err, census.ErrBusy) {
+		err = Unavailable(err.Error()+"; try again in a few seconds", 5*time.Second)
 	}
+	refused, ok := errors.AsType[*Refusal](err)
+	if !ok {
+		LogFailure(log, r, err)
+		return &Refusal{Status: http.StatusInternalServerError, Message: "something failed on our side; try again later"}
+	}
+	if refused.RetryAfter > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(refused.RetryAfter.Seconds()))))
+	}
+	return refused
 }
 
 // LogFailure logs the route's pattern, since the URL may hold a handle. A

@@ -13,12 +13,8 @@ import (
 func TestABusyCensusAsksTheClientToComeBack(t *testing.T) {
 	t.Parallel()
 	got := httptest.NewRecorder()
-	busy := func(http.ResponseWriter, *http.Request) error { return census.ErrBusy }
-	Serve(slog.Default(), busy, func(w http.ResponseWriter, _ *http.Request, refused *Refusal) error {
-		Send(w, refused.Status, "text/plain", []byte(refused.Message))
-		return nil
-	})(got, httptest.NewRequest(http.MethodGet, "/", nil))
-	if got.Code != http.StatusServiceUnavailable || got.Header().Get("Retry-After") != "5" || !strings.Contains(got.Body.String(), "too many past dates") {
-		t.Errorf("status %d, headers %v: %s", got.Code, got.Header(), got.Body)
+	refused := RefusalFor(slog.Default(), got, httptest.NewRequest(http.MethodGet, "/", nil), census.ErrBusy)
+	if refused.Status != http.StatusServiceUnavailable || got.Header().Get("Retry-After") != "5" || !strings.Contains(refused.Message, "too many past dates") {
+		t.Errorf("%+v, with the headers %v", refused, got.Header())
 	}
 }
