@@ -31,6 +31,7 @@ type ExchangeDay struct {
 // StoredTraffic is a host's exchange on one day, with what decides who may see it.
 type StoredTraffic struct {
 	HostTraffic
+	Day       Day
 	WasPublic bool   // the host could be named when the day was closed
 	Server    Server // as it stands now
 }

@@ -14,9 +14,6 @@ type Identity struct {
 	Fingerprint int64 // of its description; 0 if that is too plain to tell anything
 }
 
-// Reading is temporary.
-type Reading = Record
-
 // IdentityOf returns the identity in a description.
 func IdentityOf(r Report) Identity {
 	identity := Identity{OwnDomain: r.OwnDomain}

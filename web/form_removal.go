@@ -111,7 +111,7 @@ func (s *side) checkUnvisitedCap(ctx context.Context, host stargazer.Host) error
 	if s.shows.Census {
 		return errTooManyUnvisited
 	}
-	if partner, err := s.config.Store.IsPartner(ctx, host); err != nil || partner {
+	if queued, err := s.config.Store.Queued(ctx, host); err != nil || queued.Partner {
 		return err
 	}
 	return errTooManyUnvisited

@@ -46,9 +46,9 @@ func TestTheStatedThresholdsAreTheRules(t *testing.T) {
 	sized := func(accounts int64) stargazer.Server { return reading("a", accounts, unknown, 10*accounts, unknown) }
 	const large = 100_000
 	copied := func(accounts, originals int64, wasCopy bool) bool {
-		name := stargazer.Reading{Server: sized(accounts), Identity: stargazer.Identity{OwnDomain: "copy.test"}}
+		name := stargazer.Record{Server: sized(accounts), Identity: stargazer.Identity{OwnDomain: "copy.test"}}
 		name.Host = name.OwnDomain
-		return stargazer.LooksCopied(name, stargazer.Reading{Server: sized(originals)}, wasCopy, storetest.Start)
+		return stargazer.LooksCopied(name, stargazer.Record{Server: sized(originals)}, wasCopy, storetest.Start)
 	}
 	// Each rule is false at its limit, and true one past it.
 	for name, rule := range map[string]func(past int64) bool{
@@ -76,8 +76,8 @@ func TestTheStatedThresholdsAreTheRules(t *testing.T) {
 			return endsSuspect(sized(1), sized(large), sized(large), sized(large*(100-int64(stated.LeapPercent))/100-n))
 		},
 		"CopyPercent": func(n int64) bool {
-			name := stargazer.Reading{Server: sized(large*(100-int64(stated.CopyPercent))/100 - n), Identity: stargazer.Identity{OwnDomain: "original.test", Fingerprint: 1}}
-			return !stargazer.LooksCopied(name, stargazer.Reading{Server: sized(large)}, true, storetest.Start)
+			name := stargazer.Record{Server: sized(large*(100-int64(stated.CopyPercent))/100 - n), Identity: stargazer.Identity{OwnDomain: "original.test", Fingerprint: 1}}
+			return !stargazer.LooksCopied(name, stargazer.Record{Server: sized(large)}, true, storetest.Start)
 		},
 	} {
 		if rule(0) || !rule(1) {

@@ -10,61 +10,54 @@ import (
 	"example.org/stargazer/stargazer/store"
 )
 
-func forgetCommand(p program, flags *flag.FlagSet) func(context.Context, []string) error {
-	var db database
-	db.declare(flags)
-	undo := flags.Bool("undo", false, "allow visits again; what was erased stays erased")
-	return func(ctx context.Context, names []string) error {
-		hosts, err := typedHosts(names)
-		if err != nil {
-			return err
-		}
-		s, err := db.openExisting(ctx)
-		if err != nil {
-			return err
-		}
-		defer s.Close()
-		if *undo {
-			return p.undoForget(ctx, s, hosts)
-		}
-		if err := s.Forget(ctx, hosts...); err != nil {
-			return err
-		}
-		for _, host := range hosts {
-			fmt.Fprintln(p.stdout, host, "is erased and will not be visited again")
-			along, err := s.ForgottenWith(ctx, host)
+// hostAction is what a command does to each host that it is given, or undoes.
+type hostAction func(p program, ctx context.Context, s *store.Store, host stargazer.Host, undo bool) error
+
+// hostsCommand checks all names before it changes anything. A failure for one does not stop the others.
+func hostsCommand(undoUsage string, act hostAction) func(program, *flag.FlagSet) func(context.Context, []string) error {
+	return func(p program, flags *flag.FlagSet) func(context.Context, []string) error {
+		var db database
+		db.declare(flags)
+		undo := flags.Bool("undo", false, undoUsage)
+		return func(ctx context.Context, names []string) (err error) {
+			hosts := make([]stargazer.Host, len(names))
+			for i, name := range names {
+				if hosts[i], err = (stargazer.Names{Lab: true}).ParseTyped(name); err != nil {
+					return usagef("nothing was changed: %q is %w", name, err)
+				}
+			}
+			s, err := db.openExisting(ctx)
 			if err != nil {
 				return err
 			}
-			for _, name := range along {
-				fmt.Fprintf(p.stdout, "so is %s, which is the same server\n", name)
+			defer s.Close()
+			for _, host := range hosts {
+				err = errors.Join(err, act(p, ctx, s, host, *undo))
 			}
+			return errors.Join(err, s.Scrub(ctx))
 		}
-		return s.Scrub(ctx)
 	}
 }
 
-func typedHosts(names []string) ([]stargazer.Host, error) {
-	hosts := make([]stargazer.Host, len(names))
-	for i, name := range names {
-		var err error
-		if hosts[i], err = (stargazer.Names{Lab: true}).ParseTyped(name); err != nil {
-			return nil, usagef("nothing was changed: %q is %w", name, err)
-		}
-	}
-	return hosts, nil
-}
+var forgetCommand = hostsCommand("allow visits again; what was erased stays erased", program.forget)
 
-func (p program) undoForget(ctx context.Context, s *store.Store, hosts []stargazer.Host) (failed error) {
-	for _, host := range hosts {
-		switch err := s.UndoForget(ctx, host); {
-		case errors.Is(err, store.ErrNotFound):
-			failed = errors.Join(failed, fmt.Errorf("%s was not forgotten", host))
-		case err != nil:
-			return err
-		default:
+func (p program) forget(ctx context.Context, s *store.Store, host stargazer.Host, undo bool) error {
+	if undo {
+		err := s.UndoForget(ctx, host)
+		if errors.Is(err, store.ErrNotFound) {
+			return fmt.Errorf("%s was not forgotten", host)
+		} else if err == nil {
 			fmt.Fprintln(p.stdout, host, "may be visited again")
 		}
+		return err
 	}
-	return failed
+	if err := s.Forget(ctx, host); err != nil {
+		return err
+	}
+	fmt.Fprintln(p.stdout, host, "is erased and will not be visited again")
+	along, err := s.ForgottenWith(ctx, host)
+	for _, name := range along {
+		fmt.Fprintf(p.stdout, "so is %s, which is the same server\n", name)
+	}
+	return err
 }

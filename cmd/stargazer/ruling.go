@@ -13,26 +13,10 @@ import (
 
 // rulingCommand returns doubt or trust.
 func rulingCommand(ruling stargazer.Ruling) func(program, *flag.FlagSet) func(context.Context, []string) error {
-	return func(p program, flags *flag.FlagSet) func(context.Context, []string) error {
-		var db database
-		db.declare(flags)
-		undo := flags.Bool("undo", false, "leave the servers' counts to the rules again")
-		return func(ctx context.Context, names []string) (failed error) {
-			hosts, err := typedHosts(names)
-			if err != nil {
-				return err
-			}
-			s, err := db.openExisting(ctx)
-			if err != nil {
-				return err
-			}
-			defer s.Close()
-			for _, host := range hosts {
-				failed = errors.Join(failed, p.rule(ctx, s, host, ruling, *undo))
-			}
-			return failed
-		}
-	}
+	return hostsCommand("leave the servers' counts to the rules again",
+		func(p program, ctx context.Context, s *store.Store, host stargazer.Host, undo bool) error {
+			return p.rule(ctx, s, host, ruling, undo)
+		})
 }
 
 func (p program) rule(ctx context.Context, s *store.Store, host stargazer.Host, ruling stargazer.Ruling, undo bool) error {

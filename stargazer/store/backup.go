@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"example.org/stargazer/stargazer"
 )
 
 // copiedTables are all but digests, which no copy may hold, and migrations.
@@ -92,7 +90,7 @@ func (t tx) replaceAll(from conn) error {
 		return err
 	}
 	for _, day := range open {
-		rows, err := from.countAccounts(&day, stargazer.StoredTraffic.Public)
+		rows, err := from.countAccounts(&day, trafficRow.Public)
 		if err != nil {
 			return err
 		}

@@ -28,10 +28,8 @@ func hostAndServerFields(s *stargazer.Server) []any {
 
 // Revision returns a number that rises whenever a server changes.
 func (s *Store) Revision(ctx context.Context) (revision int64, err error) {
-	if err := s.read(ctx).row("SELECT revision FROM state").Scan(&revision); err != nil {
-		return 0, fmt.Errorf("read the revision: %w", err)
-	}
-	return revision, nil
+	err = s.read(ctx).row("SELECT revision FROM state").Scan(&revision)
+	return revision, failed("read the revision", err)
 }
 
 // Changes calls changed for each server that changed after a revision, be it
@@ -41,10 +39,7 @@ func (s *Store) Changes(ctx context.Context, since int64, changed func(stargazer
 	var server stargazer.Server
 	err := s.read(ctx).each(hostAndServerFields(&server), func() error { changed(server.Shown()); return nil },
 		"SELECT "+serverColumns.list("")+", host FROM servers WHERE revision > $1", since)
-	if err != nil {
-		return fmt.Errorf("read changed servers: %w", err)
-	}
-	return nil
+	return failed("read changed servers", err)
 }
 
 // Server returns a server that is listed, an alias of one, or opted out, as it

@@ -52,12 +52,12 @@ func (s *Store) Digests(ctx context.Context, day stargazer.Day, keyTag int64) (m
 
 // count raises the accounts of a day and its rows to what these digests prove.
 // Counts under two keys are never added: the same accounts may be in both.
-func (k keyDigests) count(day *dayRow, rows []trafficRow, named func(stargazer.StoredTraffic) bool) {
+func (k keyDigests) count(day *dayRow, rows []trafficRow, named func(trafficRow) bool) {
 	var all, others []stargazer.Digest
 	for i, row := range rows {
 		own := distinct(k[row.Host])
 		rows[i].Accounts = max(row.Accounts, int64(len(own)))
-		if all = append(all, own...); !named(row.StoredTraffic) {
+		if all = append(all, own...); !named(row) {
 			others = append(others, own...)
 		}
 	}
@@ -72,7 +72,7 @@ func distinct(digests []stargazer.Digest) []stargazer.Digest {
 
 // countAccounts returns an open day's rows with their accounts counted, and
 // counts the day's. The rows that are not named are counted together too.
-func (c conn) countAccounts(day *dayRow, named func(stargazer.StoredTraffic) bool) ([]trafficRow, error) {
+func (c conn) countAccounts(day *dayRow, named func(trafficRow) bool) ([]trafficRow, error) {
 	byKey, err := c.digests(day.Day)
 	if err != nil {
 		return nil, err

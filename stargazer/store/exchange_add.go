@@ -61,7 +61,7 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 		err = t.saveDigests(day.Day, tally.KeyTag, digests)
 	} else if len(digests) > 0 { // too late to be set beside the day's other digests
 		day.LowerBound = true
-		digests.count(&day, changed, func(r stargazer.StoredTraffic) bool { return r.WasPublic })
+		digests.count(&day, changed, func(r trafficRow) bool { return r.WasPublic })
 	}
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 	if err != nil {
 		return nil, err
 	}
-	rows := map[stargazer.Host]*trafficRow{stargazer.Others: {day: day.Day}}
+	rows := map[stargazer.Host]*trafficRow{stargazer.Others: {Day: day.Day}}
 	for i := range stored {
 		rows[stored[i].Host] = &stored[i]
 	}
@@ -106,7 +106,7 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 		}
 		if !erased {
 			day.hosts++
-			rows[host] = &trafficRow{day: day.Day}
+			rows[host] = &trafficRow{Day: day.Day}
 			rows[host].Host = host
 		}
 		if err := t.changeHost(host, func(h *hostRow) bool { return h.MakePartner(t.schedule, day.Day) }); err != nil {

@@ -20,7 +20,7 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 			return err
 		}
 		for _, day := range open {
-			rows, err := t.countAccounts(&day, stargazer.StoredTraffic.Public)
+			rows, err := t.countAccounts(&day, trafficRow.Public)
 			if err != nil {
 				return err
 			}
@@ -78,7 +78,7 @@ func (t tx) fold(day stargazer.Day, filter string, args ...any) error {
 	if err != nil {
 		return err
 	}
-	others := trafficRow{day: day}
+	others := trafficRow{Day: day}
 	for _, row := range rows {
 		others.Fold(row.HostTraffic)
 	}

@@ -36,9 +36,9 @@ func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.E
 	if len(days) == 0 {
 		return stargazer.ExchangeDay{}, ErrNotFound
 	}
-	day, named := days[0], stargazer.StoredTraffic.Public
+	day, named := days[0], trafficRow.Public
 	if private && !day.folded {
-		day.foldedAccounts, named = 0, stargazer.StoredTraffic.Private
+		day.foldedAccounts, named = 0, trafficRow.Private
 	}
 	var rows []trafficRow
 	if day.closed {
@@ -49,37 +49,27 @@ func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.E
 	if err != nil {
 		return stargazer.ExchangeDay{}, fmt.Errorf("read the exchange of %s: %w", date, err)
 	}
-	stored := make([]stargazer.StoredTraffic, len(rows))
-	for i, row := range rows {
-		stored[i] = row.StoredTraffic
-	}
 	if day.Others.Accounts = day.foldedAccounts; private {
-		return day.WithRows(stored, named), nil
+		return day.WithRows(rows, named), nil
 	}
-	return day.WithPublicRows(stored), nil
+	return day.WithPublicRows(rows), nil
 }
 
 // NamedOn reports whether a host has a row of its own in a closed day's public exchange.
 func (s *Store) NamedOn(ctx context.Context, day stargazer.Day, host stargazer.Host) (bool, error) {
 	rows, err := s.read(ctx).trafficRows("e.day = $1 AND e.host = $2", day, host)
-	if err != nil {
-		return false, fmt.Errorf("read the exchange of %s with %s: %w", day, host, err)
-	}
-	return len(rows) > 0 && rows[0].Public(), nil
+	return len(rows) > 0 && rows[0].Public(), failed("read the exchange with "+string(host), err)
 }
 
 // ExchangeDays returns the totals of the closed days from first to last, oldest
 // first, without their rows. They are public.
 func (s *Store) ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error) {
 	rows, err := s.read(ctx).dayRows("day >= $1 AND day <= $2 AND closed", first, last)
-	if err != nil {
-		return nil, fmt.Errorf("read the days of exchange: %w", err)
-	}
 	days := make([]stargazer.ExchangeDay, len(rows))
 	for i, row := range rows {
 		days[i] = row.ExchangeDay
 	}
-	return days, nil
+	return days, failed("read the days of exchange", err)
 }
 
 // FailingPartners returns the hosts to which most deliveries failed since a
@@ -90,9 +80,6 @@ func (s *Store) FailingPartners(ctx context.Context, since stargazer.Day, limit 
 		AND coalesce((SELECT status FROM servers WHERE host = x.host), '') <> 'opted_out'
 		GROUP BY host ORDER BY sum(failed) DESC, host LIMIT $2`)
 	rows, err := s.read(ctx).trafficRows("e.day "+days+" AND e.host "+hosts, since, limit)
-	if err != nil {
-		return nil, fmt.Errorf("read failing partners: %w", err)
-	}
 	var partners []stargazer.HostTraffic
 	for _, row := range rows {
 		at := slices.IndexFunc(partners, func(p stargazer.HostTraffic) bool { return p.Host == row.Host })
@@ -104,5 +91,5 @@ func (s *Store) FailingPartners(ctx context.Context, since stargazer.Day, limit 
 	slices.SortFunc(partners, func(a, b stargazer.HostTraffic) int {
 		return cmp.Or(cmp.Compare(b.Failed.Sum(), a.Failed.Sum()), cmp.Compare(a.Host, b.Host))
 	})
-	return partners, nil
+	return partners, failed("read failing partners", err)
 }

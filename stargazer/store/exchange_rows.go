@@ -26,17 +26,14 @@ func (c conn) saveDay(d dayRow) error {
 	return c.exec(upsert("exchange_days", "day", dayColumns), d.fields()...)
 }
 
-// trafficRow is a host's exchange on one day, and how the host stands now.
-type trafficRow struct {
-	stargazer.StoredTraffic // of its Server, only what NamedInPublic needs
-	day                     stargazer.Day
-}
+// trafficRow is a row of the table exchange. Of its Server, only what NamedInPublic needs is read.
+type trafficRow = stargazer.StoredTraffic
 
 // trafficRows reads from exchange, as e.
 func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
 	return list(c, func(r *trafficRow) []any {
 		return []any{
-			text(&r.day), text(&r.Host), asJSON(&r.Traffic), &r.Accounts, &r.WasPublic,
+			text(&r.Day), text(&r.Host), asJSON(&r.Traffic), &r.Accounts, &r.WasPublic,
 			text(&r.Server.Status), stamp{&r.Server.FirstSeen}, &r.Server.Accounts, text(&r.Server.Suspicion),
 		}
 	}, `SELECT e.day, e.host, e.traffic, e.accounts, e.named, s.status, s.first_seen, s.accounts, s.suspicion
@@ -48,7 +45,7 @@ func (c conn) saveTraffic(rows []trafficRow) error {
 	var values []any
 	for i := range rows {
 		r := &rows[i]
-		values = append(values, r.day, r.Host, asJSON(&r.Traffic), r.Failed.Sum(), r.Accounts, r.WasPublic)
+		values = append(values, r.Day, r.Host, asJSON(&r.Traffic), r.Failed.Sum(), r.Accounts, r.WasPublic)
 	}
 	return c.insertAll("exchange", "day, host, "+columns, values, replacing("day, host", columns))
 }

@@ -44,12 +44,13 @@ func (t tx) forget(host, with stargazer.Host) error {
 
 // ForgottenWith returns the hosts that a name's removal took along.
 func (s *Store) ForgottenWith(ctx context.Context, host stargazer.Host) ([]stargazer.Host, error) {
-	along, err := s.read(ctx).forgottenWith(host)
-	return along, failed("read what was removed with "+string(host), err)
+	d := &directory{conn: s.read(ctx)}
+	along := d.forgottenWith(host)
+	return along, failed("read what was removed with "+string(host), d.err)
 }
 
-func (c conn) forgottenWith(host stargazer.Host) ([]stargazer.Host, error) {
-	return list(c, whole[stargazer.Host], "SELECT host FROM hosts WHERE forgotten_with = $1 ORDER BY host", host)
+func (d *directory) forgottenWith(host stargazer.Host) []stargazer.Host {
+	return d.hosts("SELECT host FROM hosts WHERE forgotten_with = $1 ORDER BY host", host)
 }
 
 // UndoForget lets the crawler visit a forgotten host again, and those that its
@@ -65,32 +66,15 @@ func (s *Store) UndoForget(ctx context.Context, host stargazer.Host) error {
 		case h.ForgottenWith != "":
 			return fmt.Errorf("it was removed with %s, so undo that name's removal", h.ForgottenWith)
 		}
-		along, err := t.forgottenWith(host)
-		for _, name := range append(along, host) {
-			if err == nil {
-				err = t.allowAgain(name)
-			}
+		d := &directory{conn: t.conn}
+		for _, name := range append(d.forgottenWith(host), host) {
+			h := hostRow{d.QueueEntry(name), true}
+			h.Forgotten, h.ForgottenWith = false, ""
+			h.MoveUp(s.schedule, stargazer.LeadLane, t.now)
+			d.keep(t.saveHost(h))
+			d.keep(t.saveServer(d.Record(name), stargazer.Record{Server: stargazer.Server{Host: name, Status: stargazer.Down}}, t.now))
+			d.keep(t.settleAliases(name))
 		}
-		return err
+		return d.err
 	})
-}
-
-func (t tx) allowAgain(host stargazer.Host) error {
-	h, err := t.hostRow(host)
-	if err != nil {
-		return err
-	}
-	h.Forgotten, h.ForgottenWith = false, ""
-	h.MoveUp(t.schedule, stargazer.LeadLane, t.now)
-	if err := t.saveHost(h); err != nil {
-		return err
-	}
-	before, err := t.record(host)
-	if err != nil {
-		return err
-	}
-	if err := t.saveServer(before, stargazer.Record{Server: stargazer.Server{Host: host, Status: stargazer.Down}}, t.now); err != nil {
-		return err
-	}
-	return t.settleAliases(host)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 
 	"example.org/stargazer/stargazer"
 )
@@ -28,8 +27,5 @@ func (s *Store) Figures(ctx context.Context, day stargazer.Day) (f Figures, err 
 	if err == nil {
 		err = db.row("SELECT traffic FROM exchange_days WHERE day = $1", day).Scan(asJSON(&f.Traffic))
 	}
-	if err != nil && !missing(err) {
-		return f, fmt.Errorf("count servers and traffic: %w", err)
-	}
-	return f, nil
+	return f, failed("count servers and traffic", unlessMissing(err))
 }

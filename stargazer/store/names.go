@@ -163,30 +163,22 @@ func (s *Store) Names(ctx context.Context, source stargazer.Source, after starga
 		return nil
 	}, `SELECT host, voters, first_place, latest_source, latest_place, place_sum, siblings, absences, due
 		FROM names WHERE first_source = $1 AND host > $2 ORDER BY host LIMIT $3`, int64(source), after, limit)
-	if err != nil {
-		return nil, "", fmt.Errorf("read waiting names: %w", err)
-	}
 	if read == limit {
 		next = e.Host
 	}
-	return due, next, nil
+	return due, next, failed("read waiting names", err)
 }
 
 // Waiting reports whether a name is still among those never visited.
 func (s *Store) Waiting(ctx context.Context, host stargazer.Host, now time.Time) (waiting bool, err error) {
 	err = s.read(ctx).row("SELECT EXISTS (SELECT 1 FROM names WHERE host = $1 AND due <= $2)", host, now.UnixMilli()).Scan(&waiting)
-	if err != nil {
-		return false, fmt.Errorf("look for %s among waiting names: %w", host, err)
-	}
-	return waiting, nil
+	return waiting, failed("look among waiting names for "+string(host), err)
 }
 
 // Hints returns what SaveHints stored last, if anything.
 func (s *Store) Hints(ctx context.Context) (weights []byte, err error) {
-	if err := s.read(ctx).row("SELECT weights FROM hints").Scan(&weights); err != nil && !missing(err) {
-		return nil, fmt.Errorf("read hints: %w", err)
-	}
-	return weights, nil
+	err = s.read(ctx).row("SELECT weights FROM hints").Scan(&weights)
+	return weights, failed("read hints", unlessMissing(err))
 }
 
 // SaveHints stores what the crawler has learnt about names.

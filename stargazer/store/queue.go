@@ -82,7 +82,7 @@ func (s *Store) Outgrown(ctx context.Context, host stargazer.Host) (bool, error)
 // not told.
 func (s *Store) Queued(ctx context.Context, host stargazer.Host) (stargazer.Queued, error) {
 	h, err := s.read(ctx).hostRow(host)
-	queued := stargazer.Queued{LastVisit: h.LastVisit, Requested: !h.RequestedDue.IsZero()}
+	queued := stargazer.Queued{LastVisit: h.LastVisit, Requested: !h.RequestedDue.IsZero(), Partner: !h.PartnerUntil.IsZero()}
 	if !h.LastVisit.IsZero() {
 		queued.Earliest, queued.Due = h.Earliest(s.schedule), h.Due
 	}

@@ -35,9 +35,3 @@ func (s *Store) ForgottenStrangers(ctx context.Context, domain string) (n int, e
 	err = s.read(ctx).row("SELECT count(*) FROM hosts WHERE domain = $1 AND forgotten AND last_visit IS NULL", domain).Scan(&n)
 	return n, failed("count removals under "+string(domain), err)
 }
-
-// IsPartner reports whether our own server has lately exchanged with a host.
-func (s *Store) IsPartner(ctx context.Context, host stargazer.Host) (bool, error) {
-	h, err := s.read(ctx).hostRow(host)
-	return !h.PartnerUntil.IsZero(), failed("read the turn of "+string(host), err)
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 )
 
 // FreeMemory empties the cache of SQLite's writer, which one large list fills.
@@ -12,10 +11,8 @@ func (s *Store) FreeMemory(ctx context.Context) error {
 	if s.file == "" {
 		return nil
 	}
-	if _, err := s.writers.ExecContext(ctx, "PRAGMA shrink_memory"); err != nil {
-		return fmt.Errorf("free the database's cache: %w", err)
-	}
-	return nil
+	_, err := s.writers.ExecContext(ctx, "PRAGMA shrink_memory")
+	return failed("free the database's cache", err)
 }
 
 // Tidy ends partnerships that have lapsed, and drops hosts that were only ever

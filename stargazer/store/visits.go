@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 
 	"example.org/stargazer/stargazer"
 )
@@ -59,8 +58,6 @@ func (s *Store) LatelyReached(ctx context.Context, limit int) ([]stargazer.Host,
 // KeptOut counts the names that have opted out, which is all that may be said
 // of them.
 func (s *Store) KeptOut(ctx context.Context) (count int64, err error) {
-	if err = s.read(ctx).row("SELECT count(*) FROM servers WHERE status = 'opted_out'").Scan(&count); err != nil {
-		return 0, fmt.Errorf("count those that keep out: %w", err)
-	}
-	return count, nil
+	err = s.read(ctx).row("SELECT count(*) FROM servers WHERE status = 'opted_out'").Scan(&count)
+	return count, failed("count those that keep out", err)
 }
