@@ -19,6 +19,7 @@ import (
 )
 
 func TestExchangeKeepsNoAccountPathOrAddress(t *testing.T) {
+	t.Parallel()
 	const actor, forwarded = "https://north.test/users/" + lab.Canary, "198.51.100.77"
 	own := net.IPv4(127, 77, 66, 55) // unlike the service's, which it logs
 	probe, err := net.ListenTCP("tcp", &net.TCPAddr{IP: own})
@@ -58,6 +59,7 @@ func TestExchangeKeepsNoAccountPathOrAddress(t *testing.T) {
 }
 
 func TestTheDayKeyIsPrivateApartFromTheDataAndGoneAfterItsDay(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	dir := filepath.Join(w.home, "cache", "stargazer")
 	if runtime.GOOS == "darwin" {

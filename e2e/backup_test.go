@@ -17,6 +17,7 @@ func (s *service) reportAccount(actor string) {
 }
 
 func TestBackupAndRestoreUnderTheRunningService(t *testing.T) {
+	t.Parallel()
 	onEachEngine(t, func(t *testing.T, w *world) {
 		w.Handle("early.test", largeSite("The Harbour"))
 		w.Handle("leaving.test", largeSite("The Lighthouse"))
@@ -69,6 +70,7 @@ func (s *service) requestVisit(host string) {
 }
 
 func TestABackupMovesTheDataToPostgreSQL(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	target := storetest.Postgres.Config(t).URL
 	w.Handle("early.test", largeSite("The Harbour"))

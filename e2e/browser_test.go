@@ -83,6 +83,7 @@ type walkSettings struct {
 }
 
 func TestEachUsersPathInChromium(t *testing.T) {
+	t.Parallel()
 	node, today := need.Program(t, "node"), stargazer.DayOf(time.Now())
 	settings := walkSettings{Chromium: need.Program(t, "chromium"), Titles: oddTitles, Past: today.Plus(-30), Exchanged: today.Plus(-2)}
 	if _, err := os.Stat("testdata/node_modules/playwright-core"); err != nil {

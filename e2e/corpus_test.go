@@ -120,6 +120,7 @@ func keptOf(row string) string {
 }
 
 func TestRealDocumentsGiveTheirRowsAndNoPersonalDetail(t *testing.T) {
+	t.Parallel()
 	samples := readCorpus(t)
 	onEachEngine(t, func(t *testing.T, w *world) {
 		var seeds strings.Builder

@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheDemoFillsItsPageSaysItIsSimulatedAndLeavesNothing(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	s := &service{process: w.run("demo", "--listen", "127.0.0.1:0")}
 	greeting := regexp.MustCompile(`simulated fediverse is at (http://\S+)/stargazing`)

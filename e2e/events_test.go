@@ -22,6 +22,7 @@ func runManual(t *testing.T, s *service, block, more string, interpreter ...stri
 }
 
 func TestTheManualsRequestCountsOnceHoweverOftenItIsSent(t *testing.T) {
+	t.Parallel()
 	need.Program(t, "curl")
 	onEachEngine(t, func(t *testing.T, w *world) {
 		for _, answer := range []string{`{"events":2}`, `{"events":0,"repeated":true}`} {
@@ -36,6 +37,7 @@ func TestTheManualsRequestCountsOnceHoweverOftenItIsSent(t *testing.T) {
 }
 
 func TestTheManualsWrapperReportsDeliveriesAndNeverFailsThem(t *testing.T) {
+	t.Parallel()
 	const deliveries = `
 		const answers = (status) => () => new Promise((done) => setTimeout(done, 50, new Response(null, { status })));
 		for (const send of [answers(202), answers(410), () => Promise.reject(new Error("timeout"))]) {
@@ -55,6 +57,7 @@ func TestTheManualsWrapperReportsDeliveriesAndNeverFailsThem(t *testing.T) {
 }
 
 func TestTheManualNamesEveryTypeAndFailure(t *testing.T) {
+	t.Parallel()
 	page := manualPage(t, "events.md")
 	for _, kind := range stargazer.ActivityTypes {
 		holds(t, "the page", page, fmt.Sprintf("`%s`", kind))

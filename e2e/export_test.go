@@ -85,6 +85,7 @@ type dataPackage struct {
 }
 
 func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
+	t.Parallel()
 	program := need.Program(t, "duckdb")
 	manual, err := os.ReadFile("../docs/api.md")
 	must(t, err)
@@ -165,6 +166,7 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 }
 
 func TestAnExportThatFailsSaysSo(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	for _, args := range [][]string{{"--table", "visits"}, {"--table", "exchange"}, {"--format", "xls"}, {"--at", "yesterday"}, {"--data", w.home}} {
 		refused := w.run(append([]string{"export"}, args...)...)

@@ -22,6 +22,7 @@ func holding(t *testing.T, path string, site http.Handler) (handler http.Handler
 }
 
 func TestForgetAndUndoWhileTheServiceRuns(t *testing.T) {
+	t.Parallel()
 	onEachEngine(t, func(t *testing.T, w *world) {
 		const host, title = "leaving.test", "The Lighthouse"
 		w.Handle(host, largeSite(title))
@@ -63,6 +64,7 @@ func TestForgetAndUndoWhileTheServiceRuns(t *testing.T) {
 }
 
 func TestForgetEndsAVisitUnderWay(t *testing.T) {
+	t.Parallel()
 	onEachEngine(t, func(t *testing.T, w *world) {
 		const host, title = "leaving.test", "The Lighthouse"
 		site, release := holding(t, stargazer.RobotsPath, largeSite(title))

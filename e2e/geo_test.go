@@ -46,6 +46,7 @@ func asnFile(t *testing.T) []byte {
 }
 
 func TestGeoFilesPlaceAServerNoFinerThanItsSizeAllows(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	small, fronted := largeSite("Small"), largeSite("Fronted")
 	small.Accounts = stargazer.CountOf(stargazer.SmallBelow - 1)
@@ -68,6 +69,7 @@ func TestGeoFilesPlaceAServerNoFinerThanItsSizeAllows(t *testing.T) {
 }
 
 func TestFirstVisitsWaitForTheFirstGeoDownload(t *testing.T) {
+	t.Parallel()
 	files := map[string][]byte{"/dbip-city-lite-": cityFile(t), "/dbip-asn-lite-": asnFile(t)}
 	open := make(chan struct{})
 	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -115,6 +117,7 @@ func TestFirstVisitsWaitForTheFirstGeoDownload(t *testing.T) {
 }
 
 func TestWithNoGeoFileLocationsAreUnknown(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	w.Handle("large.test", largeSite("Large"))
 	s := w.serve("--crawl", "--seed", "large.test")

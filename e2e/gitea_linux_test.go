@@ -100,6 +100,7 @@ func unprivileged(t *testing.T) (name string, switchTo *syscall.Credential) {
 }
 
 func TestGiteaIsDescribedThenOptsOutAndIsErased(t *testing.T) {
+	t.Parallel()
 	const host = "forge.test"
 	forge := startGitea(t, host)
 	w := newWorld(t, storetest.SQLite)

@@ -37,6 +37,7 @@ func (w *world) visited() (hosts []string) {
 const sentToPartner = `{"direction": "out", "host": "partner.test", "type": "Follow", "status": 202}`
 
 func TestWithTheCrawlerOffOnlyPartnersAreVisited(t *testing.T) {
+	t.Parallel()
 	onEachEngine(t, func(t *testing.T, w *world) {
 		w.leaveStrangers()
 		w.Handle("partner.test", largeSite("The Partner", "stranger0.test"))
@@ -57,6 +58,7 @@ func TestWithTheCrawlerOffOnlyPartnersAreVisited(t *testing.T) {
 }
 
 func TestAPartnerGoesAheadOfWaitingStrangers(t *testing.T) {
+	t.Parallel()
 	onEachEngine(t, func(t *testing.T, w *world) {
 		w.leaveStrangers()
 		w.Handle("partner.test", largeSite("The Partner"))

@@ -132,6 +132,7 @@ func turnSecretive(t *testing.T, w *world) *service {
 }
 
 func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
+	t.Parallel()
 	onEachEngine(t, func(t *testing.T, w *world) {
 		db, today := w.database(), stargazer.DayOf(time.Now())
 		first := today.Plus(-30)

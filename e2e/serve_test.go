@@ -13,6 +13,7 @@ import (
 )
 
 func TestEachVisitLogsOneLineAndNoAddressIsKept(t *testing.T) {
+	t.Parallel()
 	onEachEngine(t, func(t *testing.T, w *world) {
 		address := netip.MustParseAddr("127.77.66.55") // unlike the service's own, which it logs
 		outcomes := map[string]stargazer.Outcome{
@@ -58,6 +59,7 @@ func TestEachVisitLogsOneLineAndNoAddressIsKept(t *testing.T) {
 }
 
 func TestAStopInMidVisitLosesNothingAndRepeatsNoVisit(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*testing.T, *service){
 		"SIGTERM": func(t *testing.T, s *service) {
 			s.stop()
@@ -68,6 +70,7 @@ func TestAStopInMidVisitLosesNothingAndRepeatsNoVisit(t *testing.T) {
 		"SIGKILL": func(_ *testing.T, s *service) { s.kill() },
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			onEachEngine(t, func(t *testing.T, w *world) {
 				slow, _ := holding(t, stargazer.RobotsPath, largeSite("Slow"))
 				w.Handle("slow.test", slow)
@@ -90,6 +93,7 @@ func TestAStopInMidVisitLosesNothingAndRepeatsNoVisit(t *testing.T) {
 }
 
 func TestFlagsComeFromTheEnvironment(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	w.Handle("one.test", largeSite("One"))
 	w.Handle("two.test", largeSite("Two"))
@@ -102,6 +106,7 @@ func TestFlagsComeFromTheEnvironment(t *testing.T) {
 }
 
 func TestAFailedStartSaysWhyInOneLine(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	taken := strings.TrimPrefix(w.serve().url, "http://")
 	for _, c := range []struct {

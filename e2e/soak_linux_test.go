@@ -34,12 +34,15 @@ type soak struct {
 	replicas *replicas
 }
 
+// Only the two soaks run side by side. They time the visits, which the load of
+// the package's other tests would delay.
 func TestSoak(t *testing.T) {
 	t.Run("sqlite", func(t *testing.T) { runSoak(t, soakOnSQLite, 2) })
 	t.Run("postgres", func(t *testing.T) { runSoak(t, soakOnPostgres, 3) })
 }
 
 func runSoak(t *testing.T, open func(*soak) *soakDatabase, replicas int) {
+	t.Parallel()
 	if *soakReplicas != 0 {
 		replicas = max(*soakReplicas, 2)
 	}

@@ -43,6 +43,8 @@ func readWithoutPause(ctx context.Context, url string, first int, pages *atomic.
 	}
 }
 
+// This test is not parallel with the others, because its readers take all the
+// CPU that there is.
 func TestSlowAndNumerousReadersStallNeitherTheCrawlNorTheTap(t *testing.T) {
 	const partner, rounds, stuckReaders, busyReaders = "north.test", 5, 100, 50
 	onEachEngine(t, func(t *testing.T, w *world) {

@@ -14,8 +14,10 @@ import (
 )
 
 func TestSignedDeliveriesAreCountedForgedOnesAreNotAndAllArriveWithoutStargazer(t *testing.T) {
+	t.Parallel()
 	for name, startProxy := range map[string]func(*testing.T, *service, string) *http.Client{"nginx": startNginx, "Caddy": startCaddy} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			w := newWorld(t, storetest.SQLite)
 			ann, ben := newAccount(t, "https://north.test/users/ann"), newAccount(t, "https://north.test/users/ben")
 			cy, eve := newAccount(t, "https://south.test/users/cy"), newAccount(t, "https://refused.test/users/eve")
@@ -56,6 +58,7 @@ func TestSignedDeliveriesAreCountedForgedOnesAreNotAndAllArriveWithoutStargazer(
 }
 
 func TestNginxDeliversWhenStargazerDiesInMidRequest(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
 	ann := newAccount(t, "https://north.test/users/ann")
 	inbox := w.startFedify(ann)
@@ -90,6 +93,7 @@ func breaking(t *testing.T) (url string) {
 }
 
 func TestNginxDeliversPastAWrongUpstream(t *testing.T) {
+	t.Parallel()
 	s := newWorld(t, storetest.SQLite).tapping(breaking(t))
 	ann := newAccount(t, "https://north.test/users/ann")
 	same(t, "the answer", statusOf(startNginx(t, s, accepting(t)), ann.signed("/inbox", ann.activity("Like", "1"))), http.StatusAccepted)
@@ -97,6 +101,7 @@ func TestNginxDeliversPastAWrongUpstream(t *testing.T) {
 }
 
 func TestNginxTapsTheInboxesOfAllKnownSoftwareAndServesThePage(t *testing.T) {
+	t.Parallel()
 	server := accepting(t)
 	s := newWorld(t, storetest.SQLite).tapping(server)
 	proxy := startNginx(t, s, server)
@@ -126,6 +131,7 @@ func claimed(t *testing.T, url, actor string) *http.Request {
 }
 
 func TestAStopLosesNoTappedDelivery(t *testing.T) {
+	t.Parallel()
 	onEachEngine(t, func(t *testing.T, w *world) {
 		var underWay atomic.Bool
 		slow, release := holding(t, "/slow/inbox", http.NotFoundHandler())

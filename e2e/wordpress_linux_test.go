@@ -89,6 +89,7 @@ func (s *service) allAbout(t *testing.T, host string) (all string) {
 }
 
 func TestWordPressIsDescribedThenOptsOutAndIsErased(t *testing.T) {
+	t.Parallel()
 	const host, folder = "blog.test", "janes-journal"
 	socket := startMariaDB(t)
 	for _, c := range []struct{ name, home, permalinks, nodeInfo string }{

@@ -43,9 +43,13 @@ func newWorld(t testing.TB, engine storetest.Engine) *world {
 	return w
 }
 
+// onEachEngine runs a test on both engines in parallel, once its caller has returned.
 func onEachEngine(t *testing.T, test func(*testing.T, *world)) {
 	for _, engine := range storetest.Engines {
-		t.Run(engine.Name, func(t *testing.T) { test(t, newWorld(t, engine)) })
+		t.Run(engine.Name, func(t *testing.T) {
+			t.Parallel()
+			test(t, newWorld(t, engine))
+		})
 	}
 }
 

@@ -161,7 +161,8 @@ func (c *Cluster) Start() {
 }
 
 func (c *Cluster) start() error {
-	server, err := c.command("postgres", "-k", c.dir, "--listen_addresses=", "--fsync=off")
+	// Parallel tests have a pool each, and together can need more than the default of 100 connections.
+	server, err := c.command("postgres", "-k", c.dir, "--listen_addresses=", "--fsync=off", "--max_connections=500")
 	if err != nil {
 		return err
 	}
