@@ -1,5 +1,5 @@
-// Package need lets a test ask for what not every machine has. A test that
-// goes without is skipped, but fails when CI=true, so that CI runs them all.
+// Package need lets a test ask for a program or for samples that not every machine
+// has. Without them the test is skipped, or fails if CI=true, so that CI runs every test.
 package need
 
 import (

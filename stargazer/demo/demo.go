@@ -1,5 +1,6 @@
-// Package demo sets the stage for the demo command: a simulated fediverse on
-// loopback with its past and its traffic, and a real visitor and store to go with it.
+// Package demo gives the demo command something to show: a simulated fediverse
+// on loopback, a database filled with half a year of its history, and made-up
+// traffic. The visitor and the store are the real ones. Read demo.go first.
 package demo
 
 import (
@@ -23,17 +24,17 @@ var schedule = stargazer.Schedule{Pace: 250 * time.Millisecond, Revisit: 2 * tim
 
 const (
 	trafficEvery = time.Second
-	// trafficHaste makes traffic flow faster than in the past, so that it shows at each reload.
-	trafficHaste = 10
-	// delayHaste shortens each Crawl-delay: Lemmy's minute becomes a tenth of a second.
-	delayHaste = 600
+	// trafficSpeedup makes live traffic faster than the history's, so that each reload shows more.
+	trafficSpeedup = 10
+	// delaySpeedup shortens each Crawl-delay: Lemmy's minute becomes a tenth of a second.
+	delaySpeedup = 600
 )
 
-// hastyClock tells the true time but cuts every wait short.
-type hastyClock struct{ stargazer.SystemClock }
+// shortSleepClock tells the true time, but divides every wait by delaySpeedup.
+type shortSleepClock struct{ stargazer.SystemClock }
 
-func (c hastyClock) Sleep(ctx context.Context, d time.Duration) error {
-	return c.SystemClock.Sleep(ctx, d/delayHaste)
+func (c shortSleepClock) Sleep(ctx context.Context, d time.Duration) error {
+	return c.SystemClock.Sleep(ctx, d/delaySpeedup)
 }
 
 // World is a running simulation. It is the crawler's visitor.
@@ -46,16 +47,16 @@ type World struct {
 	lab       *lab.Lab
 	fediverse *lab.Fediverse
 	traffic   *traffic
-	live      *exchange.Counter
+	counter   *exchange.Counter // of the live traffic
 }
 
-// Start plays the past and starts the simulation, with its files in dir.
+// Start records the simulated history and starts the servers, with its files in dir.
 func Start(ctx context.Context, dir, userAgent string, log *slog.Logger) (*World, error) {
 	clock := stargazer.SystemClock{}
 	present := clock.Now()
 	w := &World{dir: dir, log: log, fediverse: lab.NewFediverse(1, present)}
 	w.traffic = newTraffic(w.fediverse, w.known())
-	err := w.playHistory(ctx, present)
+	err := w.recordHistory(ctx, present)
 	if err != nil {
 		return nil, fmt.Errorf("play the simulated past: %w", err)
 	}
@@ -69,10 +70,10 @@ func Start(ctx context.Context, dir, userAgent string, log *slog.Logger) (*World
 	}
 	w.Visitor, err = visit.New(visit.Config{
 		UserAgent: userAgent, Lab: w.lab.Network(), LabPort: int(w.lab.Port()),
-		Resolver: w.lab.Resolver(), RootCAs: w.lab.RootCAs(), Clock: hastyClock{},
+		Resolver: w.lab.Resolver(), RootCAs: w.lab.RootCAs(), Clock: shortSleepClock{},
 	})
 	if err == nil {
-		w.live, err = w.counter(w.Store, clock)
+		w.counter, err = w.newCounter(w.Store, clock)
 	}
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
@@ -84,18 +85,18 @@ func (w *World) openStore(ctx context.Context, clock stargazer.Clock) (*store.St
 	return store.Open(ctx, store.Config{Dir: w.dir, Schedule: schedule, Clock: clock, Disposable: true})
 }
 
-func (w *World) counter(db *store.Store, clock stargazer.Clock) (*exchange.Counter, error) {
+func (w *World) newCounter(db *store.Store, clock stargazer.Clock) (*exchange.Counter, error) {
 	return exchange.NewCounter(exchange.Config{Store: db, Clock: clock, Log: w.log, KeyDir: w.KeyDir()})
 }
 
 // KeyDir is where the day key lives. The service must share it, as a replica would.
 func (w *World) KeyDir() string { return filepath.Join(w.dir, "keys") }
 
-// Trade keeps simulated traffic flowing until the context ends.
+// Trade counts made-up deliveries every second, until the context ends.
 func (w *World) Trade(ctx context.Context) {
-	for clock := w.live.Clock; clock.Sleep(ctx, trafficEvery) == nil; {
+	for clock := w.counter.Clock; clock.Sleep(ctx, trafficEvery) == nil; {
 		now := clock.Now()
-		if err := w.live.Count(ctx, 0, w.traffic.between(now.Add(-trafficHaste*trafficEvery), now)); err != nil && ctx.Err() == nil {
+		if err := w.counter.Count(ctx, 0, w.traffic.between(now.Add(-trafficSpeedup*trafficEvery), now)); err != nil && ctx.Err() == nil {
 			w.log.Error("simulated traffic was not stored", "error", err)
 		}
 	}

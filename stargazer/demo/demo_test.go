@@ -70,7 +70,7 @@ func TestTheWorld(t *testing.T) {
 		defer stop()
 		trade.Go(func() { w.Trade(trading) })
 		for received() == before && stargazer.DayOf(time.Now()) == today {
-			if err := w.live.Clock.Sleep(trading, 100*time.Millisecond); err != nil {
+			if err := w.counter.Clock.Sleep(trading, 100*time.Millisecond); err != nil {
 				t.Fatal("nothing more was received")
 			}
 		}

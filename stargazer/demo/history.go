@@ -13,24 +13,24 @@ import (
 const (
 	historyDays  = 182
 	exchangeDays = 30
-	// The seeds are read weekly and the rest less often, as in a real crawl's tail.
+	// The seeds are visited weekly, and the rest every tailDays, as a real crawl visits small servers.
 	tailDays = 7 * stargazer.TailRest
 	// One server in so many is left for the real crawler to discover.
 	undiscoveredOneIn = 8
 )
 
-// known returns the servers that the past has met.
+// known returns the servers that the simulated history has visited.
 func (w *World) known() (hosts []stargazer.Host) {
-	for rank, host := range w.fediverse.Hosts() {
-		if (rank+1)%undiscoveredOneIn != 0 {
+	for i, host := range w.fediverse.Hosts() {
+		if (i+1)%undiscoveredOneIn != 0 {
 			hosts = append(hosts, host)
 		}
 	}
 	return hosts
 }
 
-// playHistory fills the database up to the present, on a simulated clock.
-func (w *World) playHistory(ctx context.Context, present time.Time) (err error) {
+// recordHistory fills the database up to the present, on a simulated clock.
+func (w *World) recordHistory(ctx context.Context, present time.Time) (err error) {
 	today := stargazer.DayOf(present)
 	clock := lab.NewClock(today.Plus(-historyDays).Start())
 	db, err := w.openStore(ctx, clock)
@@ -38,7 +38,7 @@ func (w *World) playHistory(ctx context.Context, present time.Time) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	counter, err := w.counter(db, clock)
+	counter, err := w.newCounter(db, clock)
 	if err != nil {
 		return err
 	}
@@ -52,10 +52,10 @@ func (w *World) playHistory(ctx context.Context, present time.Time) (err error) 
 	for ago := historyDays; ago > 0; ago-- {
 		day := today.Plus(-ago)
 		clock.Set(day.Start())
-		for rank, host := range hosts {
-			if turn := ago + rank; turn%tailDays == 0 || rank < len(seeds) && turn%7 == 0 {
+		for i, host := range hosts {
+			if phase := ago + i; phase%tailDays == 0 || i < len(seeds) && phase%7 == 0 {
 				clock.Advance(stargazer.Promised.Pace)
-				if err := w.playVisit(ctx, db, host, clock.Now()); err != nil {
+				if err := w.recordVisit(ctx, db, host, clock.Now()); err != nil {
 					return err
 				}
 			}
@@ -73,7 +73,7 @@ func (w *World) playHistory(ctx context.Context, present time.Time) (err error) 
 	return db.TakeIn(ctx, seeds[0], w.fediverse.Report(seeds[0], present, stargazer.Memory{}).Peers)
 }
 
-func (w *World) playVisit(ctx context.Context, db *store.Store, host stargazer.Host, now time.Time) error {
+func (w *World) recordVisit(ctx context.Context, db *store.Store, host stargazer.Host, now time.Time) error {
 	if _, exists := w.fediverse.Site(host, now); !exists {
 		return db.RecordAbsent(ctx, host, stargazer.ErrNoSuchName.Error())
 	}

@@ -17,12 +17,12 @@ import (
 // One known server in so many is a partner, beside the seeds.
 const partnerOneIn = 3
 
-// Each kind is drawn less often than the one before it.
+// Both lists start with the most frequent.
 var (
 	activityTypes = []stargazer.ActivityType{
 		"Create", "Announce", "Like", "Delete", "Update", "Follow", "Undo", "Accept", "EmojiReact", stargazer.OtherActivity,
 	}
-	mishaps = []int{http.StatusBadGateway, 0, http.StatusTooManyRequests, http.StatusUnauthorized, http.StatusUnprocessableEntity}
+	failureStatuses = []int{http.StatusBadGateway, 0, http.StatusTooManyRequests, http.StatusUnauthorized, http.StatusUnprocessableEntity}
 )
 
 // traffic makes up what one server exchanges with its partners. It is not safe
@@ -35,49 +35,50 @@ type traffic struct {
 
 func newTraffic(fediverse *lab.Fediverse, known []stargazer.Host) *traffic {
 	t := &traffic{Rand: rand.New(rand.NewPCG(1, 0)), fediverse: fediverse}
-	for rank, host := range known {
-		if rank%partnerOneIn == 0 || slices.Contains(fediverse.Seeds(), host) {
+	for i, host := range known {
+		if i%partnerOneIn == 0 || slices.Contains(fediverse.Seeds(), host) {
 			t.partners = append(t.partners, host)
 		}
 	}
 	return t
 }
 
-// between returns the deliveries of a stretch of one day.
+// between returns the deliveries of a period within one day.
 func (t *traffic) between(from, to time.Time) (events []exchange.Event) {
-	// A weekly tide on a slower swell.
+	// Two sine waves, of a week and of about twenty days, keep the charts from being flat.
 	date := float64(from.Unix() / (24 * 60 * 60))
 	days := to.Sub(from).Hours() / 24 * (1 + 0.15*math.Sin(date*2*math.Pi/7) + 0.1*math.Sin(date/3.1))
-	for rank, host := range t.partners {
+	for i, host := range t.partners {
 		site, exists := t.fediverse.Site(host, from)
 		expected := days * (6 + 5*math.Pow(float64(site.Accounts.N), 0.55)) * (0.75 + t.Float64()/2)
 		if exists && site.Status == 0 {
-			for range t.about(expected) {
+			for range t.roundRandomly(expected) {
 				account := t.Int64N(1 + t.Int64N(1+min(site.Accounts.N-1, int64(4*math.Sqrt(float64(site.Accounts.N))))))
 				events = append(events, exchange.Event{
-					Host: host, Type: fading(t, activityTypes), Status: http.StatusAccepted,
+					Host: host, Type: pickSkewed(t, activityTypes), Status: http.StatusAccepted,
 					Actor: "https://" + string(host) + "/users/" + lab.Canary + strconv.FormatInt(account, 10),
 				})
 			}
 		}
-		for range t.about(expected * 0.4) {
+		for range t.roundRandomly(expected * 0.4) {
 			status := cmp.Or(site.Status, http.StatusAccepted)
 			if !exists {
 				status = 0
 			} else if t.IntN(70) == 0 {
-				status = fading(t, mishaps)
+				status = pickSkewed(t, failureStatuses)
 			}
-			took := stargazer.CountOf(int64(float64(60+rank*37%300) * (0.6 + t.ExpFloat64())))
+			took := stargazer.CountOf(int64(float64(60+i*37%300) * (0.6 + t.ExpFloat64())))
 			if status == 0 {
 				took = stargazer.CountOf(10_000)
 			}
-			events = append(events, exchange.Event{Outbound: true, Host: host, Type: fading(t, activityTypes), Status: status, DurationMS: took})
+			events = append(events, exchange.Event{Outbound: true, Host: host, Type: pickSkewed(t, activityTypes), Status: status, DurationMS: took})
 		}
 	}
 	return events
 }
 
-// about rounds by chance, so that short stretches add up to the right rate.
-func (t *traffic) about(expected float64) int { return int(expected + t.Float64()) }
+// roundRandomly rounds up or down by chance, so that short periods add up to the right rate.
+func (t *traffic) roundRandomly(expected float64) int { return int(expected + t.Float64()) }
 
-func fading[T any](t *traffic, kinds []T) T { return kinds[int(2*t.ExpFloat64())%len(kinds)] }
+// pickSkewed draws each kind less often than the one before it.
+func pickSkewed[T any](t *traffic, kinds []T) T { return kinds[int(2*t.ExpFloat64())%len(kinds)] }

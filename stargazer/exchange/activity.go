@@ -13,7 +13,7 @@ import (
 )
 
 // reference is a JSON-LD value that names something: a string, an object with
-// an id, or a list of those, whose first counts. Any other shape names nothing.
+// an id, or a list of those, of which only the first is read. Any other shape names nothing.
 type reference string
 
 func (r *reference) UnmarshalJSON(value []byte) error {
@@ -36,8 +36,8 @@ func (r *reference) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
-// lenient takes what an inbox would. The package mirrors encoding/json/v2; with
-// encoding/json, parsing alone costs the tap a tenth of its throughput.
+// lenient accepts the faulty JSON that an inbox would. This is not encoding/json,
+// whose slower parsing would cost the tap a tenth of its throughput.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // readActivity returns a body's type and actor. A malformed one has neither.
@@ -65,7 +65,7 @@ func signaturesOf(header http.Header) []string {
 }
 
 // signer returns the host of the signing key; the rest of its id names a person.
-// Keys on two hosts give stargazer.Others, since only one of them was checked.
+// Keys on two hosts give stargazer.Others, since the upstream checked only one of them.
 func signer(signatures []string, names stargazer.Names) (host stargazer.Host) {
 	for _, signature := range signatures {
 		for _, id := range keyIDs(signature) {

@@ -3,33 +3,40 @@ package exchange
 import (
 	"context"
 	"hash/maphash"
-	"math/rand/v2"
 	"sync"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 )
 
-// batch is a tally being built, within a day's bounds.
+// batch builds one day's tally, within the limits on a day's hosts and digests.
 type batch struct {
 	stargazer.Tally
-	pairs  map[pair]struct{}
-	sealed bool
+	seen   digestSet
+	sealed bool // nothing more may be added
 }
 
-// pair stands for an account at a host.
-type pair uint64
+// digestSet holds pairs of a host and an account's digest, each hashed into one number.
+type digestSet map[uint64]struct{}
 
-var pairSeed = maphash.MakeSeed()
+var hostSeed = maphash.MakeSeed()
 
-func pairOf(host stargazer.Host, digest stargazer.Digest) pair {
-	return pair(maphash.String(pairSeed, string(host)) ^ uint64(digest))
+func (s digestSet) has(host stargazer.Host, digest stargazer.Digest) bool {
+	_, has := s[maphash.String(hostSeed, string(host))^uint64(digest)]
+	return has
 }
 
-func randomID() int64 { return rand.Int64() | 1 }
+// add reports false, and adds nothing, if the set is full.
+func (s digestSet) add(host stargazer.Host, digest stargazer.Digest) bool {
+	if len(s) >= stargazer.DigestsPerDay {
+		return false
+	}
+	s[maphash.String(hostSeed, string(host))^uint64(digest)] = struct{}{}
+	return true
+}
 
 func newBatch(key *dayKey, id int64) *batch {
-	return &batch{pairs: map[pair]struct{}{}, Tally: stargazer.Tally{
+	return &batch{seen: digestSet{}, Tally: stargazer.Tally{
 		Day: key.day, ID: id, KeyTag: key.tag,
 		Traffic: map[stargazer.Host]*stargazer.Traffic{}, Digests: map[stargazer.Host][]stargazer.Digest{},
 	}}
@@ -63,27 +70,24 @@ func (b *batch) add(key *dayKey, e Event) {
 	if e.Actor == "" {
 		return
 	}
-	digest := key.digest(e.Actor)
-	if _, seen := b.pairs[pairOf(e.Host, digest)]; seen {
-		return
-	}
-	if len(b.pairs) >= stargazer.DigestsPerDay {
+	switch digest := key.digest(e.Actor); {
+	case b.seen.has(e.Host, digest):
+	case b.seen.add(e.Host, digest):
+		b.Digests[e.Host] = append(b.Digests[e.Host], digest)
+	default:
 		b.Capped = true
-		return
 	}
-	b.pairs[pairOf(e.Host, digest)] = struct{}{}
-	b.Digests[e.Host] = append(b.Digests[e.Host], digest)
 }
 
-// storedDigests remembers what the store has of today. It only saves room
-// there: the store's counts are right with repeats too.
+// storedDigests remembers today's digests in the database, so that none is written
+// twice. That only saves space: the counts would be right with repeats too.
 type storedDigests struct {
-	mu    sync.Mutex
-	day   stargazer.Day
-	pairs map[pair]struct{}
+	mu  sync.Mutex
+	day stargazer.Day
+	set digestSet
 }
 
-// without returns the batch's tally less the digests that are stored.
+// without returns the batch's tally without the digests that are already stored.
 func (s *storedDigests) without(ctx context.Context, db *store.Store, b *batch) (stargazer.Tally, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -96,13 +100,13 @@ func (s *storedDigests) without(ctx context.Context, db *store.Store, b *batch) 
 		if err != nil {
 			return tally, err
 		}
-		s.day, s.pairs = tally.Day, map[pair]struct{}{}
+		s.day, s.set = tally.Day, digestSet{}
 		s.remember(stored)
 	}
 	tally.Digests = map[stargazer.Host][]stargazer.Digest{}
 	for host, digests := range b.Digests {
 		for _, digest := range digests {
-			if _, stored := s.pairs[pairOf(host, digest)]; !stored {
+			if !s.set.has(host, digest) {
 				tally.Digests[host] = append(tally.Digests[host], digest)
 			}
 		}
@@ -121,9 +125,7 @@ func (s *storedDigests) add(tally stargazer.Tally) {
 func (s *storedDigests) remember(byHost map[stargazer.Host][]stargazer.Digest) {
 	for host, digests := range byHost {
 		for _, digest := range digests {
-			if len(s.pairs) < stargazer.DigestsPerDay {
-				s.pairs[pairOf(host, digest)] = struct{}{}
-			}
+			s.set.add(host, digest)
 		}
 	}
 }
@@ -133,6 +135,6 @@ func (s *storedDigests) keepOnly(day stargazer.Day) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.day != day {
-		s.day, s.pairs = "", nil
+		s.day, s.set = "", nil
 	}
 }

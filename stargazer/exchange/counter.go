@@ -1,12 +1,15 @@
-// Package exchange counts what a fediverse server trades with others. Traffic
-// comes in through the inbox tap or as events; accounts are only ever digests
-// under a key that is destroyed at the end of its day.
+// Package exchange counts the deliveries between our own server and others.
+// They reach the Counter through the tap, a proxy in front of the inbox (tap.go),
+// or as events that the server reports (events.go). An account is kept only as a
+// digest, under a key that is destroyed when its day ends (key.go). Read
+// counter.go first.
 package exchange
 
 import (
 	"context"
 	"errors"
 	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -21,8 +24,8 @@ type Config struct {
 	Log    *slog.Logger
 	Names  stargazer.Names
 	KeyDir string
-	// Idle is set when there is no way in. The counter then only destroys what
-	// an earlier run left.
+	// Idle is set when the tap and the events are both off. The counter then only
+	// destroys the keys and digests that an earlier run left.
 	Idle bool
 }
 
@@ -39,19 +42,19 @@ type Event struct {
 // ErrRepeated means that the events were counted before.
 var ErrRepeated = errors.New("counted before")
 
-// Counter is the one counter behind the tap and the events.
+// Counter adds up the deliveries from the tap and the events, and stores them.
 type Counter struct {
 	Config
 
-	mu      sync.Mutex // never held while the database is used
+	mu      sync.Mutex // guards key and pending; never held while the database is used
 	key     *dayKey
-	pending []*batch // the tap's; only the last may still grow
+	pending []*batch // the tap's counts that are not stored yet; only the last may still grow
 
-	storing  sync.RWMutex // held for writing only to wait for stores under way
-	flushing sync.Mutex
-	settled  stargazer.Day // the days before it are closed
-	stored   storedDigests
-	tapping  sync.RWMutex // read-held for each delivery that the tap has yet to count
+	storing      sync.RWMutex // each Count holds a read lock, so that Flush can wait for them all
+	tapping      sync.RWMutex // likewise each delivery that the tap has yet to count, for Run
+	flushing     sync.Mutex
+	closedBefore stargazer.Day
+	stored       storedDigests
 }
 
 const (
@@ -73,7 +76,7 @@ func NewCounter(config Config) (*Counter, error) {
 }
 
 // today returns the day's key, first destroying the last one if midnight has
-// passed. A clock that is set back does not bring a day back. c.mu is held.
+// passed. A clock that is set back does not bring a day back. The caller holds c.mu.
 func (c *Counter) today() *dayKey {
 	day := stargazer.DayOf(c.Clock.Now())
 	if day <= c.key.day && c.key.day <= day.Plus(1) {
@@ -107,13 +110,13 @@ func (c *Counter) Count(ctx context.Context, id int64, events []Event) error {
 	return c.store(ctx, b)
 }
 
-// note counts an event in memory, for the next Flush.
-func (c *Counter) note(event Event) {
+// countLater counts an event in memory. The next Flush stores it.
+func (c *Counter) countLater(event Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	key := c.today()
 	if n := len(c.pending); n == 0 || c.pending[n-1].sealed || c.pending[n-1].Day != key.day {
-		c.pending = append(c.pending, newBatch(key, randomID()))
+		c.pending = append(c.pending, newBatch(key, rand.Int64()|1)) // 0 would mean no id
 	}
 	c.pending[len(c.pending)-1].add(key, event)
 }
@@ -145,7 +148,7 @@ func (c *Counter) Flush(ctx context.Context) error {
 	for range waiting {
 		c.mu.Lock()
 		b := c.pending[0]
-		b.sealed = true // a store that seemed to fail may have worked, so it is repeated unchanged
+		b.sealed = true // a write that seemed to fail may have worked, so a retry must send the same counts
 		c.mu.Unlock()
 		if err := c.store(ctx, b); err != nil && !errors.Is(err, ErrRepeated) {
 			return err
@@ -154,7 +157,7 @@ func (c *Counter) Flush(ctx context.Context) error {
 		c.pending[0], c.pending = nil, c.pending[1:]
 		c.mu.Unlock()
 	}
-	if closable == c.settled {
+	if closable == c.closedBefore {
 		return nil
 	}
 	c.storing.Lock()
@@ -168,15 +171,15 @@ func (c *Counter) Flush(ctx context.Context) error {
 	if err := c.Store.CloseDays(ctx, closable); err != nil {
 		return err
 	}
-	c.settled = closable
+	c.closedBefore = closable
 	return nil
 }
 
-// Run flushes and turns the days until the context ends, and then flushes once more.
+// Run flushes, and replaces the key at midnight, until the context ends. It then flushes once more.
 func (c *Counter) Run(ctx context.Context) {
 	var keys sync.WaitGroup
 	defer keys.Wait()
-	keys.Go(func() { // apart from the flushing, which a database can hold up past midnight
+	keys.Go(func() { // in its own goroutine, since a stuck database must not keep a key past midnight
 		for c.Clock.Sleep(ctx, flushEvery) == nil {
 			c.mu.Lock()
 			c.today()

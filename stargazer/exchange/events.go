@@ -24,20 +24,11 @@ const longestDeliveryMS = 24 * 60 * 60 * 1000
 
 // Events answers POST /events. With no token it is off.
 func (c *Counter) Events(token string) http.Handler {
-	want := sha256.Sum256([]byte(token))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got := sha256.Sum256([]byte(strings.TrimSpace(given)))
-		switch {
-		case token == "":
-			answer(w, http.StatusNotFound, reply{Error: "events are off: set STARGAZER_EVENTS_TOKEN"})
-		case !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1:
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			answer(w, http.StatusUnauthorized, reply{Error: "send the header Authorization: Bearer TOKEN"})
-		default:
-			status, result := c.takeEvents(w, r)
-			answer(w, status, result)
-		}
+		status, result := c.takeEvents(w, r, token)
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(status)
+		_ = json.NewEncoder(w).Encode(result) // the sender may have gone
 	})
 }
 
@@ -47,15 +38,22 @@ type reply struct {
 	Error    string `json:"error,omitempty"`
 }
 
-func answer(w http.ResponseWriter, status int, r reply) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(r) // the sender may have gone
+// hasToken compares hashes, so that the time it takes does not reveal the token's length.
+func hasToken(r *http.Request, token string) bool {
+	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	got, want := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(token))
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
-func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request) (int, reply) {
+func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, token string) (int, reply) {
 	tooLarge := reply{Error: fmt.Sprintf("send at most %d MiB a request", MaxEventsBytes>>20)}
-	if r.ContentLength > MaxEventsBytes {
+	switch {
+	case token == "":
+		return http.StatusNotFound, reply{Error: "events are off: set STARGAZER_EVENTS_TOKEN"}
+	case !hasToken(r, token):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		return http.StatusUnauthorized, reply{Error: "send the header Authorization: Bearer TOKEN"}
+	case r.ContentLength > MaxEventsBytes:
 		return http.StatusRequestEntityTooLarge, tooLarge
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxEventsBytes))
@@ -93,7 +91,7 @@ type eventLine struct {
 	DurationMS *float64  `json:"duration_ms"`
 }
 
-// parseEvents reads JSON Lines. Its errors quote nothing of them.
+// parseEvents reads JSON Lines. Its errors quote no input, which may name a person.
 func parseEvents(body []byte, names stargazer.Names) ([]Event, error) {
 	var events []Event
 	number := 0
@@ -118,7 +116,7 @@ func parseEvent(text []byte, names stargazer.Names) (Event, error) {
 		want := map[string]string{"status": "a whole number", "duration_ms": "a number", "direction": "a string", "host": "a string"}
 		return Event{}, fmt.Errorf("%s must be %s", wrong.Field, want[wrong.Field])
 	}
-	// Servers on other ports, addresses and .onion names are real traffic, without a row.
+	// A host with a port, an IP address or an .onion name is no error. It is counted under stargazer.Others.
 	host, hostErr := names.Parse(line.Host)
 	switch {
 	case err != nil || text[0] != '{':

@@ -24,15 +24,15 @@ type dayKey struct {
 	day    stargazer.Day
 	secret []byte
 	mac    hash.Hash
-	tag    int64
+	tag    int64 // tells the digests of this key from those of another, without revealing it
 }
 
-// load takes the day's key from dir, or makes it. On an error the key works all
-// the same, but is not kept.
+// load takes the day's key from dir, or makes it. After an error the key still
+// works, but a restart loses it.
 func (k *dayKey) load(dir string) error {
 	k.secret = make([]byte, keyBytes)
 	_, _ = rand.Read(k.secret) // it never fails
-	err := k.share(filepath.Join(dir, string(k.day)+".key"))
+	err := k.readOrCreate(filepath.Join(dir, string(k.day)+".key"))
 	k.mac = hmac.New(sha256.New, k.secret)
 	k.tag = int64(k.digest("")) // no actor is empty
 	if err != nil {
@@ -41,17 +41,17 @@ func (k *dayKey) load(dir string) error {
 	return nil
 }
 
-// share offers k's secret as the file, and takes whatever the file then holds:
-// of processes that start together, the first to link wins.
-func (k *dayKey) share(file string) error {
+// readOrCreate saves k's secret unless the file exists, and then adopts the file's
+// secret. Processes that start together therefore end up with the same key.
+func (k *dayKey) readOrCreate(file string) error {
 	stored, err := os.ReadFile(file)
-	if err == nil && len(stored) != keyBytes { // damaged: the day goes on under a second key
+	if err == nil && len(stored) != keyBytes { // the file is damaged, so a new key serves for the rest of the day
 		if err = os.Remove(file); err == nil {
 			err = fs.ErrNotExist
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		if err := createWhole(file, k.secret); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := createAtomically(file, k.secret); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 		stored, err = os.ReadFile(file)
@@ -63,7 +63,7 @@ func (k *dayKey) share(file string) error {
 	return err
 }
 
-func createWhole(file string, content []byte) error {
+func createAtomically(file string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
@@ -93,8 +93,8 @@ func (k *dayKey) wipe() {
 
 var keyFile = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)\.key(\.\d+)?$`)
 
-// destroyOldKeys spares tomorrow's key, which a process with an earlier
-// midnight may be using.
+// destroyOldKeys keeps today's key, and also tomorrow's, which a process whose
+// clock is ahead may be using.
 func destroyOldKeys(dir string, today stargazer.Day) error {
 	files, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -25,9 +25,9 @@ const MaxActivityBytes = 1 << 20
 // Tap is a reverse proxy that counts the inbox deliveries which its upstream
 // accepts. It changes neither requests nor answers, and never waits for the count.
 type Tap struct {
-	counter   *Counter
-	proxy     *httputil.ReverseProxy
-	lastAlarm atomic.Int64
+	counter      *Counter
+	proxy        *httputil.ReverseProxy
+	loggedMinute atomic.Int64 // when an error was last logged, to log one a minute at most
 }
 
 // NewTap returns a tap in front of upstream, of which only the scheme and the
@@ -35,8 +35,15 @@ type Tap struct {
 func NewTap(counter *Counter, upstream *url.URL) *Tap {
 	t := &Tap{counter: counter}
 	t.proxy = &httputil.ReverseProxy{
-		Rewrite:      func(r *httputil.ProxyRequest) { redirect(r, upstream) },
-		Transport:    newTransport(),
+		Rewrite: func(r *httputil.ProxyRequest) { rewrite(r, upstream) },
+		Transport: &http.Transport{
+			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			DisableCompression:  true, // or it would add Accept-Encoding
+			MaxIdleConnsPerHost: 256,
+			// Shorter than any server's keep-alive: a POST cannot be repeated on a
+			// connection that the server is just closing.
+			IdleConnTimeout: time.Second,
+		},
 		BufferPool:   &copyBuffers{},
 		ErrorHandler: t.fail,
 		ErrorLog:     log.New(io.Discard, "", 0), // its lines may quote a path
@@ -44,19 +51,8 @@ func NewTap(counter *Counter, upstream *url.URL) *Tap {
 	return t
 }
 
-func newTransport() *http.Transport {
-	return &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		DisableCompression:  true, // or it would add Accept-Encoding
-		MaxIdleConnsPerHost: 256,
-		// Shorter than any server's keep-alive: a POST cannot be repeated on a
-		// connection that the server is just closing.
-		IdleConnTimeout: time.Second,
-	}
-}
-
-// redirect undoes all that ReverseProxy would tidy, since any of it may be signed.
-func redirect(r *httputil.ProxyRequest, upstream *url.URL) {
+// rewrite aims a request at upstream. It restores what ReverseProxy would normalise or drop, since that may be signed.
+func rewrite(r *httputil.ProxyRequest, upstream *url.URL) {
 	r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = upstream.Scheme, upstream.Host, r.In.URL.RawQuery
 	if path, _, _ := strings.Cut(r.In.RequestURI, "?"); strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") {
 		r.Out.URL.Opaque = path
@@ -69,7 +65,7 @@ func redirect(r *httputil.ProxyRequest, upstream *url.URL) {
 }
 
 func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	answer := &watchedAnswer{ResponseWriter: w}
+	answer := &statusRecorder{ResponseWriter: w}
 	if r.Method != http.MethodPost || !isInbox(r.URL.Path) {
 		t.proxy.ServeHTTP(answer, r)
 		return
@@ -81,7 +77,7 @@ func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	signatures := signaturesOf(r.Header)
 	// Deferred, since ReverseProxy panics if the answer's body breaks off.
 	defer func() {
-		if stargazer.Accepted(answer.status) && t.counter.tapping.TryRLock() { // which fails only at a stop
+		if stargazer.Accepted(answer.status) && t.counter.tapping.TryRLock() { // the lock is refused only during shutdown
 			go t.count(answer.status, signatures, body)
 		}
 	}()
@@ -93,11 +89,11 @@ func (t *Tap) count(status int, signatures []string, body []byte) {
 	event := Event{Status: status, Host: signer(signatures, t.counter.Names)}
 	event.Type, event.Actor = readActivity(body)
 	if len(signatures) > 0 || event.Actor != "" { // else the path only looked like an inbox
-		t.counter.note(event)
+		t.counter.countLater(event)
 	}
 }
 
-// isInbox goes by segment: paths end in /inbox, /inbox/, /inbox/ID and /shared-inbox.
+// isInbox matches a segment that ends in "inbox", as in /inbox, /inbox/ID and /shared-inbox.
 func isInbox(path string) bool {
 	return strings.Contains(strings.ToLower(path)+"/", "inbox/")
 }
@@ -126,7 +122,7 @@ func readAhead(r *http.Request) ([]byte, error) {
 func (t *Tap) fail(w http.ResponseWriter, _ *http.Request, err error) {
 	w.WriteHeader(http.StatusBadGateway)
 	minute := t.counter.Clock.Now().Unix() / 60
-	if errors.Is(err, context.Canceled) || t.lastAlarm.Swap(minute) == minute {
+	if errors.Is(err, context.Canceled) || t.loggedMinute.Swap(minute) == minute {
 		return
 	}
 	cause := "it gave no proper answer" // other errors may quote the request or the answer
@@ -136,13 +132,13 @@ func (t *Tap) fail(w http.ResponseWriter, _ *http.Request, err error) {
 	t.counter.Log.Error("the tap cannot deliver to --tap-upstream", "cause", cause)
 }
 
-// watchedAnswer notes the final status.
-type watchedAnswer struct {
+// statusRecorder notes the final status, and adds no header of its own.
+type statusRecorder struct {
 	http.ResponseWriter
 	status int
 }
 
-func (w *watchedAnswer) WriteHeader(status int) {
+func (w *statusRecorder) WriteHeader(status int) {
 	w.status = status
 	for _, name := range []string{"Content-Type", "Date"} { // net/http adds these unless they are nil
 		if _, sent := w.Header()[name]; !sent {
@@ -152,7 +148,7 @@ func (w *watchedAnswer) WriteHeader(status int) {
 	w.ResponseWriter.WriteHeader(status)
 }
 
-func (w *watchedAnswer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *statusRecorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // copyBuffers saves the 32 KiB that ReverseProxy would allocate for each answer.
 type copyBuffers struct{ pool sync.Pool }

@@ -47,26 +47,22 @@ func (l *Lab) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) 
 	if !known {
 		return nil, fmt.Errorf("the lab has no host %q", hello.ServerName)
 	}
-	return l.ca.issue(fold(hello.ServerName), h.certificate)
+	return l.ca.issue(canonical(hello.ServerName), h.certificate)
 }
 
 type authority struct {
-	root    *x509.Certificate
-	rootKey *ecdsa.PrivateKey
-	hostKey *ecdsa.PrivateKey // shared by all hosts
+	root *x509.Certificate
+	key  *ecdsa.PrivateKey // of the root and of every host, since the lab protects nothing
 }
 
 func newAuthority() (a *authority, err error) {
 	a = new(authority)
-	if a.rootKey, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
-		return nil, err
-	}
-	if a.hostKey, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
+	if a.key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
 		return nil, err
 	}
 	root := template("Stargazer lab")
 	root.IsCA, root.BasicConstraintsValid, root.KeyUsage = true, true, x509.KeyUsageCertSign
-	der, err := x509.CreateCertificate(rand.Reader, root, root, a.rootKey.Public(), a.rootKey)
+	der, err := x509.CreateCertificate(rand.Reader, root, root, a.key.Public(), a.key)
 	if err != nil {
 		return nil, err
 	}
@@ -77,20 +73,20 @@ func newAuthority() (a *authority, err error) {
 func (a *authority) issue(name string, kind Certificate) (*tls.Certificate, error) {
 	leaf := template("Stargazer lab host")
 	leaf.DNSNames = []string{name}
-	parent, signer := a.root, a.rootKey
+	parent := a.root
 	switch kind {
 	case Expired:
 		leaf.NotAfter = leaf.NotBefore.Add(time.Minute)
 	case WrongName:
 		leaf.DNSNames = []string{"wrong-name.invalid"}
 	case SelfSigned:
-		parent, signer = leaf, a.hostKey
+		parent = leaf
 	}
-	der, err := x509.CreateCertificate(rand.Reader, leaf, parent, a.hostKey.Public(), signer)
+	der, err := x509.CreateCertificate(rand.Reader, leaf, parent, a.key.Public(), a.key)
 	if err != nil {
 		return nil, err
 	}
-	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.hostKey}, nil
+	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.key}, nil
 }
 
 // template is dated by the real clock, which is the one that TLS clients read.

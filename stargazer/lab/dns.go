@@ -27,16 +27,18 @@ type Query struct {
 }
 
 // Resolver is the DNS server's UDP address.
-func (l *Lab) Resolver() netip.AddrPort { return l.resolver }
+func (l *Lab) Resolver() netip.AddrPort {
+	return l.dns.PacketConn.LocalAddr().(*net.UDPAddr).AddrPort()
+}
 
 // SetTXT replaces a name's TXT records. With no values, it removes them.
 func (l *Lab) SetTXT(name string, values ...string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.txt[fold(name)] = slices.Clone(values)
+	l.txt[canonical(name)] = slices.Clone(values)
 }
 
-// SetOutage breaks or mends the DNS server.
+// SetOutage makes the DNS server fail, or with NoOutage work again.
 func (l *Lab) SetOutage(outage Outage) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -51,11 +53,10 @@ func (l *Lab) Queries() []Query {
 }
 
 func (l *Lab) startDNS() error {
-	conn, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(home, 0)))
+	conn, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(localhost, 0)))
 	if err != nil {
 		return err
 	}
-	l.resolver = conn.LocalAddr().(*net.UDPAddr).AddrPort()
 	// Shutdown fails on a server that has not started yet, so wait for that.
 	started := make(chan error, 2)
 	l.dns = &dns.Server{PacketConn: conn, Handler: dns.HandlerFunc(l.serveDNS), NotifyStartedFunc: func() { started <- nil }}
@@ -76,11 +77,11 @@ func (l *Lab) answer(query *dns.Msg) *dns.Msg {
 		return reply.SetRcode(query, dns.RcodeFormatError)
 	}
 	question := query.Question[0]
-	name := fold(question.Name)
+	name := canonical(question.Name)
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.quiet {
+	if !l.logsOff {
 		l.queries = append(l.queries, Query{l.clock.Now(), name, dns.TypeToString[question.Qtype]})
 	}
 	h, known := l.find(name)
@@ -102,8 +103,8 @@ func (l *Lab) answer(query *dns.Msg) *dns.Msg {
 			reply.Answer = append(reply.Answer, &dns.AAAA{Hdr: header, AAAA: addr.AsSlice()})
 		}
 	}
-	if question.Qtype == dns.TypeA && h.next != nil {
-		h.addresses, h.next = h.next, h.addresses
+	if question.Qtype == dns.TypeA && h.rebound != nil {
+		h.addresses, h.rebound = h.rebound, h.addresses
 		l.hosts[name] = h
 	}
 	if question.Qtype == dns.TypeTXT {

@@ -14,45 +14,18 @@ const History = 365 * day
 
 const day = 24 * time.Hour
 
-// Fediverse is a few hundred made-up servers as a function of time: they are
-// born, grow, upgrade, fail, opt out and die. It never changes once made.
+// Fediverse is a few hundred made-up servers as a function of time: they start,
+// grow, upgrade, fail, opt out and shut down. It never changes once made.
 type Fediverse struct {
 	start   time.Time // History before the present
-	servers []*server // the giants first
+	servers []*server // the seeds first
 	byHost  map[stargazer.Host]*server
 }
 
-// fate is what becomes of a server at its turning point.
-type fate int
-
-const (
-	thrives fate = iota
-	optsOutByName
-	barsAllCrawlers
-	barsIndexers
-	barsArchivers
-	barsPeerList
-	sendsNoIndex
-	turnsPrivate
-	refusesRobots
-	raisesBotWall
-	falters // down one week in three
-	breaks
-	closes // with 410
-	vanishes
-	redirects
-	mirrors
-	inflates
-)
-
 type server struct {
 	host     stargazer.Host
-	title    string
 	program  *program
-	setup    Site // how its operator installed the program
-	region   *region
 	location stargazer.Location
-	open     bool
 
 	born   time.Time
 	size   float64       // the accounts that it grows towards
@@ -61,9 +34,38 @@ type server struct {
 	lag    time.Duration // between a release and the upgrade
 	peers  []*server
 
-	fate  fate
-	turns time.Time
-	other *server // the one that it redirects to or mirrors
+	before, after Site      // its settings on either side of changedAt
+	changedAt     time.Time // when its incident happens; zero if it has none
+	other         *server   // the one that it redirects to or mirrors
+
+	flaky, vanishes, mirrors, inflates bool // incidents that are no setting of a Site
+}
+
+const (
+	barIndexers  = "User-agent: indexer\nDisallow: /"
+	barArchivers = "User-agent: archiver\nDisallow: /"
+	barEveryone  = "User-agent: *\nDisallow: /"
+	barPeerList  = "User-agent: *\nDisallow: " + stargazer.PeersPath
+)
+
+// incidents are the lasting changes that can happen to a server.
+var incidents = []func(*server){
+	func(s *server) { s.after.Robots = stargazer.OptOutRules },
+	func(s *server) { s.after.Robots = barEveryone },
+	func(s *server) { s.after.Robots = barIndexers },
+	func(s *server) { s.after.Robots = barArchivers },
+	func(s *server) { s.after.Robots = barPeerList },
+	func(s *server) { s.after.Header = http.Header{"X-Robots-Tag": {"noindex, nofollow"}} },
+	func(s *server) { s.after.Private = true },
+	func(s *server) { s.after.RobotsStatus = http.StatusForbidden },
+	func(s *server) { s.after.Front = BotWall },
+	func(s *server) { s.flaky = true },
+	func(s *server) { s.after.Status = http.StatusBadGateway },
+	func(s *server) { s.after.Status = http.StatusGone },
+	func(s *server) { s.vanishes = true },
+	func(s *server) { s.after.RedirectTo = string(s.other.host) },
+	func(s *server) { s.mirrors = true },
+	func(s *server) { s.inflates = true }, // last, for generator.program
 }
 
 // Populate serves the fediverse, always as it stands by the lab's clock.
@@ -78,9 +80,8 @@ func (l *Lab) Populate(f *Fediverse) {
 	}
 }
 
-// Seeds are the giants. They are always up, and their peer lists name every
-// server.
-func (f *Fediverse) Seeds() []stargazer.Host { return f.Hosts()[:len(giants)] }
+// Seeds are the largest servers. They are always up, and list every server as a peer.
+func (f *Fediverse) Seeds() []stargazer.Host { return f.Hosts()[:len(seedSizes)] }
 
 // Hosts lists every server that ever exists.
 func (f *Fediverse) Hosts() (hosts []stargazer.Host) {
@@ -99,7 +100,7 @@ func (f *Fediverse) Site(host stargazer.Host, t time.Time) (Site, bool) {
 	return f.site(s, t), true
 }
 
-// Location is a host's made-up place. On loopback, addresses say nothing.
+// Location is a host's made-up place, since a loopback address has none.
 func (f *Fediverse) Location(host stargazer.Host) stargazer.Location {
 	if s := f.byHost[host]; s != nil {
 		return s.location
@@ -108,70 +109,40 @@ func (f *Fediverse) Location(host stargazer.Host) stargazer.Location {
 }
 
 func (s *server) exists(t time.Time) bool {
-	return !t.Before(s.born) && (s.fate != vanishes || t.Before(s.turns))
+	return !t.Before(s.born) && (!s.vanishes || t.Before(s.changedAt))
 }
 
 func (f *Fediverse) site(s *server, t time.Time) Site {
-	site := f.thriving(s, t)
-	if t.Before(s.turns) {
-		return site
+	if s.changedAt.IsZero() || t.Before(s.changedAt) {
+		return f.grow(s, s.before, t)
 	}
-	switch s.fate {
-	case optsOutByName:
-		site.Robots = stargazer.OptOutRules
-	case barsAllCrawlers:
-		site.Robots = "User-agent: *\nDisallow: /"
-	case barsIndexers:
-		site.Robots = "User-agent: indexer\nDisallow: /"
-	case barsArchivers:
-		site.Robots = "User-agent: archiver\nDisallow: /"
-	case barsPeerList:
-		site.Robots = "User-agent: *\nDisallow: " + stargazer.PeersPath
-	case sendsNoIndex:
-		site.Header = http.Header{"X-Robots-Tag": {"noindex, nofollow"}}
-	case turnsPrivate:
-		site.Private = true
-	case refusesRobots:
-		site.RobotsStatus = http.StatusForbidden
-	case raisesBotWall:
-		site.Front = BotWall
-	case falters:
-		if t.Sub(s.turns)/(7*day)%3 == 0 {
-			site.Status = http.StatusServiceUnavailable
-		}
-	case breaks:
-		site.Status = http.StatusBadGateway
-	case closes:
-		site.Status = http.StatusGone
-	case redirects:
-		site.RedirectTo = string(s.other.host)
-	case mirrors:
-		site = f.thriving(s.other, t)
+	site := f.grow(s, s.after, t)
+	switch {
+	case s.flaky && t.Sub(s.changedAt)/(7*day)%3 == 0: // one week in three
+		site.Status = http.StatusServiceUnavailable
+	case s.mirrors:
+		site = f.site(s.other, t)
 		site.OwnDomain = string(s.other.host)
-	case inflates:
+	case s.inflates:
 		site.MonthlyActive = stargazer.CountOf(3_000_000 + 7919*site.Accounts.N)
 	}
 	return site
 }
 
-// thriving is the server at t, had nothing befallen it.
-func (f *Fediverse) thriving(s *server, t time.Time) Site {
+// grow adds the server's version, counts and peers at t to its settings.
+func (f *Fediverse) grow(s *server, site Site, t time.Time) Site {
 	years := max(t.Sub(s.born), 0).Hours() / (365 * 24)
 	accounts := math.Ceil(s.size * (1 - 0.8*math.Exp(-years/1.5)))
 	season := 1 + 0.12*math.Sin(5*years)
 	versions := strings.Fields(s.program.versions)
 	release := int(t.Add(-s.lag).Sub(f.start) / (History / time.Duration(len(versions))))
 
-	site := s.setup
-	site.Software = strings.ToLower(s.program.name)
 	site.Version = versions[min(max(release, 0), len(versions)-1)]
-	site.Title, site.Languages = s.title, []string{s.region.language}
 	site.Accounts = stargazer.CountOf(int64(accounts))
 	site.MonthlyActive = stargazer.CountOf(int64(math.Ceil(accounts * s.active * season)))
 	site.Posts = stargazer.CountOf(int64(accounts * s.posts * years))
-	site.OpenRegistrations = stargazer.FlagOf(s.open)
 	for _, peer := range s.peers {
-		if !t.Before(peer.born) { // the dead stay listed, as on real servers
+		if !t.Before(peer.born) { // servers that have shut down stay listed, as in real peer lists
 			site.Peers = append(site.Peers, string(peer.host))
 		}
 	}

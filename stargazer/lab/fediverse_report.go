@@ -2,6 +2,7 @@ package lab
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 	"time"
 
@@ -9,54 +10,48 @@ import (
 )
 
 // Report is what a visit at t would find, worked out without a request, so that
-// months can be played in seconds. It has no steps and no reason.
+// months can be simulated in seconds. It has no steps and no reason.
 func (f *Fediverse) Report(host stargazer.Host, t time.Time, memory stargazer.Memory) stargazer.Report {
 	report := stargazer.Report{Host: host, Outcome: stargazer.NoSuchName}
 	site, exists := f.Site(host, t)
 	if !exists {
 		return report
 	}
-	s, met := f.byHost[host], thrives
-	if !t.Before(s.turns) {
-		met = s.fate
-	}
-	switch {
-	case met == optsOutByName:
-		report.Outcome = stargazer.KeptOutByName
-	case met == barsAllCrawlers, met == barsIndexers, met == sendsNoIndex, met == turnsPrivate:
-		report.Outcome = stargazer.KeptOut
-	case met == refusesRobots:
+	site = site.withDefaults()
+	switch p := site.program(); {
+	case site.Status == http.StatusGone:
+		report.Outcome = stargazer.Ended
+	case site.Status != 0:
+		report.Outcome = stargazer.RobotsUnread
+	case site.RedirectTo != "":
+		report.Outcome, report.PointsTo = stargazer.PointsElsewhere, stargazer.Host(site.RedirectTo)
+	case site.RobotsStatus != 0:
 		report.Outcome, report.Memory.RobotsRefused = stargazer.RobotsUnread, true
 		if memory.RobotsRefused {
 			report.Outcome = stargazer.KeptOut
 		}
-	case met == closes:
-		report.Outcome = stargazer.Ended
-	case met == redirects:
-		report.Outcome, report.PointsTo = stargazer.PointsElsewhere, s.other.host
-	case site.Status != 0:
-		report.Outcome = stargazer.RobotsUnread
-	case site.Front == BotWall, site.program().nodeInfoAt == "":
+	case site.Robots == stargazer.OptOutRules:
+		report.Outcome = stargazer.KeptOutByName
+	case site.Front == BotWall, site.NodeInfoAt == "":
 		report.Outcome = stargazer.NotAServer
-	case site.program().has(barsNodeInfo), site.front().barsUs(), site.NoFederation:
+	case site.Robots == barEveryone, site.Robots == barIndexers, site.Header != nil, site.Private,
+		p.has(barsNodeInfo), site.Front.barsUs(), site.NoFederation:
 		report.Outcome = stargazer.KeptOut
-	case site.program().barsLink():
-		report.Outcome, report.Memory.BarredPath = stargazer.KeptOut, site.nodeInfoAt()
+	case p.barsLink():
+		report.Outcome, report.Memory.BarredPath = stargazer.KeptOut, site.NodeInfoAt
 	default:
-		if met == barsPeerList {
-			site.Peers = nil
-		}
 		report = described(host, site)
-		report.Location, report.NoHistory = s.location, met == barsArchivers
+		report.Location, report.NoHistory = f.Location(host), site.Robots == barArchivers
 	}
 	return report
 }
 
 func described(host stargazer.Host, site Site) stargazer.Report {
 	p := site.program()
-	site = p.reported(site)
-	if p.has(barsAPI) && site.Robots == "" {
+	if p.has(barsAPI) && site.Robots == p.robots {
 		p, site.Peers = plain, nil
+	} else if site.Robots == barPeerList {
+		site.Peers = nil
 	}
 	report := stargazer.Report{Host: host, Outcome: stargazer.Described, Description: stargazer.Description{
 		Software: strings.ToLower(site.Software), Version: site.Version, Title: site.Title,

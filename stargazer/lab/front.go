@@ -7,7 +7,7 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// Front is what stands between a server and its visitors.
+// Front is a proxy or CDN between a server and its visitors.
 type Front string
 
 // The fronts.
@@ -46,7 +46,7 @@ func (f Front) serve(w http.ResponseWriter, r *http.Request, behind Site) {
 	case f == Anubis && robots:
 		writeRobots(w, http.StatusOK, barTrainers+disallow("/"))
 	case f == ManagedRobots && robots && behind.RobotsStatus == 0:
-		writeRobots(w, http.StatusOK, managedRules+behind.robots())
+		writeRobots(w, http.StatusOK, managedRules+behind.Robots)
 	default:
 		behind.serve(w, r)
 	}

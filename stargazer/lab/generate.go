@@ -3,7 +3,6 @@ package lab
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,24 +12,24 @@ import (
 )
 
 const (
-	population = 300
-	deadNames  = 24 // in peer lists, but never in DNS
-	eachFate   = 3  // servers that meet each fate other than thriving
+	population  = 300
+	deadNames   = 24 // in peer lists, but never in DNS
+	perIncident = 3  // servers to which each incident happens
 )
 
-// giants stay under 100,000 accounts: more than that, with only a few hundred
-// peers, would be a count to doubt.
-var giants = []float64{98_000, 64_000, 41_000, 27_000}
+// seedSizes stay under 100,000 accounts, because a larger server with only a few
+// hundred peers would have its counts doubted.
+var seedSizes = []float64{98_000, 64_000, 41_000, 27_000}
 
-// By rank, the giants come first, then the international names, the servers
-// with a fate, and the ordinary ones.
+// By rank, the seeds come first, then the international names, the servers
+// with an incident, and the ordinary ones.
 var (
-	firstFated    = len(giants) + len(international)
-	firstOrdinary = firstFated + eachFate*int(inflates)
+	firstWithIncident = len(seedSizes) + len(international)
+	firstOrdinary     = firstWithIncident + perIncident*len(incidents)
 )
 
 // NewFediverse makes the same servers for the same seed. By the present, every
-// server has been born and has met its fate.
+// server has started and every incident has happened.
 func NewFediverse(seed uint64, present time.Time) *Fediverse {
 	f := &Fediverse{start: present.Add(-History), byHost: map[stargazer.Host]*server{}}
 	g := generator{rand.New(rand.NewPCG(seed, 0)), f.start, present}
@@ -40,10 +39,10 @@ func NewFediverse(seed uint64, present time.Time) *Fediverse {
 		known = append(known, g.server(rank, name))
 	}
 	f.servers = known[:population]
-	g.seal(f.servers)
+	g.assign(f.servers)
 	for rank, s := range f.servers {
 		f.byHost[s.host] = s
-		g.introduce(s, known, rank < len(giants))
+		g.choosePeers(s, known, rank < len(seedSizes))
 	}
 	return f
 }
@@ -54,16 +53,16 @@ type generator struct {
 }
 
 func (g generator) server(rank, name int) *server {
+	p, r := g.program(rank), weighted(g, regions, func(r *region) int { return r.share })
 	s := &server{
-		program: g.program(rank),
-		region:  weighted(g, regions, func(r *region) int { return r.share }),
+		program: p,
 		born:    g.between(g.start.Add(-3*History), g.start),
 		posts:   20 + 300*g.Float64(),
 		lag:     time.Duration(g.ExpFloat64() * float64(70*day)),
 	}
 	switch {
-	case rank < len(giants):
-		s.size = giants[rank]
+	case rank < len(seedSizes):
+		s.size = seedSizes[rank]
 		s.lag /= 10
 	case g.IntN(3) == 0:
 		s.born = g.between(g.start, g.present.Add(-30*day))
@@ -72,43 +71,44 @@ func (g generator) server(rank, name int) *server {
 		s.size = math.Pow(s.program.largest, math.Pow(g.Float64(), 1.6))
 	}
 	s.active = min(0.85, (0.4+g.Float64())*math.Pow(s.size, -0.16))
-	s.open = s.size > 20 && g.IntN(3) > 0
-	s.location = g.location(s.region)
-	if rank >= firstOrdinary && s.program.setups != nil {
-		s.setup = pick(g, s.program.setups)
+	open := s.size > 20 && g.IntN(3) > 0
+	s.location = g.location(r)
+	if rank >= firstOrdinary && p.setups != nil {
+		s.before = pick(g, p.setups)
 	}
-	if s.location.CDN != "" && s.setup.Front == "" && s.program.front == "" {
-		s.setup.Front = ManagedRobots
+	if s.location.CDN != "" && s.before.Front == "" && p.front == "" {
+		s.before.Front = ManagedRobots
 	}
-	g.name(s, name)
+	s.before.Software, s.before.Languages, s.before.OpenRegistrations = strings.ToLower(p.name), []string{r.language}, stargazer.FlagOf(open)
+	g.name(s, r, name)
 	return s
 }
 
-// program draws by the census's shares. The last servers run one program each,
-// so that even the rarest is met.
+// program draws in proportion to the real numbers of servers. The last servers run
+// one program each, so that even the rarest appears.
 func (g generator) program(rank int) *program {
 	switch last := population - 1 - rank; {
-	case rank < firstFated, rank >= firstOrdinary-eachFate && rank < firstOrdinary:
+	case rank < firstWithIncident, rank >= firstOrdinary-perIncident && rank < firstOrdinary:
 		// The servers that inflate need a program that reports active accounts.
 		return mastodon
 	case last >= 0 && last < len(programs):
 		return programs[last]
 	}
 	for {
-		// A fate would not show on a server that was never listed.
+		// An incident would not show on a server that was never listed.
 		if p := weighted(g, programs, func(p *program) int { return p.servers }); rank >= firstOrdinary || p.listed() {
 			return p
 		}
 	}
 }
 
-func (g generator) name(s *server, number int) {
+func (g generator) name(s *server, r *region, number int) {
 	adjective, noun := number/len(nouns), number%len(nouns)
-	s.title = adjectives[adjective] + " " + nouns[noun]
+	s.before.Title = adjectives[adjective] + " " + nouns[noun]
 	name := strings.ToLower(adjectives[adjective] + pick(g, []string{"", "-"}) + nouns[noun])
 	s.host = stargazer.Host(pick(g, []string{"", "", "", s.program.prefix + "."}) + name + ".test")
-	if r := s.region; r.firstWords != "" && g.IntN(4) > 0 {
-		s.title = pick(g, strings.Split(r.firstWords, "|")) + pick(g, strings.Split(r.lastWords, "|"))
+	if r.firstWords != "" && g.IntN(4) > 0 {
+		s.before.Title = pick(g, strings.Split(r.firstWords, "|")) + pick(g, strings.Split(r.lastWords, "|"))
 	}
 }
 
@@ -121,25 +121,22 @@ func (g generator) location(r *region) stargazer.Location {
 	return stargazer.Location{Country: r.country, City: pick(g, r.cities), ASN: firstASN + uint32(network), Network: networks[network]}
 }
 
-// seal deals out the fates and the international names. Giants are spared.
-func (g generator) seal(servers []*server) {
-	rest := servers[len(giants):]
-	for _, named := range international {
+// assign hands out the international names and the incidents, in order of rank.
+func (g generator) assign(servers []*server) {
+	for i, named := range international {
+		s := servers[len(seedSizes)+i]
 		ascii, _ := idna.Punycode.ToASCII(named.name)
-		rest[0].host, rest[0].title, rest[0].size = stargazer.Host(ascii), named.title, 1500
-		rest = rest[1:]
+		s.host, s.before.Title, s.size = stargazer.Host(ascii), named.title, 1500
 	}
-	for fate := thrives + 1; fate <= inflates; fate++ {
-		for _, s := range rest[:eachFate] {
-			s.fate, s.other = fate, servers[g.IntN(len(giants))]
-			s.born = g.between(g.start.Add(-History), g.start)
-			s.turns = g.between(g.start, g.present.Add(-21*day))
-		}
-		rest = rest[eachFate:]
+	for i, s := range servers[firstWithIncident:firstOrdinary] {
+		s.after, s.other = s.before, servers[g.IntN(len(seedSizes))]
+		s.born = g.between(g.start.Add(-History), g.start)
+		s.changedAt = g.between(g.start, g.present.Add(-21*day))
+		incidents[i/perIncident](s)
 	}
 }
 
-func (g generator) introduce(s *server, known []*server, knowsAll bool) {
+func (g generator) choosePeers(s *server, known []*server, knowsAll bool) {
 	if !s.program.has(peerList) {
 		return
 	}
@@ -148,9 +145,10 @@ func (g generator) introduce(s *server, known []*server, knowsAll bool) {
 		count = 5 + g.IntN(10+int(20*math.Log(s.size)))
 	}
 	for _, at := range g.Perm(len(known))[:count] {
-		s.peers = append(s.peers, known[at])
+		if known[at] != s {
+			s.peers = append(s.peers, known[at])
+		}
 	}
-	s.peers = slices.DeleteFunc(s.peers, func(peer *server) bool { return peer == s })
 }
 
 func (g generator) between(from, to time.Time) time.Time {

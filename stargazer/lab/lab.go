@@ -1,5 +1,6 @@
 // Package lab simulates a fediverse on loopback, with real DNS and real TLS,
-// for the demo, tests and benchmarks.
+// for the demo, tests and benchmarks. A Lab is the network (read lab.go first), a
+// Site is one server on it, and a Fediverse is a few hundred that change over time.
 package lab
 
 import (
@@ -20,25 +21,24 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-var home = netip.MustParseAddr("127.0.0.1")
+var localhost = netip.MustParseAddr("127.0.0.1")
 
 // Lab is a DNS server and one HTTPS port that serves many hosts. Its methods
 // are safe for concurrent use.
 type Lab struct {
-	clock    stargazer.Clock
-	ca       *authority
-	web      *http.Server
-	dns      *dns.Server
-	port     uint16
-	resolver netip.AddrPort
-	running  sync.WaitGroup
+	clock   stargazer.Clock
+	ca      *authority
+	web     *http.Server
+	dns     *dns.Server
+	port    uint16
+	running sync.WaitGroup
 
 	mu        sync.Mutex
 	hosts     map[string]host
 	txt       map[string][]string
 	listening map[netip.Addr]bool
 	outage    Outage
-	quiet     bool
+	logsOff   bool
 	requests  []Request
 	queries   []Query
 }
@@ -46,7 +46,7 @@ type Lab struct {
 type host struct {
 	handler     http.Handler
 	addresses   []netip.Addr
-	next        []netip.Addr // if set, swapped with addresses after each A query
+	rebound     []netip.Addr // if set, swapped with addresses after each A query
 	certificate Certificate
 	exists      func(time.Time) bool // nil for always
 }
@@ -82,20 +82,32 @@ func Start(clock stargazer.Clock) (*Lab, error) {
 	if err := l.startDNS(); err != nil {
 		return nil, fmt.Errorf("start the lab's DNS server: %w", err)
 	}
-	if l.port, err = l.listen(home); err != nil {
+	if err := l.listen(localhost); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
 }
 
-func (l *Lab) listen(addr netip.Addr) (port uint16, err error) {
+// listen opens the HTTPS port on an address, unless it is open. The first call picks the port.
+func (l *Lab) listen(addr netip.Addr) error {
+	if !addr.IsLoopback() {
+		return fmt.Errorf("the lab takes loopback addresses only, not %s", addr)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.listening[addr] {
+		return nil
+	}
 	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(netip.AddrPortFrom(addr, l.port)))
 	if err != nil {
-		return 0, fmt.Errorf("open the lab's HTTPS port: %w", err)
+		return fmt.Errorf("open the lab's HTTPS port: %w", err)
+	}
+	if l.port == 0 {
+		l.port = listener.Addr().(*net.TCPAddr).AddrPort().Port()
 	}
 	l.listening[addr] = true
 	l.Serve(listener)
-	return listener.Addr().(*net.TCPAddr).AddrPort().Port(), nil
+	return nil
 }
 
 // Serve serves every host on one more listener, until the lab is closed.
@@ -113,7 +125,7 @@ func (l *Lab) Close() error {
 func (l *Lab) Port() uint16 { return l.port }
 
 // Network holds the hosts' IPv4 addresses.
-func (l *Lab) Network() netip.Prefix { return netip.PrefixFrom(home, 8).Masked() }
+func (l *Lab) Network() netip.Prefix { return netip.PrefixFrom(localhost, 8).Masked() }
 
 // Handle serves a host, in place of any earlier handler. A new host is at
 // 127.0.0.1 and has a valid certificate. Names are given in ASCII.
@@ -125,14 +137,14 @@ func (l *Lab) Handle(name string, handler http.Handler) {
 func (l *Lab) Remove(name string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.hosts, fold(name))
+	delete(l.hosts, canonical(name))
 }
 
 // SetAddress moves a host to other loopback addresses, ::1 included, and
 // listens on them. With none, the name exists but has no address.
 func (l *Lab) SetAddress(name string, addresses ...netip.Addr) error {
 	for _, addr := range addresses {
-		if err := l.occupy(addr); err != nil {
+		if err := l.listen(addr); err != nil {
 			return err
 		}
 	}
@@ -143,36 +155,23 @@ func (l *Lab) SetAddress(name string, addresses ...netip.Addr) error {
 // Rebind makes every second look-up of a host give another address, at which
 // the lab does not listen.
 func (l *Lab) Rebind(name string, other netip.Addr) {
-	l.change(name, func(h *host) { h.next = []netip.Addr{other} })
-}
-
-func (l *Lab) occupy(addr netip.Addr) error {
-	if !addr.IsLoopback() {
-		return fmt.Errorf("the lab takes loopback addresses only, not %s", addr)
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.listening[addr] {
-		return nil
-	}
-	_, err := l.listen(addr)
-	return err
+	l.change(name, func(h *host) { h.rebound = []netip.Addr{other} })
 }
 
 func (l *Lab) change(name string, edit func(*host)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	h, known := l.hosts[fold(name)]
+	h, known := l.hosts[canonical(name)]
 	if !known {
-		h = host{handler: http.NotFoundHandler(), addresses: []netip.Addr{home}}
+		h = host{handler: http.NotFoundHandler(), addresses: []netip.Addr{localhost}}
 	}
 	edit(&h)
-	l.hosts[fold(name)] = h
+	l.hosts[canonical(name)] = h
 }
 
 // find returns a host that exists now. The caller holds the lock.
 func (l *Lab) find(name string) (host, bool) {
-	h, known := l.hosts[fold(name)]
+	h, known := l.hosts[canonical(name)]
 	if h.exists != nil && !h.exists(l.clock.Now()) {
 		return host{}, false
 	}
@@ -191,13 +190,13 @@ func (l *Lab) Requests() []Request {
 func (l *Lab) StopLogging() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.quiet = true
+	l.logsOff = true
 }
 
 func (l *Lab) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	name := hostOf(r)
 	l.mu.Lock()
-	if !l.quiet {
+	if !l.logsOff {
 		l.requests = append(l.requests, Request{l.clock.Now(), name, r.Method, r.URL.RequestURI(), r.Header.Clone()})
 	}
 	h, known := l.find(name)
@@ -211,7 +210,7 @@ func (l *Lab) serveHTTP(w http.ResponseWriter, r *http.Request) {
 
 func hostOf(r *http.Request) string {
 	name, _, _ := strings.Cut(r.Host, ":")
-	return fold(name)
+	return canonical(name)
 }
 
-func fold(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) }
+func canonical(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) }

@@ -3,8 +3,6 @@ package lab
 import (
 	"net/http"
 	"strings"
-
-	"example.org/stargazer/stargazer"
 )
 
 // program is how one piece of real server software answers by default.
@@ -17,11 +15,11 @@ type program struct {
 	robotsTags []string // X-Robots-Tag lines on its documents
 	apiVersion string   // the format of the instance API's version, if it poses as Mastodon
 	apiRefusal int      // the status of what it does not serve under /api/; by default 404
-	front      Front    // that it ships behind
+	front      Front    // the proxy in its default installation
 
 	servingStats *program // what Site.ServesStats turns it into
 
-	// The rest shapes a Fediverse.
+	// Only NewFediverse reads the rest.
 	servers  int     // roughly, in the census of November 2025
 	largest  float64 // in accounts
 	prefix   string  // a subdomain that it often runs under
@@ -147,14 +145,6 @@ func relay(name string, servers int, versions, nodeInfoAt string) *program {
 	return &program{name: name, servers: servers, largest: 800, prefix: "relay", versions: versions, nodeInfoAt: nodeInfoAt, traits: noPosts}
 }
 
-var programByName = func() map[string]*program {
-	byName := map[string]*program{}
-	for _, p := range programs {
-		byName[strings.ToLower(p.name)] = p
-	}
-	return byName
-}()
-
 // has reports whether the program has any of the traits.
 func (p *program) has(traits trait) bool { return p.traits&traits != 0 }
 
@@ -162,27 +152,7 @@ func (p *program) has(traits trait) bool { return p.traits&traits != 0 }
 // because that lies under /api/.
 func (p *program) barsLink() bool { return p.has(barsAPI) && strings.HasPrefix(p.nodeInfoAt, "/api/") }
 
-// listed reports whether a visit describes the program as it ships.
+// listed reports whether a visit can describe a default installation.
 func (p *program) listed() bool {
 	return p.nodeInfoAt != "" && !p.has(barsNodeInfo) && !p.barsLink() && !p.front.barsUs()
-}
-
-// reported is the site as the program describes it.
-func (p *program) reported(s Site) Site {
-	if p != plain {
-		s.Software = p.name
-	}
-	if p.has(oneAccount) {
-		s.Accounts, s.MonthlyActive = stargazer.CountOf(1), stargazer.CountOf(1)
-	}
-	if p.has(noActive) {
-		s.MonthlyActive = stargazer.Count{}
-	}
-	if p.has(noPosts) {
-		s.Posts = stargazer.Count{}
-	}
-	if p.has(noTitle) {
-		s.Title = ""
-	}
-	return s
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.org/stargazer/stargazer"
@@ -30,8 +31,8 @@ type Site struct {
 	Comments          stargazer.Count
 	OpenRegistrations stargazer.Flag
 	Approval          bool // shown by version 2 of the instance API
-	Private           bool // says so in NodeInfo
-	NoFederation      bool // likewise
+	Private           bool // NodeInfo says that the server is private
+	NoFederation      bool // NodeInfo says that federation is off
 
 	Folder      string // that it is installed in, such as "/journal"
 	NodeInfoAt  string // a path under Folder, with any query; by default the program's
@@ -40,7 +41,7 @@ type Site struct {
 
 	InstanceAPI bool     // serves both versions, even if the program has neither
 	Languages   []string // shown by the instance API
-	OwnDomain   string   // likewise; by default, the host asked for
+	OwnDomain   string   // shown by the instance API; by default, the host asked for
 	Peers       []string // nil for no peer list
 
 	Robots       string // the operator's own file, in place of the program's
@@ -61,34 +62,47 @@ func (s Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case s.RedirectTo != "":
 		http.Redirect(w, r, "https://"+s.RedirectTo+r.URL.RequestURI(), http.StatusMovedPermanently)
 	default:
-		s.front().serve(w, r, s.program().reported(s))
+		s = s.withDefaults()
+		s.Front.serve(w, r, s)
 	}
 }
 
 func (s Site) program() *program {
-	p := cmp.Or(programByName[strings.ToLower(s.Software)], plain)
-	if s.ServesStats && p.servingStats != nil {
-		return p.servingStats
+	at := slices.IndexFunc(programs, func(p *program) bool { return strings.EqualFold(p.name, s.Software) })
+	switch {
+	case at < 0:
+		return plain
+	case s.ServesStats:
+		return cmp.Or(programs[at].servingStats, programs[at])
 	}
-	return p
+	return programs[at]
 }
 
-func (s Site) front() Front { return cmp.Or(s.Front, s.program().front) }
-
-// robots is the server's own robots.txt, or empty if it has none.
-func (s Site) robots() string {
-	if s.RobotsStatus != 0 {
-		return s.Robots
+// withDefaults fills in the program's defaults, and removes what it does not report.
+// NodeInfoAt then includes Folder, and is empty if there is no NodeInfo.
+func (s Site) withDefaults() Site {
+	p := s.program()
+	s.Software, s.Front = cmp.Or(p.name, s.Software), cmp.Or(s.Front, p.front)
+	if s.RobotsStatus == 0 {
+		s.Robots = cmp.Or(s.Robots, p.robots)
 	}
-	return cmp.Or(s.Robots, s.program().robots)
-}
-
-// nodeInfoAt is empty if the server has no NodeInfo.
-func (s Site) nodeInfoAt() string {
-	if at := cmp.Or(s.NodeInfoAt, s.program().nodeInfoAt); at != "" && !s.NoNodeInfo {
-		return s.Folder + at
+	s.NodeInfoAt = s.Folder + cmp.Or(s.NodeInfoAt, p.nodeInfoAt)
+	if s.NodeInfoAt == s.Folder || s.NoNodeInfo {
+		s.NodeInfoAt = ""
 	}
-	return ""
+	if p.has(oneAccount) {
+		s.Accounts, s.MonthlyActive = stargazer.CountOf(1), stargazer.CountOf(1)
+	}
+	if p.has(noActive) {
+		s.MonthlyActive = stargazer.Count{}
+	}
+	if p.has(noPosts) {
+		s.Posts = stargazer.Count{}
+	}
+	if p.has(noTitle) {
+		s.Title = ""
+	}
+	return s
 }
 
 var (
@@ -97,12 +111,12 @@ var (
 )
 
 func (s Site) schema() string {
-	return cmp.Or(schemaInPath.FindString(s.nodeInfoAt()), s.program().schema, "2.0")
+	return cmp.Or(schemaInPath.FindString(s.NodeInfoAt), s.program().schema, "2.0")
 }
 
 // serve answers as the program itself, with nothing in front of it.
 func (s Site) serve(w http.ResponseWriter, r *http.Request) {
-	p, at := s.program(), s.nodeInfoAt()
+	p, at := s.program(), s.NodeInfoAt
 	origin, domain := "https://"+hostOf(r), cmp.Or(s.OwnDomain, hostOf(r))
 	send := func(document any) {
 		for _, tag := range p.robotsTags {
@@ -115,8 +129,8 @@ func (s Site) serve(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(document)
 	}
 	switch path := r.URL.Path; {
-	case path == stargazer.RobotsPath && (s.robots() != "" || s.RobotsStatus != 0):
-		writeRobots(w, cmp.Or(s.RobotsStatus, http.StatusOK), s.robots())
+	case path == stargazer.RobotsPath && (s.Robots != "" || s.RobotsStatus != 0):
+		writeRobots(w, cmp.Or(s.RobotsStatus, http.StatusOK), s.Robots)
 	case path == stargazer.WellKnownPath && at != "":
 		send(wellKnown{[]link{{"http://nodeinfo.diaspora.software/ns/schema/" + s.schema(), origin + at}}})
 	case path == at, r.URL.RequestURI() == at:

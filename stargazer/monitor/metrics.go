@@ -13,7 +13,8 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// exposition is Prometheus's text format. Label values are our own words.
+// exposition builds Prometheus's text format. Label values are not escaped for
+// it, since none comes from outside.
 type exposition struct{ strings.Builder }
 
 func (e *exposition) family(name, kind, help string, byLabels map[string]int64) {
@@ -37,15 +38,11 @@ func oneIf(yes bool) int64 {
 func (m *Monitor) metrics(w http.ResponseWriter, r *http.Request) {
 	var e exposition
 	e.family("stargazer_build_info", "gauge", "The version that runs.", map[string]int64{fmt.Sprintf("{version=%q}", m.version): 1})
-	e.gauge("stargazer_healthy", "1 while /healthz says ok.", oneIf(m.trouble(r.Context()) == nil))
-	visits := map[string]int64{}
+	e.gauge("stargazer_healthy", "1 while /healthz says ok.", oneIf(m.problems(r.Context()) == nil))
 	m.mu.Lock()
-	for kind, n := range m.visits {
-		visits[fmt.Sprintf("{lane=%q,outcome=%q}", kind.lane, kind.outcome)] = n
-	}
+	e.family("stargazer_visits_total", "counter", "Visits that this process made.", m.visits)
 	m.mu.Unlock()
-	e.family("stargazer_visits_total", "counter", "Visits that this process made.", visits)
-	e.gauge("stargazer_database_up", "1 if the figures from the database could be read.", oneIf(m.stored(r.Context(), &e) == nil))
+	e.gauge("stargazer_database_up", "1 if the figures from the database could be read.", oneIf(m.addFromDatabase(r.Context(), &e) == nil))
 
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(heap)
@@ -55,9 +52,9 @@ func (m *Monitor) metrics(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, e.String())
 }
 
-// stored adds the figures that all processes on the database share.
-func (m *Monitor) stored(ctx context.Context, e *exposition) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// addFromDatabase adds the figures that all processes on the database share.
+func (m *Monitor) addFromDatabase(ctx context.Context, e *exposition) error {
+	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
 	state, err := m.store.CrawlState(ctx)
 	if err != nil {

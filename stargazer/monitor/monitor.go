@@ -1,4 +1,5 @@
-// Package monitor answers /healthz and /metrics. Neither names a host.
+// Package monitor tells an operator how the service is doing, at /healthz and
+// /metrics. Neither names a host. Read monitor.go first.
 package monitor
 
 import (
@@ -13,8 +14,8 @@ import (
 	"example.org/stargazer/stargazer/store"
 )
 
-// patience is how long the database may take before it counts as stuck.
-const patience = 4 * time.Second
+// databaseTimeout is how long the database may take before it counts as stuck.
+const databaseTimeout = 4 * time.Second
 
 // Monitor watches one process. It is safe for concurrent use.
 type Monitor struct {
@@ -23,20 +24,15 @@ type Monitor struct {
 
 	mu     sync.Mutex
 	checks []func() error
-	visits map[visitKind]int64
+	visits map[string]int64 // by their Prometheus labels
 }
 
-type visitKind struct {
-	lane    stargazer.Lane
-	outcome stargazer.Outcome
-}
-
-// New returns a monitor of the store alone.
+// New returns a monitor that checks only the database. Watch adds more checks.
 func New(s *store.Store, version string) *Monitor {
-	return &Monitor{store: s, version: version, visits: map[visitKind]int64{}}
+	return &Monitor{store: s, version: version, visits: map[string]int64{}}
 }
 
-// Watch adds a check. Its error is shown as it is.
+// Watch adds a health check. /healthz shows its error, so that must name no host.
 func (m *Monitor) Watch(check func() error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -47,7 +43,7 @@ func (m *Monitor) Watch(check func() error) {
 func (m *Monitor) Visited(lane stargazer.Lane, report stargazer.Report) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.visits[visitKind{lane, report.Outcome}]++
+	m.visits[fmt.Sprintf("{lane=%q,outcome=%q}", lane, report.Outcome)]++
 }
 
 // Before answers the monitor's two routes, and leaves the rest to next.
@@ -59,24 +55,25 @@ func (m *Monitor) Before(next http.Handler) http.Handler {
 	return routes
 }
 
-func (m *Monitor) trouble(ctx context.Context) (trouble error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// problems joins the errors of all health checks.
+func (m *Monitor) problems(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
 	if m.store.Ping(ctx) != nil {
-		trouble = errors.New("the database does not answer, or takes no writes")
+		err = errors.New("the database does not answer, or takes no writes")
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, check := range m.checks {
-		trouble = errors.Join(trouble, check())
+		err = errors.Join(err, check())
 	}
-	return trouble
+	return err
 }
 
 func (m *Monitor) health(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
-	if trouble := m.trouble(r.Context()); trouble != nil {
-		http.Error(w, trouble.Error(), http.StatusServiceUnavailable)
+	if err := m.problems(r.Context()); err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")

@@ -34,11 +34,15 @@ var (
 	Engines  = []Engine{SQLite, Postgres}
 )
 
-// Each runs a test on both engines.
+// Each runs a test on both engines in parallel, once its caller has returned.
+// The two runs must not change anything that they share.
 func Each(t *testing.T, test func(*testing.T, *DB)) {
 	t.Helper()
 	for _, engine := range Engines {
-		t.Run(engine.Name, func(t *testing.T) { test(t, engine.Open(t)) })
+		t.Run(engine.Name, func(t *testing.T) {
+			t.Parallel()
+			test(t, engine.Open(t))
+		})
 	}
 }
 
