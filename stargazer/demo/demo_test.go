@@ -37,7 +37,7 @@ func (w *World) listed(ctx context.Context, at time.Time) (n int) {
 	return n
 }
 
-// The subtests share one world, since playing its past takes seconds.
+// The subtests share one world, since recording its history takes seconds.
 func TestTheWorld(t *testing.T) {
 	w, ctx := start(t), t.Context()
 	now := must(w.Store.Now(ctx))
@@ -87,8 +87,13 @@ func TestTheWorld(t *testing.T) {
 	})
 
 	t.Run("leaves servers to discover", func(t *testing.T) {
+		clock := lab.NewClock(time.Now()) // so that the pace takes no real time
+		if err := w.Store.Close(); err != nil {
+			t.Fatal(err)
+		}
+		w.Store = must(w.openStore(ctx, clock))
 		before := w.listed(ctx, time.Time{})
-		crawler := must(crawl.New(ctx, crawl.Config{Store: w.Store, Visitor: w, Clock: stargazer.SystemClock{}, Log: w.log, Discover: true}))
+		crawler := must(crawl.New(ctx, crawl.Config{Store: w.Store, Visitor: w, Clock: clock, Log: w.log, Discover: true}))
 		for step := 0; w.listed(ctx, time.Time{}) <= before; step++ {
 			if err := crawler.Step(ctx); err != nil || step == 100 {
 				t.Fatalf("nothing new after %d visits: %v", step, err)
