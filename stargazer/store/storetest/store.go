@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"hash/crc32"
+	"sync"
 	"testing"
 	"time"
 
@@ -34,16 +35,14 @@ var (
 	Engines  = []Engine{SQLite, Postgres}
 )
 
-// Each runs a test on both engines in parallel, once its caller has returned.
-// The two runs must not change anything that they share.
+// Each runs a test on both engines at once, so the two runs must not change
+// anything that they share. Unlike t.Parallel, it returns when both have ended.
 func Each(t *testing.T, test func(*testing.T, *DB)) {
-	t.Helper()
+	var runs sync.WaitGroup
 	for _, engine := range Engines {
-		t.Run(engine.Name, func(t *testing.T) {
-			t.Parallel()
-			test(t, engine.Open(t))
-		})
+		runs.Go(func() { t.Run(engine.Name, func(t *testing.T) { test(t, engine.Open(t)) }) })
 	}
+	runs.Wait()
 }
 
 // Open returns a new, empty database that is closed with the test.
