@@ -41,3 +41,32 @@ type Evidence struct {
 
 // Votes is about how many registrable domains name the host.
 func (e Evidence) Votes() int { return bits.OnesCount64(uint64(e.Voters)) }
+
+// Room in one list. The longest honest list known has about 106,000 names, and
+// the largest hosting domain about 300 servers.
+const (
+	NamesPerList   = 300_000 // the last ones of a longer list
+	NamesPerDomain = 1_000   // under one registrable domain
+)
+
+// Listing is a name's place in a peer list, and how many names there share its domain.
+type Listing struct {
+	Host            Host
+	Place, Siblings int
+}
+
+// ListingsOf returns the names of a peer list that may get room, last first.
+func ListingsOf(peers []Host) []Listing {
+	siblings := map[string]int{}
+	var kept []Listing
+	for i := len(peers) - 1; i >= 0 && len(kept) < NamesPerList; i-- {
+		if domain := peers[i].Domain(); siblings[domain] < NamesPerDomain {
+			siblings[domain]++
+			kept = append(kept, Listing{Host: peers[i], Place: (2*i + 1) * Places / (2 * len(peers))})
+		}
+	}
+	for i := range kept {
+		kept[i].Siblings = siblings[kept[i].Host.Domain()]
+	}
+	return kept
+}

@@ -19,13 +19,14 @@ const (
 	NewPartnerLane Lane = "new_partner" // never visited, so perhaps only a claim
 	RequestedLane  Lane = "requested"
 	SpareLane      Lane = "spare"     // the tail before its turn, when nothing else waits
-	DiscoveryLane  Lane = "discovery" // names from peer lists
+	DiscoveryLane  Lane = "discovery" // names from peer lists, by rank
+	SurveyLane     Lane = "survey"    // names from peer lists, at random
 )
 
 const (
 	// LargeServers is how many servers are refreshed at every Revisit.
 	LargeServers = 1000
-	// TailRest is how many Revisits the others wait while other work is due.
+	// TailRest is how many Revisits one rotation of the others takes.
 	TailRest = 5
 	// LongestRest bounds the back-off, so that a server that returns is found.
 	LongestRest = 26

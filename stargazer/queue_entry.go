@@ -6,6 +6,7 @@ import "time"
 // of when a host is due. Those that return a bool say whether they changed it.
 type QueueEntry struct {
 	Host     Host
+	Lot      int64 // its place in the tail's rotation; it follows from the name and is not stored
 	Lane     Lane
 	Due      time.Time // its turn in that lane
 	Revisits int       // how many Revisits the wait until Due is made of
@@ -209,10 +210,22 @@ func (e *QueueEntry) Requeue(s Schedule, before, after Server, large bool, start
 	e.Wait(s, started, Rest(e.Failures))
 }
 
-// JoinTail puts a server that is up among those that are not refreshed weekly.
+// JoinTail puts a server that is up among those that are not refreshed weekly. It
+// is due when its lot next comes round after its week, so the servers that are
+// read on any day are a random sample of the tail.
 func (e *QueueEntry) JoinTail(s Schedule, lastVisit time.Time) {
+	rotation := (TailRest * s.Revisit).Milliseconds()
+	offset := int64(float64(e.Lot) / Lots * float64(rotation))
+	beyondWeek := time.Duration(((offset-lastVisit.Add(s.Revisit).UnixMilli())%rotation+rotation)%rotation) * time.Millisecond
 	e.Lane = TailLane
-	e.Wait(s, lastVisit, TailRest)
+	e.Wait(s, lastVisit.Add(beyondWeek), 1)
+	e.Revisits += int((beyondWeek + s.Revisit - 1) / s.Revisit)
+}
+
+// InRotation reports whether a visit that starts now is the server's reading in this
+// rotation of the tail: its lot has come round, or will before its week is over.
+func (e QueueEntry) InRotation(s Schedule, now time.Time) bool {
+	return e.Lane == TailLane && e.Due.Before(now.Add(s.Revisit))
 }
 
 // Forget leaves only the times that stop an undo from breaking a promise.

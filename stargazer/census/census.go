@@ -15,6 +15,9 @@ type Census struct {
 	At      time.Time
 	servers []*packedServer // by host
 	derived sync.Map        // the figures made by Once
+
+	estimates kept[stargazer.Estimates]
+	recent    kept[stargazer.Recent]
 }
 
 // Once returns a function that calls compute only once for each census, and

@@ -78,7 +78,7 @@ func (r *Reader) At(ctx context.Context, at time.Time) (*Census, error) {
 	if at = stargazer.PastOrPresent(at, now); at.IsZero() {
 		return r.present.Get(ctx, struct{}{}, now, func(previous Entry[*Census]) (*Census, time.Duration, error) {
 			servers, err := r.updated(ctx, previous)
-			return &Census{At: now, servers: servers}, presentLifetime, err
+			return &Census{At: now, servers: servers}, min(presentLifetime, r.maxLag()), err
 		})
 	}
 	return r.past.Get(ctx, at.UnixMilli(), now, func(Entry[*Census]) (*Census, time.Duration, error) {

@@ -27,8 +27,9 @@ type chooser struct {
 	lookUps     int
 	faults      int  // look-ups that failed on our side
 	checked     bool // a control name has resolved
+	metSurveyed bool
 	tried       map[stargazer.Host]bool
-	passed      [reasons]*job // the first that was passed over for each reason
+	passed      [reasons][]*job // those that were passed over, by reason
 }
 
 // The reasons to let others go first, mildest first.
@@ -43,46 +44,62 @@ const (
 func (c *Crawler) choose(ctx context.Context, state stargazer.CrawlState) (*job, error) {
 	c.network.noteSharedState(state)
 	if c.Discover {
-		if err := c.refreshShortlist(ctx, state.Now); err != nil {
+		if err := errors.Join(c.refreshShortlist(ctx, state.Now), c.renewSurvey(ctx, state.Now)); err != nil {
 			return nil, err
 		}
 	}
 	turn := &chooser{Crawler: c, state: state, busyDomains: c.recent.busyDomains(), tried: map[stargazer.Host]bool{}}
+	for {
+		chosen, err := turn.pick(ctx)
+		if chosen != nil || err != nil || !turn.metSurveyed {
+			return chosen, err
+		}
+		// A name that the survey had visited came first, and so others may be on offer now.
+		turn.metSurveyed, turn.passed = false, [reasons][]*job{}
+	}
+}
+
+func (c *chooser) pick(ctx context.Context) (*job, error) {
 	// The second round gives lanes that had more to offer the look-ups that are left.
-	lanes := c.order.lanes(state.Turns, c.Discover)
+	lanes := c.order.lanes(c.state.Turns, c.Discover)
 	for round := 0; round < 2 && len(lanes) > 0; round++ {
 		var again []stargazer.Lane
 		for _, lane := range lanes {
-			tried := len(turn.tried)
-			if chosen, err := turn.tryLane(ctx, lane); chosen != nil || err != nil {
+			tried := len(c.tried)
+			if chosen, err := c.tryLane(ctx, lane); chosen != nil || err != nil {
 				return chosen, err
 			}
-			if len(turn.tried) > tried {
+			if len(c.tried) > tried {
 				again = append(again, lane)
 			}
 		}
 		lanes = again
 	}
-	return turn.fallBack(ctx)
+	return c.fallBack(ctx)
 }
 
 // fallBack gives the slot to a host that was passed over, or to one that is not
 // due yet, rather than waste it.
 func (c *chooser) fallBack(ctx context.Context) (*job, error) {
-	if j := c.passed[busyAddress]; j != nil {
-		return j, nil
-	}
-	j := c.passed[busyDomain]
-	if j == nil && c.Discover {
-		if chosen, err := c.tryLane(ctx, stargazer.SpareLane); chosen != nil || err != nil {
-			return chosen, err
+	for reason := range reasons {
+		if reason == unlikelyAgain && c.Discover {
+			if chosen, err := c.tryLane(ctx, stargazer.SpareLane); chosen != nil || err != nil {
+				return chosen, err
+			}
 		}
-		j = c.passed[unlikelyAgain]
+		for _, j := range c.passed[reason] {
+			switch j, err := c.unlessSurveyed(ctx, j); {
+			case err != nil:
+				return nil, err
+			case j == nil:
+			case reason == busyAddress: // It has been looked up.
+				return j, nil
+			default:
+				return c.lookUp(ctx, j)
+			}
+		}
 	}
-	if j == nil {
-		return nil, nil
-	}
-	return c.lookUp(ctx, j)
+	return nil, nil
 }
 
 // spent reports whether to stop trying lanes. Some look-ups stay in reserve for
@@ -99,7 +116,7 @@ func (c *chooser) tryLane(ctx context.Context, lane stargazer.Lane) (*job, error
 	}
 	limit := c.lookUps + lookUpsPerLane
 	for _, j := range jobs {
-		if c.lookUps >= limit || c.spent() || j.Unlikely && c.passed[unlikelyAgain] != nil {
+		if c.lookUps >= limit || c.spent() || j.Unlikely && len(c.passed[unlikelyAgain]) > 0 {
 			break
 		}
 		if _, underWay := c.underWay.Load(j.Host); underWay || c.tried[j.Host] {
@@ -114,6 +131,9 @@ func (c *chooser) tryLane(ctx context.Context, lane stargazer.Lane) (*job, error
 }
 
 func (c *chooser) candidates(ctx context.Context, lane stargazer.Lane) (jobs []*job, err error) {
+	if lane == stargazer.SurveyLane {
+		return c.draws(ctx)
+	}
 	if lane == stargazer.DiscoveryLane {
 		for _, name := range c.names.Best(2*LookUpsPerSlot, c.busyDomains) {
 			jobs = append(jobs, &job{Candidate: name, lane: lane})
@@ -149,7 +169,7 @@ func (c *chooser) try(ctx context.Context, j *job) (*job, error) {
 	if busy {
 		return nil, c.passOver(ctx, j, busyAddress)
 	}
-	return j, nil
+	return c.unlessSurveyed(ctx, j)
 }
 
 func (c *chooser) admitted(ctx context.Context, j *job) (bool, error) {
@@ -163,6 +183,10 @@ func (c *chooser) admitted(ctx context.Context, j *job) (bool, error) {
 			c.names.Drop(j.Host)
 			return false, err
 		}
+		if server, visited, err := c.Store.Surveyed(ctx, j.Host); visited || err != nil {
+			j.surveyed = reportOf(j.Host, server)
+			return err == nil, err
+		}
 	}
 	err := c.Store.Admits(ctx, j.Host, c.state.Now)
 	notYet, refused := errors.AsType[*store.NotYetError](err)
@@ -172,16 +196,16 @@ func (c *chooser) admitted(ctx context.Context, j *job) (bool, error) {
 	case j.lane == stargazer.DiscoveryLane:
 		c.names.Suspend(j.Host.Domain(), notYet.Until)
 		return false, nil
+	case j.lane == stargazer.SurveyLane:
+		return false, c.Store.DrawnUnvisited(ctx, j.Host, stargazer.DrawHeld)
 	}
 	return false, c.Store.Postpone(ctx, j.Host, notYet.Until)
 }
 
 // passOver lets others go first. The host gets the slot after all if nobody else wants it.
 func (c *chooser) passOver(ctx context.Context, j *job, reason int) error {
-	if c.passed[reason] == nil {
-		c.passed[reason] = j
-	}
-	if j.lane == stargazer.DiscoveryLane {
+	c.passed[reason] = append(c.passed[reason], j)
+	if j.lane == stargazer.DiscoveryLane || j.lane == stargazer.SurveyLane {
 		return nil
 	}
 	return c.Store.StepBack(ctx, j.Host)

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/netip"
-	"slices"
 	"sync"
 	"time"
 
@@ -56,6 +55,15 @@ type Store interface {
 	Hints(context.Context) ([]byte, error)
 	SaveHints(context.Context, []byte) error
 
+	// The survey.
+	Strata(context.Context, time.Time) (strata []stargazer.Stratum, unsampled int64, err error)
+	SaveSurvey(context.Context, stargazer.Survey) error
+	Undrawn(ctx context.Context, stratum stargazer.Source, limit int) ([]stargazer.Host, error)
+	ClaimDrawn(context.Context, stargazer.Host) (store.Claim, error)
+	DrawnUnvisited(context.Context, stargazer.Host, stargazer.Draw) error
+	Surveyed(context.Context, stargazer.Host) (stargazer.Server, bool, error)
+	DropName(context.Context, stargazer.Host) error
+
 	// A visit and its outcome.
 	Arrived(context.Context, store.Claim) error
 	Wanted(context.Context, store.Claim) (bool, error)
@@ -83,6 +91,7 @@ type Crawler struct {
 	names    *rank.Shortlist
 	scanner  scanner
 	order    laneOrder
+	survey   surveyor
 	recent   recentVisits
 	network  network
 	progress progress
@@ -204,7 +213,11 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 		if err != nil || latest.Now.Sub(state.Now) > c.Store.Schedule().Pace+maxAddressAge {
 			return nil, err
 		}
-		chosen.claim, err = c.Store.Claim(ctx, chosen.Host)
+		claim := c.Store.Claim
+		if chosen.lane == stargazer.SurveyLane {
+			claim = c.Store.ClaimDrawn
+		}
+		chosen.claim, err = claim(ctx, chosen.Host)
 		switch _, notYet := errors.AsType[*store.NotYetError](err); {
 		case errors.Is(err, store.ErrTooSoon):
 			continue
@@ -215,7 +228,8 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 		}
 		c.underWay.Store(chosen.Host, nil)
 		c.order.served(state.Turns, chosen.lane)
-		c.recent = slices.Insert(c.recent.latest(unlikelySpacing-1), 0, chosen)
+		c.survey.served(chosen.lane)
+		c.recent = c.recent.with(chosen)
 		return chosen, nil
 	}
 }

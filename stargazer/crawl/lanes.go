@@ -28,7 +28,7 @@ var lanesWithoutCrawl = []stargazer.Lane{stargazer.RequestedLane, stargazer.Part
 var unspacedLanes = []stargazer.Lane{stargazer.SeedLane, stargazer.RequestedLane, stargazer.SpareLane}
 
 // unconfirmedLanes hold the hosts that are not known to be servers.
-var unconfirmedLanes = []stargazer.Lane{stargazer.DiscoveryLane, stargazer.DeadLane, stargazer.LeadLane, stargazer.NewPartnerLane}
+var unconfirmedLanes = []stargazer.Lane{stargazer.DiscoveryLane, stargazer.SurveyLane, stargazer.DeadLane, stargazer.LeadLane, stargazer.NewPartnerLane}
 
 // headStart is how many partners in a row go before all others. Past it
 // laneCycle applies, so that a flood of partners starves nobody.
@@ -46,6 +46,9 @@ func (o *laneOrder) lanes(turn int64, discover bool) []stargazer.Lane {
 	}
 	var lanes []stargazer.Lane
 	for _, lane := range append(wanted, precedence...) {
+		if lane == stargazer.DiscoveryLane && discover && !slices.Contains(lanes, lane) {
+			lanes = append(lanes, stargazer.SurveyLane) // It takes its share out of discovery's turns.
+		}
 		if !slices.Contains(lanes, lane) && (discover || slices.Contains(lanesWithoutCrawl, lane)) {
 			lanes = append(lanes, lane)
 		}
@@ -55,6 +58,9 @@ func (o *laneOrder) lanes(turn int64, discover bool) []stargazer.Lane {
 
 // served notes which lane got a turn.
 func (o *laneOrder) served(turn int64, lane stargazer.Lane) {
+	if lane == stargazer.SurveyLane {
+		lane = stargazer.DiscoveryLane
+	}
 	switch lane {
 	case stargazer.PartnerLane, stargazer.NewPartnerLane:
 		o.partnerRun++

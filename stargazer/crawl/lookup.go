@@ -50,13 +50,23 @@ func (c *chooser) lookUp(ctx context.Context, j *job) (*job, error) {
 	if !j.unconfirmed() {
 		c.Log.Info("no address", "host", j.Host, "reason", reason, "lane", j.lane)
 	}
-	if j.lane == stargazer.DiscoveryLane {
-		c.names.Learn(j.Candidate, stargazer.Report{Host: j.Host, Outcome: stargazer.NoSuchName})
-	}
-	if err := c.Store.RecordAbsent(ctx, j.Host, reason); err != nil {
+	if err := c.recordAbsent(ctx, j, reason); err != nil {
 		return nil, err
 	}
 	return nil, c.setStall(ctx, &c.network.dnsDown, false)
+}
+
+func (c *chooser) recordAbsent(ctx context.Context, j *job, reason string) error {
+	switch j.lane {
+	case stargazer.SurveyLane:
+		return c.Store.DrawnUnvisited(ctx, j.Host, stargazer.DrawAbsent)
+	case stargazer.DiscoveryLane:
+		if c.names.Learn(j.Candidate, stargazer.Report{Host: j.Host, Outcome: stargazer.NoSuchName}); j.surveyed != nil {
+			return c.Store.DropName(ctx, j.Host)
+		}
+	default:
+	}
+	return c.Store.RecordAbsent(ctx, j.Host, reason)
 }
 
 func (c *chooser) resolve(ctx context.Context, host stargazer.Host) ([]netip.Addr, error) {

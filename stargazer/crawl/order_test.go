@@ -76,9 +76,15 @@ func TestFloodsTakeUnderOneVisitInTwenty(t *testing.T) {
 
 func TestAFloodThatIsAllThatIsLeftToDiscoverYieldsToOtherLanes(t *testing.T) {
 	t.Parallel()
-	db, p := newMemoryStore(), &fakeVisitor{lists: lists{"liar.test": numbered("dead-flood%d.test", 1000)}}
-	db.lanes[stargazer.SeedLane], db.lanes[stargazer.RetryLane] = []stargazer.Host{"liar.test"}, numbered("live%d.test", 250)
-	steps := db.crawl(t, p)
+	m := newMemoryRig(t, 1, lists{"liar.test": numbered("dead-flood%d.test", 1000)}, "liar.test")
+	for _, host := range numbered("live%d.test", 250) { // they wait in the retry lane
+		claim, err := m.Claim(t.Context(), host)
+		if err != nil || m.Record(t.Context(), claim, stargazer.Report{Host: host, Outcome: stargazer.KeptOut}) != nil {
+			t.Fatal(err)
+		}
+	}
+	m.clock.Advance(week)
+	steps, p := m.steps, m.visitor
 	steps(26) // it takes about 20 failures to tell a flood from bad luck
 	p.visited = nil
 	steps(215)
@@ -172,6 +178,7 @@ func TestNoLaneStarves(t *testing.T) {
 			db.Must(db.RequestVisit(t.Context(), host))
 		}
 		r.steps(48)
+		p.lanes["discovery"] += p.lanes["survey"]
 		for lane, least := range map[stargazer.Lane]int{"partner": 8, "large": 6, "tail": 12, "discovery": 10, "requested": 2, "retry": 2, "lead": 2, "dead": 2} {
 			if p.lanes[lane] < least {
 				t.Errorf("%s got under %d of 48 turns: %v", lane, least, p.lanes)

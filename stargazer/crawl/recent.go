@@ -20,6 +20,10 @@ type recentVisits []*job
 
 func (r recentVisits) latest(n int) recentVisits { return r[:min(len(r), n)] }
 
+func (r recentVisits) with(j *job) recentVisits {
+	return slices.Insert(r.latest(unlikelySpacing-1), 0, j)
+}
+
 func (r recentVisits) hasUnlikely() bool {
 	return slices.ContainsFunc(r, func(j *job) bool { return j.Unlikely })
 }

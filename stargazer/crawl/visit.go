@@ -18,6 +18,7 @@ type job struct {
 	lane           stargazer.Lane
 	addresses      []netip.Addr
 	claim          store.Claim
+	surveyed       *stargazer.Report // what the survey found, if it has visited a name that the ranking now offers
 }
 
 // unconfirmed reports whether nothing says that the host is a server.

@@ -58,7 +58,4 @@ func written(t *testing.T, file File, source Source) []byte {
 	return out.Bytes()
 }
 
-type (
-	server   = stargazer.Server
-	snapshot = stargazer.Snapshot
-)
+type server = stargazer.Server

@@ -74,7 +74,7 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		writers:  connect(1, durability, "secure_delete(ON)", "journal_size_limit(16777216)"),
 		readers:  connect(readConnections, "query_only(ON)", readerCache),
 		reserved: connect(reservedConnections, "query_only(ON)", readerCache),
-		types:    strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID"),
+		types:    strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID", "{random lot}", "random() & 1073741823"),
 		pairs:    "json_each($1)",
 		among:    "IN (%s)",
 		joinSnapshot: `CROSS JOIN snapshots p ON p.host = s.host
@@ -126,7 +126,7 @@ func openPostgres(config Config) (engine, error) {
 		writers:  connect(4),
 		readers:  connect(readConnections),
 		reserved: connect(reservedConnections),
-		types:    strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", ""),
+		types:    strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", "", "{random lot}", "floor(random() * 1073741824)"),
 		pairs:    "json_each_text(CAST($1 AS json))",
 		// Statistics never know of today's rows, and would have IN rerun for each.
 		among: "= ANY (ARRAY(%s))",

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -14,7 +15,7 @@ func (t tx) erase(before stargazer.Record) error {
 	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
 		return err
 	}
-	if err := t.foldHost(before.Host); err != nil {
+	if err := errors.Join(t.foldHost(before.Host), t.dropName(before.Host)); err != nil {
 		return err
 	}
 	if err := t.saveServer(before, before.Blanked(), t.now); err != nil {

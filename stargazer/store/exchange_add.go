@@ -109,7 +109,10 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 			rows[host] = &trafficRow{Day: day.Day}
 			rows[host].Host = host
 		}
-		if err := t.changeHost(host, func(h *hostRow) bool { return h.MakePartner(t.schedule, day.Day) }); err != nil {
+		if err := t.changeHost(host, func(h *hostRow) bool {
+			h.stored = h.stored && !h.PartnerUntil.IsZero() // A new partner leaves the waiting names, even if the survey drew it.
+			return h.MakePartner(t.schedule, day.Day)
+		}); err != nil {
 			return nil, err
 		}
 	}

@@ -1,11 +1,15 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"time"
+
+	"example.org/stargazer/stargazer"
 )
 
 // Migrations only append: a released file never changes. The format's version
@@ -14,7 +18,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (s *Store) migrate(ctx context.Context, mustExist bool) error {
+func (s *Store) migrate(ctx context.Context, config Config) error {
 	files, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return err
@@ -27,7 +31,7 @@ func (s *Store) migrate(ctx context.Context, mustExist bool) error {
 		if err := t.row("SELECT coalesce(max(version), 0) FROM migrations").Scan(&version); err != nil {
 			return err
 		}
-		if version == 0 && mustExist {
+		if version == 0 && config.Existing {
 			return ErrNoDatabase
 		}
 		if version > len(files) {
@@ -46,11 +50,16 @@ func (s *Store) migrate(ctx context.Context, mustExist bool) error {
 				return err
 			}
 		}
-		if opened > 0 && opened < rulesSince {
-			if err := t.applyTodaysRules(); err != nil {
-				return fmt.Errorf("apply today's rules to what is stored: %w", err)
-			}
+		var revisit int64
+		err := t.row("UPDATE state SET origin = CASE WHEN origin = 0 THEN $1 ELSE origin END RETURNING origin, revisit", rand.Int64()|1).
+			Scan(&s.lotKey, number(&revisit))
+		s.lotKey = cmp.Or(config.LotKey, s.lotKey)
+		if s.schedule == (stargazer.Schedule{}) {
+			s.schedule = stargazer.Schedule{Pace: stargazer.Promised.Pace, Revisit: cmp.Or(time.Duration(revisit)*time.Millisecond, stargazer.Promised.Revisit)}
 		}
-		return t.exec("UPDATE state SET origin = $1 WHERE origin = 0", rand.Int64()|1)
+		if err == nil && opened > 0 && opened < rulesSince {
+			err = failed("apply today's rules to what is stored", t.applyTodaysRules())
+		}
+		return err
 	})
 }

@@ -10,11 +10,8 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// Room for names that were never visited. The longest honest list known has
-// about 106,000 names, and the largest hosting domain about 300 servers.
+// Room for names that were never visited.
 const (
-	namesPerList        = 300_000   // the last ones of a longer list
-	namesPerDomain      = 1_000     // from one list, under one registrable domain
 	namesPerSource      = 150_000   // waiting, first named by one source
 	namesInAll          = 1_000_000 // past this, each source may have only:
 	namesPerSourceTight = 1_000
@@ -24,22 +21,17 @@ const (
 // intakeBatch keeps each transaction short, so that claims and events get their turn.
 const intakeBatch = 10_000
 
-// siblingRange packs a name's place and its siblings into one number.
+// siblingRange is above any number of siblings, so that a listing packs into one number.
 const siblingRange = 1024
-
-type mention struct {
-	host   stargazer.Host
-	packed int
-}
 
 // TakeIn queues the names in a server's peer list, given in its order, and
 // adds to the evidence for those that wait already. It can be repeated.
 func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargazer.Host) error {
 	source := stargazer.SourceOf(from)
-	for batch := range slices.Chunk(mentions(peers), intakeBatch) { // the end of the list first, should room run out
-		packed := make(map[stargazer.Host]int, len(batch))
-		for _, m := range batch {
-			packed[m.host] = m.packed
+	for batch := range slices.Chunk(stargazer.ListingsOf(peers), intakeBatch) { // the end of the list first, should room run out
+		packed := make(map[stargazer.Host]int64, len(batch))
+		for _, name := range batch {
+			packed[name.Host] = (stargazer.LotOf(s.lotKey, name.Host)*stargazer.Places+int64(name.Place))*siblingRange + int64(name.Siblings)
 		}
 		object, err := json.Marshal(packed)
 		if err != nil {
@@ -55,25 +47,6 @@ func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargaz
 	return nil
 }
 
-// mentions returns the names that may get room, last first.
-func mentions(peers []stargazer.Host) []mention {
-	siblings := map[string]int{}
-	var kept []mention
-	var domains []string
-	for i := len(peers) - 1; i >= 0 && len(kept) < namesPerList; i-- {
-		domain := peers[i].Domain()
-		if siblings[domain] < namesPerDomain {
-			siblings[domain]++
-			place := (2*i + 1) * stargazer.Places / (2 * len(peers))
-			kept, domains = append(kept, mention{peers[i], place * siblingRange}), append(domains, domain)
-		}
-	}
-	for i := range kept {
-		kept[i].packed += siblings[domains[i]]
-	}
-	return kept
-}
-
 func (t tx) takeIn(source stargazer.Source, object string) error {
 	var own, all int64
 	err := t.row(`SELECT CAST(coalesce(sum(CASE WHEN source = $1 THEN waiting END), 0) AS BIGINT),
@@ -82,8 +55,8 @@ func (t tx) takeIn(source stargazer.Source, object string) error {
 		return err
 	}
 	room := max(min(namesPerSource-own, namesInAll-all), namesPerSourceTight-own, 0)
-	listed := fmt.Sprintf(`(SELECT key AS name, CAST(value AS INTEGER) / %[1]d AS place, CAST(value AS INTEGER) %% %[1]d AS crowd
-		FROM %[2]s) AS listed`, siblingRange, t.pairs)
+	listed := fmt.Sprintf(`(SELECT key AS name, CAST(value AS BIGINT) / %[1]d / %[2]d AS own_lot, CAST(value AS BIGINT) / %[1]d %% %[2]d AS place,
+		CAST(value AS BIGINT) %% %[1]d AS own_siblings FROM %[3]s) AS listed`, siblingRange, stargazer.Places, t.pairs)
 	err = t.exec(`UPDATE names SET voters = voters | $2, latest_source = $3, latest_place = place, place_sum = place_sum + place
 		FROM `+listed+` WHERE host = name AND voters & $2 = 0`, object, source.Vote(), int64(source))
 	if err != nil {
@@ -93,12 +66,17 @@ func (t tx) takeIn(source stargazer.Source, object string) error {
 	if room < intakeBatch {
 		order = "ORDER BY place DESC"
 	}
-	added, err := t.change(`INSERT INTO names (host, voters, first_source, first_place, latest_source, latest_place, place_sum, siblings)
-		SELECT name, $2, $3, place, $3, place, place, crowd FROM `+listed+`
+	added, err := t.change(`INSERT INTO names (host, voters, first_source, first_place, latest_source, latest_place, place_sum, siblings, lot, stratum)
+		SELECT name, $2, $3, place, $3, place, place, own_siblings, own_lot, $3 FROM `+listed+`
 		WHERE NOT EXISTS (SELECT 1 FROM names WHERE host = name) AND NOT EXISTS (SELECT 1 FROM hosts WHERE host = name)
 		`+order+` LIMIT $4`, object, source.Vote(), int64(source), room)
 	if err != nil || added == 0 {
 		return err
+	}
+	if own+added < stargazer.OwnStratumFrom {
+		if err := t.exec("UPDATE names SET stratum = 0 WHERE first_source = $1 AND stratum <> 0", int64(source)); err != nil {
+			return err
+		}
 	}
 	return t.exec(`INSERT INTO sources (source, waiting) VALUES ($1, $2)
 		ON CONFLICT (source) DO UPDATE SET waiting = sources.waiting + excluded.waiting`, int64(source), added)
@@ -120,7 +98,7 @@ func (t tx) dropName(host stargazer.Host) error {
 // names, where it keeps using its source's room.
 func (t tx) nameAbsent(host stargazer.Host) error {
 	var absences int
-	err := t.row("UPDATE names SET absences = absences + 1 WHERE host = $1 RETURNING absences", host).Scan(&absences)
+	err := t.row("UPDATE names SET absences = absences + 1, draw = NULL WHERE host = $1 RETURNING absences", host).Scan(&absences)
 	switch {
 	case missing(err):
 		return nil

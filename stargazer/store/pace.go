@@ -22,11 +22,12 @@ func (e *NotYetError) Error() string { return "no visit before " + e.Until.Forma
 
 // Claim is the right to make one visit.
 type Claim struct {
-	Host   stargazer.Host
-	At     time.Time
-	Memory stargazer.Memory
-	Wishes stargazer.Wishes
-	slot   int64
+	Host       stargazer.Host
+	At         time.Time
+	Memory     stargazer.Memory
+	Wishes     stargazer.Wishes
+	slot       int64
+	inRotation bool
 }
 
 // CrawlState returns how the crawl stands.
@@ -67,28 +68,34 @@ func (s *Store) TakeTurn(ctx context.Context) error {
 // against it. A clock that was set back makes it wait longer, never less.
 func (s *Store) Claim(ctx context.Context, host stargazer.Host) (claim Claim, err error) {
 	err = s.write(ctx, "claim "+string(host), func(t tx) error {
-		state, err := s.crawlState(t.conn, t.now)
-		if err != nil {
-			return err
-		}
-		if state.NextSlot.After(t.now) {
-			return ErrTooSoon
-		}
-		h, server, err := s.admit(t.conn, host, t.now)
-		if err != nil {
-			return err
-		}
-		claim = Claim{
-			Host: host, At: t.now, Memory: h.Memory, slot: state.Slots + 1,
-			Wishes: stargazer.Wishes{OptedOut: server.Status == stargazer.OptedOut && !h.OptOutInDoubt, NoHistory: server.NoHistory},
-		}
-		h.Claim(s.schedule, claim.slot, !server.FirstSeen.IsZero(), t.now)
-		if err := t.saveHost(h); err != nil {
-			return err
-		}
-		return t.exec("UPDATE state SET last_claim = $1, slots = $2, leeway = $3", t.now.UnixMilli(), claim.slot, s.schedule.Leeway().Milliseconds())
+		claim, err = t.claim(host, false)
+		return err
 	})
 	return claim, err
+}
+
+func (t tx) claim(host stargazer.Host, keepName bool) (Claim, error) {
+	state, err := t.crawlState(t.conn, t.now)
+	if err != nil {
+		return Claim{}, err
+	}
+	if state.NextSlot.After(t.now) {
+		return Claim{}, ErrTooSoon
+	}
+	h, server, err := t.admit(t.conn, host, t.now)
+	if err != nil {
+		return Claim{}, err
+	}
+	claim := Claim{
+		Host: host, At: t.now, Memory: h.Memory, slot: state.Slots + 1, inRotation: h.InRotation(t.schedule, t.now),
+		Wishes: stargazer.Wishes{OptedOut: server.Status == stargazer.OptedOut && !h.OptOutInDoubt, NoHistory: server.NoHistory},
+	}
+	h.Claim(t.schedule, claim.slot, !server.FirstSeen.IsZero(), t.now)
+	h.stored = h.stored || keepName // saveHost takes only a new host off the waiting names.
+	if err := t.saveHost(h); err != nil {
+		return Claim{}, err
+	}
+	return claim, t.exec("UPDATE state SET last_claim = $1, slots = $2, leeway = $3", t.now.UnixMilli(), claim.slot, t.schedule.Leeway().Milliseconds())
 }
 
 // Admits returns the *NotYetError that Claim would, so that no look-up is
@@ -121,11 +128,7 @@ func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, s
 	if h, err = db.hostRow(host); err != nil {
 		return h, server, err
 	}
-	var misses stargazer.DomainMisses
-	err = db.row(`SELECT count(*), count(open_slot), min(missed_at),
-			(SELECT count(*) FROM servers WHERE domain = $1 AND activity IS NOT NULL)
-		FROM hosts WHERE domain = $1 AND missed_at > $2`, host.Domain(), now.Add(-s.schedule.Revisit).UnixMilli()).
-		Scan(&misses.Count, &misses.UnderWay, stamp{&misses.Oldest}, &misses.LiveServers)
+	misses, err := s.domainMisses(db, host, now)
 	if err == nil && h.stored {
 		server, err = db.record(host)
 	}
@@ -133,6 +136,14 @@ func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, s
 		err = &NotYetError{Until: until, Removed: h.Forgotten}
 	}
 	return h, server, err
+}
+
+func (s *Store) domainMisses(db conn, host stargazer.Host, now time.Time) (misses stargazer.DomainMisses, err error) {
+	err = db.row(`SELECT count(*), count(open_slot), min(missed_at),
+			(SELECT count(*) FROM servers WHERE domain = $1 AND activity IS NOT NULL)
+		FROM hosts WHERE domain = $1 AND missed_at > $2`, host.Domain(), now.Add(-s.schedule.Revisit).UnixMilli()).
+		Scan(&misses.Count, &misses.UnderWay, stamp{&misses.Oldest}, &misses.LiveServers)
+	return misses, err
 }
 
 // wentOut counts the pace from a time by which the claim's first request, if

@@ -39,10 +39,10 @@ var dueQueries = map[stargazer.Lane]string{
 // With listedOnly, requests for other hosts are passed over.
 func (s *Store) Due(ctx context.Context, lane stargazer.Lane, now time.Time, listedOnly bool, limit int) (hosts []stargazer.Host, err error) {
 	d := &directory{conn: s.read(ctx)}
-	if lane == stargazer.SpareLane {
-		lane, now = stargazer.TailLane, now.Add((stargazer.TailRest-1)*s.schedule.Revisit)
-	}
 	switch query := dueQueries[lane]; {
+	case lane == stargazer.SpareLane: // It spares the servers whose turn in the rotation is near, or they would miss it.
+		hosts = d.hosts("SELECT host FROM hosts WHERE lane = 'tail' AND last_visit <= $1 AND due + 0 >= $2 ORDER BY last_visit LIMIT $3",
+			now.Add(-s.schedule.Revisit).UnixMilli(), now.Add(s.schedule.Revisit).UnixMilli(), limit)
 	case query == "":
 		hosts = d.hosts("SELECT host FROM hosts WHERE lane = $3 AND due <= $1 ORDER BY due LIMIT $2", now.UnixMilli(), limit, lane)
 	case listedOnly && lane == stargazer.RequestedLane:
@@ -73,8 +73,14 @@ func (s *Store) Outgrown(ctx context.Context, host stargazer.Host) (bool, error)
 	if d := (&directory{conn: s.read(ctx)}); d.weekly(d.Record(host)) || d.err != nil {
 		return false, failed("rank "+string(host), d.err)
 	}
-	return true, s.write(ctx, "move "+string(host)+" to the tail", func(t tx) error {
-		return t.changeHost(host, func(h *hostRow) bool { h.JoinTail(s.schedule, h.LastVisit); return true })
+	return true, s.write(ctx, "move "+string(host)+" to the tail", func(t tx) error { return t.joinTail(host) })
+}
+
+func (t tx) joinTail(host stargazer.Host) error {
+	return t.changeHost(host, func(h *hostRow) bool {
+		h.Lot = stargazer.LotOf(t.lotKey, host)
+		h.JoinTail(t.schedule, h.LastVisit)
+		return true
 	})
 }
 
@@ -111,14 +117,4 @@ func (s *Store) AdoptSchedule(ctx context.Context) error {
 		}
 		return t.exec("UPDATE state SET revisit = $1", revisit)
 	})
-}
-
-func (s *Store) recallSchedule(ctx context.Context) error {
-	s.schedule = stargazer.Promised
-	var revisit int64
-	if err := s.read(ctx).row("SELECT revisit FROM state").Scan(number(&revisit)); err != nil || revisit == 0 {
-		return err
-	}
-	s.schedule.Revisit = time.Duration(revisit) * time.Millisecond
-	return nil
 }

@@ -28,7 +28,10 @@ func (s *Store) Record(ctx context.Context, claim Claim, report stargazer.Report
 		} else if domain.Forgotten { // The server's accounts are at a name that was removed.
 			return t.forget(h.Host, cmp.Or(domain.ForgottenWith, domain.Host))
 		}
-		return t.saveOutcome(h, report, h.LastVisit)
+		if err := t.saveOutcome(h, report, h.LastVisit); err != nil || !claim.inRotation {
+			return err
+		}
+		return t.exec("UPDATE visits SET in_rotation = TRUE WHERE host = $1 AND started_at = $2", h.Host, h.LastVisit.UnixMilli())
 	})
 }
 
@@ -56,6 +59,7 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 	before, pointed := d.Record(h.Host), h.PointsTo
 	ended := before.NextMoment(stargazer.Later(t.now, started))
 	after := before.After(report, ended, d)
+	h.Lot = stargazer.LotOf(t.lotKey, h.Host)
 	h.Note(report, before.Status, t.now)
 	h.Requeue(t.schedule, before.Server, after.Server, after.Status == stargazer.Up && d.weekly(after), started)
 	if d.keep(t.saveHost(h)); d.err != nil {

@@ -33,5 +33,5 @@ func (s *Store) RequestVisit(ctx context.Context, host stargazer.Host) error {
 // ever being visited.
 func (s *Store) ForgottenStrangers(ctx context.Context, domain string) (n int, err error) {
 	err = s.read(ctx).row("SELECT count(*) FROM hosts WHERE domain = $1 AND forgotten AND last_visit IS NULL", domain).Scan(&n)
-	return n, failed("count removals under "+string(domain), err)
+	return n, failed("count removals under "+domain, err)
 }

@@ -30,6 +30,8 @@ type Config struct {
 	Schedule stargazer.Schedule
 	// Clock replaces the database's own, which all its processes share.
 	Clock stargazer.Clock
+	// LotKey replaces the database's own random key, so that a simulation can be repeated.
+	LotKey int64
 	// Existing refuses a database in which Stargazer has never run.
 	Existing bool
 	// Disposable skips waiting for the disk, for data that need not survive a crash.
@@ -41,6 +43,7 @@ type Store struct {
 	engine
 	schedule stargazer.Schedule
 	clock    stargazer.Clock
+	lotKey   int64 // secret; see stargazer.LotOf
 }
 
 // Open opens the database, and creates or upgrades its tables.
@@ -53,10 +56,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		s.engine, err = openSQLite(ctx, config)
 	}
 	if err == nil {
-		if err = s.migrate(ctx, config.Existing); err == nil && s.schedule == (stargazer.Schedule{}) {
-			err = s.recallSchedule(ctx)
-		}
-		if err != nil {
+		if err = s.migrate(ctx, config); err != nil {
 			_ = s.Close()
 		}
 	}

@@ -20,6 +20,7 @@ func (t tx) applyTodaysRules() error {
 		{"SELECT host FROM hosts WHERE forgotten AND forgotten_with IS NULL", func(host stargazer.Host) error { return t.forget(host, "") }},
 		{"SELECT DISTINCT domain FROM servers WHERE first_seen IS NOT NULL", t.rejudgeDomain},
 		{"SELECT host FROM servers WHERE accounts >= 900 ORDER BY first_seen", t.mergeTwin},
+		{"SELECT host FROM hosts WHERE lane = 'tail' AND open_slot IS NULL", t.joinTail},
 	} {
 		hosts, err := list(t.conn, whole[stargazer.Host], step.hosts)
 		if err != nil {

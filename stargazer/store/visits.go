@@ -44,7 +44,8 @@ type Reach struct {
 
 // Reach counts names, which takes time in proportion to those visited.
 func (s *Store) Reach(ctx context.Context) (reach Reach, err error) {
-	err = s.read(ctx).row(`SELECT count(*) + (SELECT CAST(coalesce(sum(waiting), 0) AS BIGINT) FROM sources), count(last_visit)
+	err = s.read(ctx).row(`SELECT count(*) + (SELECT CAST(coalesce(sum(waiting), 0) AS BIGINT) FROM sources)
+		- (SELECT count(*) FROM names WHERE draw = 'visited'), count(last_visit)
 		FROM hosts`).Scan(&reach.Known, &reach.Visited)
 	return reach, failed("count names", err)
 }

@@ -34,7 +34,8 @@ type Shortlist struct {
 	ranked    []*Candidate // best first
 	byHost    map[stargazer.Host]*Candidate
 	suspended map[string]time.Time // by domain
-	unsaved   int                  // outcomes learnt since the weights were handed out
+	yielded   map[stargazer.Source]bool
+	unsaved   int // outcomes learnt since the weights were handed out
 }
 
 // A Candidate is a name on the shortlist.
@@ -54,7 +55,9 @@ type Candidate struct {
 
 // New returns an empty shortlist that goes on from stored weights, if there are any.
 func New(weights []byte) *Shortlist {
-	return &Shortlist{model: loadModel(weights), byHost: map[stargazer.Host]*Candidate{}, suspended: map[string]time.Time{}}
+	return &Shortlist{
+		model: loadModel(weights), byHost: map[stargazer.Host]*Candidate{}, suspended: map[string]time.Time{}, yielded: map[stargazer.Source]bool{},
+	}
 }
 
 // Update adds names, ranks all by what is known now, and keeps the best. It
@@ -141,7 +144,16 @@ func (l *Shortlist) Learn(c Candidate, report stargazer.Report) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.model.learn(&c.hints, report)
-	l.unsaved++
+	if l.unsaved++; report.Outcome == stargazer.Described {
+		l.yielded[c.source] = true
+	}
+}
+
+// Yielded reports whether a name that the source brought in has proved a server since the start.
+func (l *Shortlist) Yielded(source stargazer.Source) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.yielded[source]
 }
 
 // LearnAddress learns whether a name's address proved to be busy.

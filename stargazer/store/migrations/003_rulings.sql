@@ -19,3 +19,24 @@ WHERE NOT forgotten AND last_visit IS NOT NULL
 	AND (SELECT reason FROM visits v WHERE v.host = hosts.host AND v.outcome = 'kept_out' ORDER BY v.ended_at DESC LIMIT 1)
 		= 'NodeInfo comes with X-Robots-Tag: noindex.';
 UPDATE hosts SET partner_due = due WHERE opt_out_in_doubt AND partner_due > due;
+
+-- The survey draws the names of a stratum in the order of their lots. A name that
+-- it drew stays here until the ranking reaches it.
+ALTER TABLE names ADD COLUMN lot INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE names ADD COLUMN stratum BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE names ADD COLUMN draw TEXT CHECK (draw IN ('visited', 'absent', 'held'));
+ALTER TABLE names ADD COLUMN chance INTEGER; -- in thousandths, for a name that was held back
+UPDATE names SET lot = {random lot},
+	stratum = coalesce((SELECT source FROM sources WHERE source = names.first_source AND waiting >= 1000), 0);
+CREATE INDEX names_to_draw ON names (stratum, lot) WHERE draw IS NULL AND absences = 0;
+CREATE INDEX names_drawn ON names (draw) WHERE draw IS NOT NULL;
+
+-- stargazer.Survey as JSON: the latest, and the last of each earlier day.
+CREATE TABLE surveys (
+	made_at BIGINT PRIMARY KEY,
+	survey  TEXT NOT NULL
+) {clustered};
+
+-- Whether a visit was the server's reading in a rotation of the tail, and so came at random.
+ALTER TABLE visits ADD COLUMN in_rotation BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX hosts_in_tail ON hosts (last_visit) WHERE lane = 'tail';

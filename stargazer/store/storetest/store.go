@@ -49,7 +49,7 @@ func Each(t *testing.T, test func(*testing.T, *DB)) {
 func (e Engine) Open(t testing.TB) *DB {
 	t.Helper()
 	db := &DB{Config: e.Config(t), Clock: lab.NewClock(Start), t: t}
-	db.Config.Clock = db.Clock
+	db.Config.Clock, db.Config.LotKey = db.Clock, 1
 	db.open()
 	t.Cleanup(func() { _ = db.Close() })
 	return db

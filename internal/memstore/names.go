@@ -1,0 +1,170 @@
+package memstore
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+type name struct {
+	stargazer.Evidence
+	due     time.Time
+	lot     int64
+	draw    stargazer.Draw
+	chance  float64
+	dropped bool
+}
+
+func (n *name) undrawn() bool { return !n.dropped && n.draw == "" && n.Absences == 0 }
+
+// waitingNames are the names from peer lists. Their number has no bound here.
+type waitingNames struct {
+	names   map[stargazer.Host]*name
+	sources map[stargazer.Source][]*name // by host
+	strata  map[stargazer.Source][]*name // by lot
+	// Survey is the last one that the crawler saved.
+	Survey stargazer.Survey
+}
+
+func byHost(n *name, host stargazer.Host) int { return cmp.Compare(n.Host, host) }
+
+func (w *waitingNames) drop(host stargazer.Host) {
+	if n := w.names[host]; n != nil {
+		at, _ := slices.BinarySearchFunc(w.sources[n.First.Source], host, byHost)
+		if w.sources[n.First.Source] = slices.Delete(w.sources[n.First.Source], at, at+1); len(w.sources[n.First.Source]) == 0 {
+			delete(w.sources, n.First.Source)
+		}
+		n.dropped = true
+		delete(w.names, host)
+	}
+}
+
+func (w *waitingNames) nameAbsent(host stargazer.Host, now time.Time) {
+	if n := w.names[host]; n != nil {
+		n.Absences++
+		n.draw, n.due = "", now.Add(time.Duration(stargazer.AbsentRest(n.Absences))*schedule.Revisit)
+	}
+}
+
+func (s *Store) TakeIn(_ context.Context, from stargazer.Host, peers []stargazer.Host) error {
+	source := stargazer.SourceOf(from)
+	var added []*name
+	for _, listing := range stargazer.ListingsOf(peers) {
+		n, mention := s.names[listing.Host], stargazer.Mention{Source: source, Place: listing.Place}
+		if n == nil && s.hosts[listing.Host] == nil {
+			n = &name{Evidence: stargazer.Evidence{Host: listing.Host, First: mention, Siblings: listing.Siblings}, lot: stargazer.LotOf(s.lotKey, listing.Host)}
+			s.names[n.Host], added = n, append(added, n)
+		}
+		if n != nil && n.Voters&source.Vote() == 0 {
+			n.Voters, n.Latest, n.PlaceSum = n.Voters|source.Vote(), mention, n.PlaceSum+mention.Place
+		}
+	}
+	if len(added) == 0 {
+		return nil
+	}
+	s.sources[source] = append(s.sources[source], added...)
+	slices.SortFunc(s.sources[source], func(a, b *name) int { return byHost(a, b.Host) })
+	if len(s.sources[source]) < stargazer.OwnStratumFrom {
+		source = 0
+	}
+	s.strata[source] = append(s.strata[source], added...)
+	slices.SortFunc(s.strata[source], func(a, b *name) int { return cmp.Compare(a.lot, b.lot) })
+	return nil
+}
+
+func (s *Store) SourceAfter(_ context.Context, after stargazer.Source) (stargazer.Source, error) {
+	sources := slices.Sorted(maps.Keys(s.sources))
+	if len(sources) == 0 {
+		return 0, store.ErrNotFound
+	}
+	return sources[max(slices.IndexFunc(sources, func(s stargazer.Source) bool { return s > after }), 0)], nil
+}
+
+func (s *Store) Names(_ context.Context, source stargazer.Source, after stargazer.Host, now time.Time, limit int) (
+	due []stargazer.Evidence, next stargazer.Host, err error,
+) {
+	start, _ := slices.BinarySearchFunc(s.sources[source], after+"\x00", byHost)
+	page := s.sources[source][start:]
+	if len(page) >= limit {
+		page, next = page[:limit], page[limit-1].Host
+	}
+	due = make([]stargazer.Evidence, 0, len(page))
+	for _, n := range page {
+		if !n.due.After(now) {
+			due = append(due, n.Evidence)
+		}
+	}
+	return due, next, nil
+}
+
+func (s *Store) Waiting(_ context.Context, host stargazer.Host, now time.Time) (bool, error) {
+	return s.names[host] != nil && !s.names[host].due.After(now), nil
+}
+
+func (s *Store) DropName(_ context.Context, host stargazer.Host) error {
+	s.drop(host)
+	return nil
+}
+
+func (s *Store) Undrawn(_ context.Context, stratum stargazer.Source, limit int) (hosts []stargazer.Host, err error) {
+	for _, n := range s.strata[stratum] {
+		if n.undrawn() {
+			if hosts = append(hosts, n.Host); len(hosts) == limit {
+				break
+			}
+		}
+	}
+	return hosts, nil
+}
+
+func (s *Store) ClaimDrawn(ctx context.Context, host stargazer.Host) (store.Claim, error) {
+	s.names[host].draw = stargazer.DrawVisited
+	return s.claim(ctx, host)
+}
+
+func (s *Store) DrawnUnvisited(_ context.Context, host stargazer.Host, draw stargazer.Draw) error {
+	if s.names[host].draw = draw; draw == stargazer.DrawHeld {
+		s.names[host].chance = s.misses(host, s.clock.Now()).Chance()
+	}
+	return nil
+}
+
+func (s *Store) Surveyed(_ context.Context, host stargazer.Host) (server stargazer.Server, visited bool, err error) {
+	if visited = s.names[host].draw == stargazer.DrawVisited; visited {
+		server = s.hosts[host].record.Server
+	}
+	return server, visited, nil
+}
+
+func (s *Store) Strata(_ context.Context, now time.Time) (strata []stargazer.Stratum, unsampled int64, err error) {
+	for _, id := range slices.Sorted(maps.Keys(s.strata)) {
+		stratum, cutOff := stargazer.Stratum{ID: id}, int64(math.MaxInt64)
+		var drawn []stargazer.DrawnName
+		var undrawn []int64
+		for _, n := range s.strata[id] {
+			if n.undrawn() {
+				undrawn = append(undrawn, n.lot)
+			} else if n.draw != "" && !n.dropped {
+				drawn = append(drawn, stargazer.DrawnName{Lot: n.lot, Chance: n.chance, Server: cmp.Or(s.hosts[n.Host], &host{}).record.Server})
+			}
+		}
+		if skips := stargazer.SkipsAllowed(len(drawn)); skips < len(undrawn) {
+			cutOff = undrawn[skips]
+		}
+		if stratum.Undrawn = int64(len(undrawn)); stratum.Undrawn > 0 {
+			strata = append(strata, stratum.WithSample(drawn, cutOff, now))
+		}
+	}
+	return strata, int64(len(s.lanes[stargazer.SeedLane])), nil
+}
+
+func (s *Store) SaveSurvey(_ context.Context, survey stargazer.Survey) error {
+	s.Survey = survey
+	return nil
+}
