@@ -40,7 +40,7 @@ func (r Record) Original(now time.Time, d Directory) Host {
 // A server that opted out still counts, so that its copies do not take its place.
 func (r Record) follow(name Host, d Directory) Record {
 	for hop := 0; hop <= LongestChain && name != "" && name != r.Host; hop++ {
-		switch other, pointsTo := d.Record(name), d.QueueEntry(name).PointsTo; {
+		switch other, pointsTo := d.RecordOf(name), d.QueueEntry(name).PointsTo; {
 		case other.Status == OptedOut:
 			return other
 		case pointsTo != "":

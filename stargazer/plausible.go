@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// FreshFor is how long a reading stays in the totals. The tail's rotation
-// takes about half of it.
+// FreshFor is how long a reading stays in the totals. Revisiting all the smaller
+// servers takes under half of it.
 const FreshFor = 90 * 24 * time.Hour
 
 // Fresh reports whether the description is recent enough to trust.
@@ -162,6 +162,9 @@ func (s Server) Judged(neighbours Description, believedBefore bool) Server {
 	}
 	return s
 }
+
+// believed reports whether the rules, and not the admin, put the server's counts into its domain's sums.
+func (s Server) believed() bool { return s.Status == Up && !s.Suspect() && s.Ruling == "" }
 
 // Plus returns the sums of accounts, active accounts and posts.
 func (d Description) Plus(other Description) Description {

@@ -19,9 +19,6 @@ func (s Server) Kept() Server {
 	s.Version = cleanVersion(s.Version)
 	s.Title = cleanTitle(s.Title)
 	s.Languages = cleanLanguages(s.Languages)
-	if s.Location.CDN != "" {
-		s.Location = Location{CDN: s.Location.CDN}
-	}
 	return s.NoFinerThan(s)
 }
 

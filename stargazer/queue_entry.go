@@ -199,7 +199,7 @@ func (e *QueueEntry) Requeue(s Schedule, before, after Server, large bool, start
 	switch {
 	case e.Lane == LargeLane && before.Status == Up && after.Status == Down:
 		// It stays in its lane, so that one bad minute does not keep a giant out of the totals for long.
-	case after.Known():
+	case after.HasStatus():
 		e.Lane = RetryLane
 	default:
 		if e.Lane == LeadLane && e.PartnerUntil.IsZero() {

@@ -15,7 +15,7 @@ type Record struct {
 // Directory answers the rules' questions about other names. What it does not
 // hold is blank.
 type Directory interface {
-	Record(Host) Record
+	RecordOf(Host) Record
 	QueueEntry(Host) QueueEntry
 	// Lookalikes are the names, oldest first, that share a record's fingerprint or
 	// own domain, could be its twins, or are its original.
@@ -32,8 +32,8 @@ func (s Server) NextMoment(now time.Time) time.Time {
 	return Later(now, s.LastVisit.Add(time.Millisecond))
 }
 
-// After returns what may be stored after a visit that ended at the given time.
-func (r Record) After(report Report, at time.Time, d Directory) Record {
+// AfterVisit returns what may be stored after a visit that ended at the given time.
+func (r Record) AfterVisit(report Report, at time.Time, d Directory) Record {
 	if report.Outcome == BeyondReach {
 		return r
 	}
@@ -77,7 +77,7 @@ func (r Record) described(report Report, d Directory) Record {
 		fresh.FirstSeen = r.LastVisit
 	}
 	fresh.Suspicion, fresh.Trust = r.Trust.Weigh(r.Server, fresh.Server)
-	fresh.Server = fresh.Judged(d.Neighbours(r.Host), r.Status == Up && !r.Suspect()).Kept()
+	fresh.Server = fresh.Judged(d.Neighbours(r.Host), r.believed()).Kept()
 	if original := fresh.originalOf(r, d); original != "" {
 		return r.WithOriginal(original) // A copy's description is not kept.
 	}

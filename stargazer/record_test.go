@@ -15,7 +15,7 @@ type mapDirectory struct {
 	pointers map[Host]Host
 }
 
-func (d mapDirectory) Record(h Host) Record                     { return d.records[h] }
+func (d mapDirectory) RecordOf(h Host) Record                   { return d.records[h] }
 func (d mapDirectory) QueueEntry(h Host) QueueEntry             { return QueueEntry{PointsTo: d.pointers[h]} }
 func (d mapDirectory) Lookalikes(Record) []Host                 { return slices.Sorted(maps.Keys(d.records)) }
 func (d mapDirectory) CountsAt(h Host, _ time.Time) Description { return d.records[h].Description }
@@ -28,7 +28,7 @@ func describes(host, domain Host, software string, accounts int64) Report {
 }
 
 func firstRead(report Report) Record {
-	return Record{Server: Server{Host: report.Host}}.After(report, someDay, mapDirectory{})
+	return Record{Server: Server{Host: report.Host}}.AfterVisit(report, someDay, mapDirectory{})
 }
 
 func TestTheStatusAfterAVisit(t *testing.T) {
@@ -40,7 +40,7 @@ func TestTheStatusAfterAVisit(t *testing.T) {
 		OptedOut: {Up, OptedOut, OptedOut, OptedOut, OptedOut},
 	} {
 		for i, outcome := range outcomes {
-			if got := (Record{Server: Server{Status: before}}).After(Report{Outcome: outcome}, someDay, mapDirectory{}); got.Status != want[i] {
+			if got := (Record{Server: Server{Status: before}}).AfterVisit(Report{Outcome: outcome}, someDay, mapDirectory{}); got.Status != want[i] {
 				t.Errorf("%s, then %s, gives %s", before, outcome, got.Status)
 			}
 		}
@@ -68,7 +68,7 @@ func TestWhoseAliasANameIs(t *testing.T) {
 		"it is a twin under its own name": {describes("", "new.test", "mastodon", 20_030), "big.test"},
 		"its counts are only a bit alike": {describes("", "new.test", "mastodon", 20_100), ""},
 	} {
-		if got := (Record{Server: Server{Host: "new.test"}}).After(c.report, someDay.Add(time.Hour), d); got.AliasOf != c.want {
+		if got := (Record{Server: Server{Host: "new.test"}}).AfterVisit(c.report, someDay.Add(time.Hour), d); got.AliasOf != c.want {
 			t.Errorf("%s: an alias of %q", name, got.AliasOf)
 		}
 	}

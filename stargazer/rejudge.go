@@ -13,7 +13,7 @@ func Rejudge(domain []Snapshot) {
 		sums.Accounts.N -= earlier.Accounts.N
 		sums.MonthlyActive.N -= earlier.MonthlyActive.N
 		sums.Posts.N -= earlier.Posts.N
-		if *s = s.Rejudged(sums, believedBefore); s.Status == Up && !s.Suspect() {
+		if *s = s.Rejudged(sums, believedBefore); s.believed() {
 			believed[s.Host], sums = s.Description, sums.Plus(s.Description)
 		}
 	}

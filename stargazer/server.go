@@ -67,9 +67,9 @@ func (s Server) Listed() bool {
 	return !s.FirstSeen.IsZero() && s.Status != Alias && s.Status != OptedOut
 }
 
-// Known reports whether the name has a status of its own: it was described at some
+// HasStatus reports whether the name has a status of its own: it was described at some
 // time, is an alias or keeps out.
-func (s Server) Known() bool {
+func (s Server) HasStatus() bool {
 	return !s.FirstSeen.IsZero() || s.Status == Alias || s.Status == OptedOut
 }
 

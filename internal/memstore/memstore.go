@@ -110,8 +110,8 @@ func (*Store) SetStalled(context.Context, bool) error                       { re
 func (*Store) Arrived(context.Context, store.Claim) error                   { return nil }
 func (*Store) Wanted(context.Context, store.Claim) (bool, error)            { return true, nil }
 func (*Store) Scrub(context.Context) error                                  { return nil }
-func (*Store) Hints(context.Context) ([]byte, error)                        { return nil, nil }
-func (*Store) SaveHints(context.Context, []byte) error                      { return nil }
+func (*Store) Weights(context.Context) ([]byte, error)                      { return nil, nil }
+func (*Store) SaveWeights(context.Context, []byte) error                    { return nil }
 func (*Store) LatelyReached(context.Context, int) ([]stargazer.Host, error) { return nil, nil }
 
 func (s *Store) Reach(context.Context) (store.Reach, error) {
@@ -156,11 +156,11 @@ func (s *Store) claim(ctx context.Context, name stargazer.Host) (store.Claim, er
 	})
 }
 
-func (s *Store) Record(_ context.Context, claim store.Claim, report stargazer.Report) error {
+func (s *Store) SaveVisit(_ context.Context, claim store.Claim, report stargazer.Report) error {
 	return s.record(report, claim.At)
 }
 
-func (s *Store) RecordAbsent(_ context.Context, name stargazer.Host, _ string) error {
+func (s *Store) SaveAbsence(_ context.Context, name stargazer.Host, _ string) error {
 	if s.hosts[name] == nil {
 		s.nameAbsent(name, s.clock.Now())
 		return nil
@@ -170,7 +170,7 @@ func (s *Store) RecordAbsent(_ context.Context, name stargazer.Host, _ string) e
 
 func (s *Store) record(report stargazer.Report, now time.Time) error {
 	before := s.hosts[report.Host].record
-	after := before.After(report, now, noOtherNames{})
+	after := before.AfterVisit(report, now, noOtherNames{})
 	weekly := after.Status == stargazer.Up && s.weekly(after)
 	return s.change(report.Host, func(h *host) {
 		if h.inRotation && report.Outcome == stargazer.Described {
@@ -185,7 +185,7 @@ func (s *Store) record(report stargazer.Report, now time.Time) error {
 // noOtherNames lets every server stand by itself.
 type noOtherNames struct{}
 
-func (noOtherNames) Record(stargazer.Host) (r stargazer.Record)                   { return r }
+func (noOtherNames) RecordOf(stargazer.Host) (r stargazer.Record)                 { return r }
 func (noOtherNames) QueueEntry(stargazer.Host) (e stargazer.QueueEntry)           { return e }
 func (noOtherNames) Lookalikes(stargazer.Record) []stargazer.Host                 { return nil }
 func (noOtherNames) CountsAt(stargazer.Host, time.Time) (d stargazer.Description) { return d }

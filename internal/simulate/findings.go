@@ -82,7 +82,7 @@ func printTotals(ctx context.Context, w *world) error {
 			clock.Advance(stargazer.Promised.Pace)
 			claim, err := db.Claim(ctx, host)
 			if err == nil {
-				err = db.Record(ctx, claim, w.Visit(ctx, stargazer.Plan{Host: host}))
+				err = db.SaveVisit(ctx, claim, w.Visit(ctx, stargazer.Plan{Host: host}))
 			}
 			if err != nil {
 				return err

@@ -52,8 +52,8 @@ type Store interface {
 	SourceAfter(context.Context, stargazer.Source) (stargazer.Source, error)
 	Names(ctx context.Context, source stargazer.Source, after stargazer.Host, now time.Time, limit int) ([]stargazer.Evidence, stargazer.Host, error)
 	Waiting(context.Context, stargazer.Host, time.Time) (bool, error)
-	Hints(context.Context) ([]byte, error)
-	SaveHints(context.Context, []byte) error
+	Weights(context.Context) ([]byte, error)
+	SaveWeights(context.Context, []byte) error
 
 	// The survey.
 	Strata(context.Context, time.Time) (strata []stargazer.Stratum, unsampled int64, err error)
@@ -67,8 +67,8 @@ type Store interface {
 	// A visit and its outcome.
 	Arrived(context.Context, store.Claim) error
 	Wanted(context.Context, store.Claim) (bool, error)
-	Record(context.Context, store.Claim, stargazer.Report) error
-	RecordAbsent(ctx context.Context, host stargazer.Host, reason string) error
+	SaveVisit(context.Context, store.Claim, stargazer.Report) error
+	SaveAbsence(ctx context.Context, host stargazer.Host, reason string) error
 	Scrub(context.Context) error
 }
 
@@ -122,7 +122,7 @@ func New(ctx context.Context, config Config) (c *Crawler, err error) {
 	if c.network.latest, err = config.Store.LatelyReached(ctx, controlNames+1); err != nil {
 		return nil, err
 	}
-	weights, err := config.Store.Hints(ctx)
+	weights, err := config.Store.Weights(ctx)
 	c.names = rank.New(weights)
 	return c, err
 }
@@ -172,7 +172,7 @@ func (c *Crawler) Run(ctx context.Context) {
 	visits.Wait()
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 	defer cancel()
-	if err := c.saveHints(last, 1); err != nil {
+	if err := c.saveWeights(last, 1); err != nil {
 		c.Log.Error("the latest hints are lost", "error", err)
 	}
 }

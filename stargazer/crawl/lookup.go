@@ -66,7 +66,7 @@ func (c *chooser) recordAbsent(ctx context.Context, j *job, reason string) error
 		}
 	default:
 	}
-	return c.Store.RecordAbsent(ctx, j.Host, reason)
+	return c.Store.SaveAbsence(ctx, j.Host, reason)
 }
 
 func (c *chooser) resolve(ctx context.Context, host stargazer.Host) ([]netip.Addr, error) {

@@ -79,7 +79,7 @@ func TestAFloodThatIsAllThatIsLeftToDiscoverYieldsToOtherLanes(t *testing.T) {
 	m := newMemoryRig(t, 1, lists{"liar.test": numbered("dead-flood%d.test", 1000)}, "liar.test")
 	for _, host := range numbered("live%d.test", 250) { // they wait in the retry lane
 		claim, err := m.Claim(t.Context(), host)
-		if err != nil || m.Record(t.Context(), claim, stargazer.Report{Host: host, Outcome: stargazer.KeptOut}) != nil {
+		if err != nil || m.SaveVisit(t.Context(), claim, stargazer.Report{Host: host, Outcome: stargazer.KeptOut}) != nil {
 			t.Fatal(err)
 		}
 	}

@@ -66,13 +66,13 @@ func (c *Crawler) refreshShortlist(ctx context.Context, now time.Time) error {
 		return err
 	}
 	c.scanner.stocked = c.names.Update(found, now)
-	return c.saveHints(ctx, outcomesPerSave)
+	return c.saveWeights(ctx, outcomesPerSave)
 }
 
-// saveHints stores the weights if at least so many outcomes have changed them.
-func (c *Crawler) saveHints(ctx context.Context, outcomes int) error {
+// saveWeights stores the weights if at least so many outcomes have changed them.
+func (c *Crawler) saveWeights(ctx context.Context, outcomes int) error {
 	if weights := c.names.Unsaved(outcomes); weights != nil {
-		return c.Store.SaveHints(ctx, weights)
+		return c.Store.SaveWeights(ctx, weights)
 	}
 	return nil
 }

@@ -95,7 +95,7 @@ func (c *Crawler) write(ctx context.Context, f finished) error {
 	if err := c.Store.TakeIn(ctx, f.Host, f.report.Peers); err != nil {
 		return err
 	}
-	if err := c.Store.Record(ctx, f.claim, f.report); err != nil {
+	if err := c.Store.SaveVisit(ctx, f.claim, f.report); err != nil {
 		return err
 	}
 	if f.report.Outcome != stargazer.KeptOutByName && !f.report.NoHistory {

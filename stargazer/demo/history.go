@@ -75,11 +75,11 @@ func (w *World) recordHistory(ctx context.Context, present time.Time) (err error
 
 func (w *World) recordVisit(ctx context.Context, db *store.Store, host stargazer.Host, now time.Time) error {
 	if _, exists := w.fediverse.Site(host, now); !exists {
-		return db.RecordAbsent(ctx, host, stargazer.ErrNoSuchName.Error())
+		return db.SaveAbsence(ctx, host, stargazer.ErrNoSuchName.Error())
 	}
 	claim, err := db.Claim(ctx, host)
 	if err != nil {
 		return err
 	}
-	return db.Record(ctx, claim, w.fediverse.Report(host, now, claim.Memory))
+	return db.SaveVisit(ctx, claim, w.fediverse.Report(host, now, claim.Memory))
 }

@@ -16,7 +16,7 @@ func (t tx) settleAliases(changed stargazer.Host) error {
 				UNION SELECT host FROM servers WHERE host = $2`, target, "www."+target) {
 				if !seen[name] {
 					seen[name], next = true, append(next, name)
-					d.keep(t.settleAlias(name, d))
+					d.note(t.settleAlias(name, d))
 				}
 			}
 		}
@@ -26,13 +26,13 @@ func (t tx) settleAliases(changed stargazer.Host) error {
 }
 
 func (t tx) settleAlias(name stargazer.Host, d *directory) error {
-	before := d.Record(name)
+	before := d.RecordOf(name)
 	original := before.Original(t.now, d)
 	if d.err != nil || original == before.AliasOf {
 		return d.err
 	}
 	if original == "" {
-		d.keep(t.changeHost(name, func(h *hostRow) bool { return h.Lead(t.schedule, stargazer.Alias, t.now) }))
+		d.note(t.changeHost(name, func(h *hostRow) bool { return h.Lead(t.schedule, stargazer.Alias, t.now) }))
 	}
 	return t.saveServer(before, before.WithOriginal(original), before.NextMoment(t.now))
 }

@@ -28,7 +28,7 @@ func populate(t *testing.T, db *storetest.DB) {
 	} {
 		db.Visit(report)
 	}
-	db.Must(errors.Join(db.Forget(ctx, "forgotten.test"), db.SaveHints(ctx, []byte{0, 1, 2}), db.AdoptSchedule(ctx)))
+	db.Must(errors.Join(db.Forget(ctx, "forgotten.test"), db.SaveWeights(ctx, []byte{0, 1, 2}), db.AdoptSchedule(ctx)))
 	for id := range int64(2) {
 		db.Clock.Advance(24 * time.Hour)
 		today := stargazer.DayOf(db.Clock.Now())

@@ -46,13 +46,13 @@ func (s *Store) Changes(ctx context.Context, since int64, changed func(stargazer
 // stood at a time; the zero time is the present. Otherwise it returns ErrNotFound.
 func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (stargazer.Server, error) {
 	d := &directory{conn: s.read(ctx)}
-	server := d.Record(host).Server
+	server := d.RecordOf(host).Server
 	if !at.IsZero() && server.Status != stargazer.OptedOut {
 		past, err := s.serversAt(d.conn, at, "s.host = $2", host)
-		d.keep(err)
+		d.note(err)
 		server = append(past, stargazer.Server{})[0]
 	}
-	if server.Listed() || server.Status == stargazer.OptedOut || d.Record(server.AliasOf).Listed() || d.err != nil {
+	if server.Listed() || server.Status == stargazer.OptedOut || d.RecordOf(server.AliasOf).Listed() || d.err != nil {
 		return server.Shown(), failed("read "+string(host), d.err)
 	}
 	return stargazer.Server{}, ErrNotFound
@@ -115,7 +115,7 @@ func (s *Store) ServerOfDomain(ctx context.Context, domain stargazer.Host) (star
 	d := &directory{conn: s.read(ctx)}
 	for _, host := range d.hosts("SELECT host FROM servers WHERE own_domain = $1 AND host <> $1 ORDER BY alias_of IS NOT NULL, domain <> $2, first_seen LIMIT 20",
 		domain, domain.Domain()) {
-		if d.Record(host).Listed() && (host.Domain() == domain.Domain() || !d.Record(domain).Listed()) {
+		if d.RecordOf(host).Listed() && (host.Domain() == domain.Domain() || !d.RecordOf(domain).Listed()) {
 			return host, nil
 		}
 	}

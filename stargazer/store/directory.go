@@ -13,31 +13,34 @@ type directory struct {
 	err error
 }
 
-func (d *directory) keep(err error) {
+func (d *directory) note(err error) {
 	if d.err == nil {
 		d.err = err
 	}
 }
 
-func (d *directory) Record(host stargazer.Host) stargazer.Record {
+func (d *directory) RecordOf(host stargazer.Host) stargazer.Record {
 	r, err := d.record(host)
-	d.keep(err)
+	d.note(err)
 	return r
 }
 
 func (d *directory) QueueEntry(host stargazer.Host) stargazer.QueueEntry {
 	h, err := d.hostRow(host)
-	d.keep(err)
+	d.note(err)
 	return h.QueueEntry
 }
 
 func (d *directory) CountsAt(host stargazer.Host, at time.Time) stargazer.Description {
 	s, err := d.snapshotAt(host, at)
-	d.keep(err)
+	d.note(err)
 	return s.Description
 }
 
-// Lookalikes repeats the condition of the index servers_by_size, so that it is used.
+// inSizeIndex is the condition of the index servers_by_size, which holds every
+// server that can be a twin. A query must repeat it for the index to be used.
+const inSizeIndex = "accounts >= 900"
+
 func (d *directory) Lookalikes(r stargazer.Record) []stargazer.Host {
 	leastAccounts, mostAccounts := stargazer.TwinRange(r.Accounts)
 	leastPosts, mostPosts := stargazer.TwinRange(r.Posts)
@@ -45,13 +48,13 @@ func (d *directory) Lookalikes(r stargazer.Record) []stargazer.Host {
 			SELECT host, first_seen FROM servers WHERE fingerprint = $1
 			UNION SELECT host, first_seen FROM servers WHERE own_domain = $2
 			UNION SELECT host, first_seen FROM servers WHERE host = $3
-			UNION SELECT host, first_seen FROM servers WHERE accounts >= 900 AND accounts BETWEEN $4 AND $5 AND posts BETWEEN $6 AND $7 AND software = $8
+			UNION SELECT host, first_seen FROM servers WHERE `+inSizeIndex+` AND accounts BETWEEN $4 AND $5 AND posts BETWEEN $6 AND $7 AND software = $8
 		) AS alike ORDER BY first_seen IS NULL, first_seen LIMIT 20`,
 		r.Fingerprint, r.OwnDomain, r.AliasOf, leastAccounts, mostAccounts, leastPosts, mostPosts, r.Software)
 }
 
 func (d *directory) Neighbours(host stargazer.Host) (sums stargazer.Description) {
-	d.keep(d.row(`SELECT CAST(sum(accounts) AS BIGINT), CAST(sum(monthly_active) AS BIGINT), CAST(sum(posts) AS BIGINT) FROM servers
+	d.note(d.row(`SELECT CAST(sum(accounts) AS BIGINT), CAST(sum(monthly_active) AS BIGINT), CAST(sum(posts) AS BIGINT) FROM servers
 		WHERE domain = $1 AND activity IS NOT NULL AND suspicion IS NULL AND ruling IS NULL AND host <> $2`, host.Domain(), host).
 		Scan(&sums.Accounts, &sums.MonthlyActive, &sums.Posts))
 	return sums
@@ -63,6 +66,6 @@ func (d *directory) aliasesOf(original stargazer.Host) []stargazer.Host {
 
 func (d *directory) hosts(query string, args ...any) []stargazer.Host {
 	hosts, err := list(d.conn, whole[stargazer.Host], query, args...)
-	d.keep(err)
+	d.note(err)
 	return hosts
 }

@@ -38,7 +38,7 @@ func (t tx) takeAliasesAlong(before, after stargazer.Record) error {
 	}
 	d := &directory{conn: t.conn}
 	for _, name := range d.aliasesOf(after.Host) {
-		d.keep(t.beforeHistoryChanges(name))
+		d.note(t.beforeHistoryChanges(name))
 	}
 	return d.err
 }
@@ -48,7 +48,7 @@ func (t tx) takeAliasesAlong(before, after stargazer.Record) error {
 func (t tx) eraseAliases(original stargazer.Host) error {
 	d := &directory{conn: t.conn}
 	for _, name := range d.aliasesOf(original) {
-		d.keep(t.eraseAlias(d.Record(name), original))
+		d.note(t.eraseAlias(d.RecordOf(name), original))
 	}
 	return d.err
 }

@@ -67,7 +67,7 @@ func TestForgettingEndsAVisitUnderWayAndAllLaterOnes(t *testing.T) {
 		claim, err := db.Claim(ctx, "a.test")
 		db.Must(err)
 		db.Must(db.Forget(ctx, "a.test", "unknown.test"))
-		db.Must(db.Record(ctx, claim, storetest.Described("a.test", 500)))
+		db.Must(db.SaveVisit(ctx, claim, storetest.Described("a.test", 500)))
 		if wanted, _ := db.Wanted(ctx, claim); wanted || shown(t, db, "a.test", present).Status != stargazer.OptedOut {
 			t.Error("the visit under way went on")
 		}

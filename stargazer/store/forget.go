@@ -28,15 +28,15 @@ func (t tx) forget(host, with stargazer.Host) error {
 		return err
 	}
 	d := &directory{conn: t.conn}
-	before := d.Record(host)
+	before := d.RecordOf(host)
 	along := before.RemovedWith(h.PointsTo, d.hosts("SELECT host FROM servers WHERE own_domain = $1", host), d.aliasesOf(host))
 	h.Forget(with)
-	if d.keep(t.saveHost(h)); d.err == nil {
-		d.keep(t.erase(before))
+	if d.note(t.saveHost(h)); d.err == nil {
+		d.note(t.erase(before))
 	}
 	for _, name := range along {
 		if d.err == nil {
-			d.keep(t.forget(name, cmp.Or(with, host)))
+			d.note(t.forget(name, cmp.Or(with, host)))
 		}
 	}
 	return d.err
@@ -71,9 +71,9 @@ func (s *Store) UndoForget(ctx context.Context, host stargazer.Host) error {
 			h := hostRow{d.QueueEntry(name), true}
 			h.Forgotten, h.ForgottenWith = false, ""
 			h.MoveUp(s.schedule, stargazer.LeadLane, t.now)
-			d.keep(t.saveHost(h))
-			d.keep(t.saveServer(d.Record(name), stargazer.Record{Server: stargazer.Server{Host: name, Status: stargazer.Down}}, t.now))
-			d.keep(t.settleAliases(name))
+			d.note(t.saveHost(h))
+			d.note(t.saveServer(d.RecordOf(name), stargazer.Record{Server: stargazer.Server{Host: name, Status: stargazer.Down}}, t.now))
+			d.note(t.settleAliases(name))
 		}
 		return d.err
 	})

@@ -49,7 +49,7 @@ func contents(t *testing.T, db *storetest.DB) string {
 	show(closed, err)
 	open, err := db.PrivateExchange(ctx, today)
 	show(open.Servers, err)
-	show(db.Hints(ctx))
+	show(db.Weights(ctx))
 	waiting, _, err := db.Names(ctx, stargazer.SourceOf("a.test"), "", fixtureTime, 10)
 	show(waiting, err)
 	show(db.AddExchange(ctx, stargazer.Tally{Day: today, ID: 2}))

@@ -47,7 +47,7 @@ func (t tx) beforeHistoryChanges(host stargazer.Host) (err error) {
 
 func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth, error) {
 	d := &directory{conn: c}
-	if present := d.Record(host); !present.HasPublicPast(d.Record(present.AliasOf)) || present.FirstSeen.IsZero() || d.err != nil {
+	if present := d.RecordOf(host); !present.HasPublicPast(d.RecordOf(present.AliasOf)) || present.FirstSeen.IsZero() || d.err != nil {
 		return nil, d.err
 	}
 	snapshots, err := list(c, func(s *stargazer.Snapshot) []any {

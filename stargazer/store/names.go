@@ -153,14 +153,14 @@ func (s *Store) Waiting(ctx context.Context, host stargazer.Host, now time.Time)
 	return waiting, failed("look among waiting names for "+string(host), err)
 }
 
-// Hints returns what SaveHints stored last, if anything.
-func (s *Store) Hints(ctx context.Context) (weights []byte, err error) {
+// Weights returns what SaveWeights stored last, if anything.
+func (s *Store) Weights(ctx context.Context) (weights []byte, err error) {
 	err = s.read(ctx).row("SELECT weights FROM hints").Scan(&weights)
 	return weights, failed("read hints", unlessMissing(err))
 }
 
-// SaveHints stores what the crawler has learnt about names.
-func (s *Store) SaveHints(ctx context.Context, weights []byte) error {
+// SaveWeights stores what the crawler has learnt about names.
+func (s *Store) SaveWeights(ctx context.Context, weights []byte) error {
 	return s.write(ctx, "save hints", func(t tx) error {
 		return t.exec(upsert("hints", "id", "weights"), 1, weights)
 	})

@@ -9,7 +9,7 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// ErrTooSoon means that the slot, or its turn at DNS, is not open.
+// ErrTooSoon means that the next visit, or its DNS look-ups, are not due yet.
 var ErrTooSoon = errors.New("the pace allows nothing yet")
 
 // NotYetError means that this host may not be visited now, though another may.
@@ -41,11 +41,11 @@ func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
 
 func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
 	state := stargazer.CrawlState{Now: now}
-	var lastTurn, blindUntil time.Time
+	var lastTurn, unknownUntil time.Time
 	var leeway int64
 	err := db.row("SELECT leeway, last_claim, last_turn, turns, slots, stalled_since, blind_until FROM state").
-		Scan(&leeway, stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Turns, &state.Slots, stamp{&state.StalledSince}, stamp{&blindUntil})
-	return state.Paced(s.schedule, state.LastVisit.Add(time.Duration(leeway)*time.Millisecond), lastTurn, blindUntil), failed("read the pace", err)
+		Scan(&leeway, stamp{&state.LastVisit}, stamp{&lastTurn}, &state.Turns, &state.Slots, stamp{&state.StalledSince}, stamp{&unknownUntil})
+	return state.Paced(s.schedule, state.LastVisit.Add(time.Duration(leeway)*time.Millisecond), lastTurn, unknownUntil), failed("read the pace", err)
 }
 
 // TakeTurn takes the next slot's DNS look-ups for this process, or returns

@@ -85,7 +85,7 @@ func TestADomainGetsFewFailedVisitsAWeek(t *testing.T) {
 					break
 				}
 				db.Must(err)
-				db.Must(db.Record(t.Context(), claim, outcome(claim.Host, stargazer.NotAServer)))
+				db.Must(db.SaveVisit(t.Context(), claim, outcome(claim.Host, stargazer.NotAServer)))
 			}
 			return n
 		}

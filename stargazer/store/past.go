@@ -49,7 +49,7 @@ func (c conn) past(query string, args ...any) (shown []stargazer.Server, last st
 	}, query, args...)
 	d := &directory{conn: c, err: err}
 	for i, present := range aliases {
-		shown[i] = mask(shown[i], present, d.Record(present.AliasOf))
+		shown[i] = mask(shown[i], present, d.RecordOf(present.AliasOf))
 	}
 	if d.err != nil {
 		return nil, last, d.err

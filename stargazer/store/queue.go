@@ -46,7 +46,7 @@ func (s *Store) Due(ctx context.Context, lane stargazer.Lane, now time.Time, lis
 	case query == "":
 		hosts = d.hosts("SELECT host FROM hosts WHERE lane = $3 AND due <= $1 ORDER BY due LIMIT $2", now.UnixMilli(), limit, lane)
 	case listedOnly && lane == stargazer.RequestedLane:
-		hosts = slices.DeleteFunc(d.hosts(query, now.UnixMilli(), requestsWaiting), func(h stargazer.Host) bool { return !d.Record(h).Listed() })
+		hosts = slices.DeleteFunc(d.hosts(query, now.UnixMilli(), requestsWaiting), func(h stargazer.Host) bool { return !d.RecordOf(h).Listed() })
 	default:
 		hosts = d.hosts(query, now.UnixMilli(), limit)
 	}
@@ -70,7 +70,7 @@ func (s *Store) StepBack(ctx context.Context, host stargazer.Host) error {
 // Outgrown moves a host from the large lane to the tail if larger servers were
 // found since its last visit, and reports whether it did.
 func (s *Store) Outgrown(ctx context.Context, host stargazer.Host) (bool, error) {
-	if d := (&directory{conn: s.read(ctx)}); d.weekly(d.Record(host)) || d.err != nil {
+	if d := (&directory{conn: s.read(ctx)}); d.weekly(d.RecordOf(host)) || d.err != nil {
 		return false, failed("rank "+string(host), d.err)
 	}
 	return true, s.write(ctx, "move "+string(host)+" to the tail", func(t tx) error { return t.joinTail(host) })

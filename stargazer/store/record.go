@@ -8,9 +8,9 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// Record stores what a claimed visit found, but for its peers. It does nothing
+// SaveVisit stores what a claimed visit found, but for its peers. It does nothing
 // if the outcome is recorded already, or the host was forgotten meanwhile.
-func (s *Store) Record(ctx context.Context, claim Claim, report stargazer.Report) error {
+func (s *Store) SaveVisit(ctx context.Context, claim Claim, report stargazer.Report) error {
 	return s.write(ctx, "record the visit to "+string(claim.Host), func(t tx) error {
 		if err := t.wentOut(claim, t.now); err != nil {
 			return err
@@ -35,9 +35,9 @@ func (s *Store) Record(ctx context.Context, claim Claim, report stargazer.Report
 	})
 }
 
-// RecordAbsent stores that DNS has no address for the host. Nobody was
+// SaveAbsence stores that DNS has no address for the host. Nobody was
 // contacted, so it needs no claim.
-func (s *Store) RecordAbsent(ctx context.Context, host stargazer.Host, reason string) error {
+func (s *Store) SaveAbsence(ctx context.Context, host stargazer.Host, reason string) error {
 	return s.write(ctx, "record the absence of "+string(host), func(t tx) error {
 		h, err := t.hostRow(host)
 		switch {
@@ -56,13 +56,13 @@ func (s *Store) RecordAbsent(ctx context.Context, host stargazer.Host, reason st
 
 func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) error {
 	d := &directory{conn: t.conn}
-	before, pointed := d.Record(h.Host), h.PointsTo
+	before, pointed := d.RecordOf(h.Host), h.PointsTo
 	ended := before.NextMoment(stargazer.Later(t.now, started))
-	after := before.After(report, ended, d)
+	after := before.AfterVisit(report, ended, d)
 	h.Lot = stargazer.LotOf(t.lotKey, h.Host)
 	h.Note(report, before.Status, t.now)
 	h.Requeue(t.schedule, before.Server, after.Server, after.Status == stargazer.Up && d.weekly(after), started)
-	if d.keep(t.saveHost(h)); d.err != nil {
+	if d.note(t.saveHost(h)); d.err != nil {
 		return d.err
 	}
 	if after.Erased {
@@ -71,20 +71,20 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 	if err := t.saveVisit(report, started, ended); err != nil {
 		return err
 	}
-	if before.Status != "" || after.Known() {
+	if before.Status != "" || after.HasStatus() {
 		if err := t.saveServer(before, after, ended); err != nil {
 			return err
 		}
 	}
 	for _, target := range []stargazer.Host{report.PointsTo, report.OwnDomain} {
 		if target != "" && target != h.Host {
-			status := d.Record(target).Status
-			d.keep(t.changeHost(target, func(h *hostRow) bool { return h.Lead(t.schedule, status, t.now) }))
+			status := d.RecordOf(target).Status
+			d.note(t.changeHost(target, func(h *hostRow) bool { return h.Lead(t.schedule, status, t.now) }))
 		}
 	}
 	if report.Outcome == stargazer.Described && after.CanBeTwin() { // A younger twin's counts may match only this reading.
 		for _, name := range d.Lookalikes(after) {
-			d.keep(t.settleAlias(name, d))
+			d.note(t.settleAlias(name, d))
 		}
 	}
 	if d.err != nil || after.Status == before.Status && after.AliasOf == before.AliasOf && h.PointsTo == pointed {
@@ -95,7 +95,7 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 
 func (d *directory) weekly(r stargazer.Record) bool {
 	var larger int
-	d.keep(d.row("SELECT count(*) FROM (SELECT DISTINCT domain FROM servers WHERE activity > $1 LIMIT $2) AS larger",
+	d.note(d.row("SELECT count(*) FROM (SELECT DISTINCT domain FROM servers WHERE activity > $1 LIMIT $2) AS larger",
 		r.Activity(), stargazer.LargeServers).Scan(&larger))
 	return r.Weekly(larger)
 }

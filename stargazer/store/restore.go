@@ -106,12 +106,12 @@ type memory struct {
 
 type stateRow struct {
 	origin, slots, revision int64
-	lastClaim, blindUntil   time.Time
+	lastClaim, unknownUntil time.Time
 }
 
 func (c conn) stateRow() (r stateRow, err error) {
 	err = c.row("SELECT origin, slots, revision, last_claim, blind_until FROM state").
-		Scan(&r.origin, &r.slots, &r.revision, stamp{&r.lastClaim}, stamp{&r.blindUntil})
+		Scan(&r.origin, &r.slots, &r.revision, stamp{&r.lastClaim}, stamp{&r.unknownUntil})
 	return r, err
 }
 
@@ -136,12 +136,12 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 	if err != nil {
 		return false, err
 	}
-	blindUntil := stargazer.Later(was.blindUntil, loaded.blindUntil)
+	unknownUntil := stargazer.Later(was.unknownUntil, loaded.unknownUntil)
 	switch {
 	case nothingSince:
-		blindUntil = loaded.blindUntil
+		unknownUntil = loaded.unknownUntil
 	case loaded.origin != was.origin && loaded.slots > 0:
-		blindUntil, paused = t.now, true
+		unknownUntil, paused = t.now, true
 	}
 	// The revision rises past both, so that a running service reads everything again.
 	revision, lastClaim := max(was.revision, loaded.revision)+1, stargazer.Later(was.lastClaim, loaded.lastClaim)
@@ -152,7 +152,7 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 		return false, err
 	}
 	return paused, t.exec(`UPDATE state SET origin = $1, slots = $2, revision = $3, last_claim = $4, blind_until = $5,
-		stalled_since = NULL, erasures = scrubbed + 1`, was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&blindUntil})
+		stalled_since = NULL, erasures = scrubbed + 1`, was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&unknownUntil})
 }
 
 func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) {

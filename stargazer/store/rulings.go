@@ -19,14 +19,14 @@ func (s *Store) Ruling(ctx context.Context, host stargazer.Host) (stargazer.Ruli
 func (s *Store) Rule(ctx context.Context, host stargazer.Host, ruling stargazer.Ruling) (ruled stargazer.Server, err error) {
 	err = s.write(ctx, "rule on "+string(host), func(t tx) error {
 		d := &directory{conn: t.conn}
-		before := d.Record(host)
+		before := d.RecordOf(host)
 		if !before.Listed() && before.Status != stargazer.Alias {
 			return cmp.Or(d.err, ErrNotFound)
 		}
 		// What a doubt took from the latest reading, such as its title, is in the snapshot that first held it.
 		after := before
 		first, err := t.snapshotAt(host, before.DescribedAt)
-		if d.keep(err); first.Status != "" {
+		if d.note(err); first.Status != "" {
 			after.Description, after.Location = first.Description, first.Location
 		}
 		if after = after.Ruled(ruling, d); d.err != nil {

@@ -44,7 +44,7 @@ func (s *Store) DrawnUnvisited(ctx context.Context, host stargazer.Host, draw st
 func (s *Store) Surveyed(ctx context.Context, host stargazer.Host) (server stargazer.Server, visited bool, err error) {
 	d := &directory{conn: s.read(ctx)}
 	if visited = len(d.hosts("SELECT host FROM names WHERE host = $1 AND draw = 'visited'", host)) > 0; visited {
-		server = d.Record(host).Server
+		server = d.RecordOf(host).Server
 	}
 	return server, visited, failed("read the survey of "+string(host), d.err)
 }
@@ -60,13 +60,13 @@ func (s *Store) Strata(ctx context.Context, now time.Time) (strata []stargazer.S
 	d := &directory{conn: s.read(ctx)}
 	strata, err = list(d.conn, func(s *stargazer.Stratum) []any { return []any{number(&s.ID), &s.Undrawn} },
 		"SELECT stratum, count(*) FROM names WHERE draw IS NULL AND absences = 0 GROUP BY stratum ORDER BY stratum")
-	d.keep(err)
+	d.note(err)
 	drawn := map[stargazer.Source][]stargazer.DrawnName{}
 	var id stargazer.Source
 	var name stargazer.DrawnName
 	var thousandths int64
 	server := &name.Server
-	d.keep(d.each([]any{number(&id), &name.Lot, number(&thousandths), text(&server.Status), text(&server.Software), text(&server.Suspicion), stamp{&server.DescribedAt}},
+	d.note(d.each([]any{number(&id), &name.Lot, number(&thousandths), text(&server.Status), text(&server.Software), text(&server.Suspicion), stamp{&server.DescribedAt}},
 		func() error {
 			name.Chance = float64(thousandths) / 1000
 			drawn[id] = append(drawn[id], name)
@@ -75,11 +75,11 @@ func (s *Store) Strata(ctx context.Context, now time.Time) (strata []stargazer.S
 			FROM names n LEFT JOIN servers s ON s.host = n.host WHERE draw IS NOT NULL`))
 	for i, stratum := range strata {
 		cutOff := int64(math.MaxInt64)
-		d.keep(unlessMissing(d.row("SELECT lot FROM names WHERE stratum = $1 AND draw IS NULL AND absences = 0 ORDER BY lot LIMIT 1 OFFSET $2",
+		d.note(unlessMissing(d.row("SELECT lot FROM names WHERE stratum = $1 AND draw IS NULL AND absences = 0 ORDER BY lot LIMIT 1 OFFSET $2",
 			int64(stratum.ID), stargazer.SkipsAllowed(len(drawn[stratum.ID]))).Scan(&cutOff)))
 		strata[i] = stratum.WithSample(drawn[stratum.ID], cutOff, now)
 	}
-	d.keep(d.row("SELECT count(*) FROM hosts WHERE lane IN ('seed', 'lead') AND last_visit IS NULL").Scan(&unsampled))
+	d.note(d.row("SELECT count(*) FROM hosts WHERE lane IN ('seed', 'lead') AND last_visit IS NULL").Scan(&unsampled))
 	return strata, unsampled, failed("read the survey", d.err)
 }
 

@@ -19,7 +19,7 @@ func (t tx) applyTodaysRules() error {
 	}{
 		{"SELECT host FROM hosts WHERE forgotten AND forgotten_with IS NULL", func(host stargazer.Host) error { return t.forget(host, "") }},
 		{"SELECT DISTINCT domain FROM servers WHERE first_seen IS NOT NULL", t.rejudgeDomain},
-		{"SELECT host FROM servers WHERE accounts >= 900 ORDER BY first_seen", t.mergeTwin},
+		{"SELECT host FROM servers WHERE " + inSizeIndex + " ORDER BY first_seen", t.mergeTwin},
 		{"SELECT host FROM hosts WHERE lane = 'tail' AND open_slot IS NULL", t.joinTail},
 	} {
 		hosts, err := list(t.conn, whole[stargazer.Host], step.hosts)
@@ -79,7 +79,7 @@ func (t tx) rejudgeDomain(domain stargazer.Host) error {
 // mergeTwin makes a listed server that has always been a copy an alias, in the past too.
 func (t tx) mergeTwin(host stargazer.Host) error {
 	d := &directory{conn: t.conn}
-	before := d.Record(host)
+	before := d.RecordOf(host)
 	original := before.ElderTwin(t.now, d)
 	if d.err != nil || original == "" || !before.Listed() {
 		return d.err

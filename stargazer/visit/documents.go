@@ -61,8 +61,8 @@ func pathPattern(pattern string) *regexp.Regexp {
 	return regexp.MustCompile(`^` + installFolder + `(?:` + pattern + `)$`)
 }
 
-// keptAt reports whether a server may keep the document at a path.
-func (d document) keptAt(path string) bool {
+// mayBeAt reports whether the document may be at a path. No other is ever asked for.
+func (d document) mayBeAt(path string) bool {
 	match := d.paths.FindStringSubmatch(path)
 	if match == nil {
 		return false
@@ -107,7 +107,7 @@ func (v *visit) follow(from *url.URL, href string, doc document) (*url.URL, fail
 	switch path := next.RequestURI(); {
 	case homePage.MatchString(path):
 		return nil, errHomePage
-	case to.User != nil, len(path) > maxPathBytes, !doc.keptAt(path):
+	case to.User != nil, len(path) > maxPathBytes, !doc.mayBeAt(path):
 		return nil, errOtherPath
 	}
 	return next, ""

@@ -90,7 +90,7 @@ func (db *DB) Visit(report stargazer.Report) {
 	}
 	claim, err := db.Claim(ctx, report.Host)
 	db.Must(err)
-	db.Must(db.Record(ctx, claim, report))
+	db.Must(db.SaveVisit(ctx, claim, report))
 	db.Must(db.TakeIn(ctx, report.Host, report.Peers))
 }
 
