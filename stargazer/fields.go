@@ -23,7 +23,8 @@ var (
 	notIfCDN   = " Left out behind a CDN."
 )
 
-// Fields lists a server's fields in the order of the exports.
+// Fields lists a server's fields in the order of the exports. Add a new one after
+// the last that has a name, so that readers who go by position are not misled.
 var Fields = []Field{
 	{Name: "host", Of: func(s *Server) any { return (*string)(&s.Host) },
 		Definition: "The server's name, in lower-case ASCII."},
@@ -69,5 +70,17 @@ var Fields = []Field{
 		Definition: "When this description was last read."},
 	{Name: "last_visit", Column: "last_visit", PresentOnly: true, Of: func(s *Server) any { return &s.LastVisit },
 		Definition: "When the last visit ended, whatever it found."},
+	{Name: "half_year_active", Column: "half_year_active", Of: func(s *Server) any { return &s.HalfYearActive },
+		Definition: "The accounts that it reports as active in the last half year."},
+	{Name: "comments", Column: "comments", Of: func(s *Server) any { return &s.Comments },
+		Definition: "The local comments that it reports, where its software tells them from posts."},
+	{Name: "registration", Column: "registration", Of: func(s *Server) any { return (*string)(&s.Registration) },
+		Definition: "How it takes new accounts: open, approval or closed."},
+	{Name: "protocols", Column: "protocols", Words: true, Of: func(s *Server) any { return &s.Protocols },
+		Definition: "The protocols that it names, in lower case, separated by spaces."},
+	{Name: "down_since", Column: "down_since", Of: func(s *Server) any { return &s.DownSince },
+		Definition: "While it is down or gone, when the first of the failed visits ended."},
+	{Name: "down_reason", Column: "down_reason", Of: func(s *Server) any { return (*string)(&s.DownReason) },
+		Definition: "While it is down or gone, a code for why the latest visit failed."},
 	{Column: "ruling", PresentOnly: true, Of: func(s *Server) any { return (*string)(&s.Ruling) }},
 }

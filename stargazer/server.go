@@ -25,7 +25,24 @@ type Description struct {
 	Posts             Count
 	OpenRegistrations Flag
 	PeerCount         Count
+	HalfYearActive    Count
+	Comments          Count
+	Registration      Registration
+	Protocols         string // lower-case names, separated by spaces
 }
+
+// Registration is how a server takes new accounts.
+type Registration string
+
+// The kinds of registration.
+const (
+	OpenRegistration     Registration = "open"
+	ApprovalRegistration Registration = "approval"
+	ClosedRegistration   Registration = "closed"
+)
+
+// DownReason is why a server is down, as a code.
+type DownReason string
 
 // Location is where a server is. Empty text and an ASN of 0 are unknown.
 type Location struct {
@@ -43,9 +60,11 @@ type Server struct {
 	Description
 	Location    Location
 	AliasOf     Host
-	Suspicion   Suspicion // empty unless the counts are in doubt
-	Ruling      Ruling    // of the present only
-	FirstSeen   time.Time // when it was first described
+	Suspicion   Suspicion  // empty unless the counts are in doubt
+	DownSince   time.Time  // the first of the failed visits, while it is down or gone
+	DownReason  DownReason // of the latest
+	Ruling      Ruling     // of the present only
+	FirstSeen   time.Time  // when it was first described
 	DescribedAt time.Time
 	LastVisit   time.Time
 }

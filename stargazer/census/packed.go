@@ -18,8 +18,9 @@ type packedServer struct {
 	title       string
 	searchWords string // normalized: the title, and the name in its own script
 
-	accounts, monthlyActive, posts, peers int64 // -1 for unknown
-	firstSeen, describedAt, lastVisit     int64 // Unix milliseconds
+	accounts, monthlyActive, posts, peers        int64 // -1 for unknown
+	halfYearActive, comments                     int64
+	firstSeen, describedAt, lastVisit, downSince int64 // Unix milliseconds
 
 	description unique.Handle[stargazer.Description] // without the members above
 	rest        unique.Handle[stargazer.Server]      // without those and its Description
@@ -31,6 +32,7 @@ func pack(s stargazer.Server) *packedServer {
 	p.accounts, p.monthlyActive = takeCount(&s.Accounts), takeCount(&s.MonthlyActive)
 	p.posts, p.peers = takeCount(&s.Posts), takeCount(&s.PeerCount)
 	p.firstSeen, p.describedAt, p.lastVisit = take(&s.FirstSeen).UnixMilli(), take(&s.DescribedAt).UnixMilli(), take(&s.LastVisit).UnixMilli()
+	p.halfYearActive, p.comments, p.downSince = takeCount(&s.HalfYearActive), takeCount(&s.Comments), take(&s.DownSince).UnixMilli()
 	p.description = unique.Make(take(&s.Description))
 	p.rest = unique.Make(s)
 	return p
@@ -56,5 +58,6 @@ func (p *packedServer) unpack() stargazer.Server {
 	s.Accounts, s.MonthlyActive = stargazer.CountOf(p.accounts), stargazer.CountOf(p.monthlyActive)
 	s.Posts, s.PeerCount = stargazer.CountOf(p.posts), stargazer.CountOf(p.peers)
 	s.FirstSeen, s.DescribedAt, s.LastVisit = time.UnixMilli(p.firstSeen).UTC(), time.UnixMilli(p.describedAt).UTC(), time.UnixMilli(p.lastVisit).UTC()
+	s.HalfYearActive, s.Comments, s.DownSince = stargazer.CountOf(p.halfYearActive), stargazer.CountOf(p.comments), time.UnixMilli(p.downSince).UTC()
 	return s
 }

@@ -40,3 +40,17 @@ CREATE TABLE surveys (
 -- Whether a visit was the server's reading in a rotation of the tail, and so came at random.
 ALTER TABLE visits ADD COLUMN in_rotation BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX hosts_in_tail ON hosts (last_visit) WHERE lane = 'tail';
+
+-- More of what a server says, and of why it is down.
+ALTER TABLE servers ADD COLUMN half_year_active BIGINT;
+ALTER TABLE servers ADD COLUMN comments BIGINT;
+ALTER TABLE servers ADD COLUMN registration TEXT;
+ALTER TABLE servers ADD COLUMN protocols TEXT;
+ALTER TABLE servers ADD COLUMN down_since BIGINT;
+ALTER TABLE servers ADD COLUMN down_reason TEXT;
+ALTER TABLE snapshots ADD COLUMN half_year_active BIGINT;
+ALTER TABLE snapshots ADD COLUMN comments BIGINT;
+ALTER TABLE snapshots ADD COLUMN registration TEXT;
+ALTER TABLE snapshots ADD COLUMN protocols TEXT;
+ALTER TABLE snapshots ADD COLUMN down_since BIGINT;
+ALTER TABLE snapshots ADD COLUMN down_reason TEXT;
