@@ -33,8 +33,9 @@ func (p methodPage) Files(table export.Table) (files []export.File) {
 
 // countingRules holds the numbers by which totals are made, for the text that states them.
 type countingRules struct {
-	FreshFor, TailRest, LongestRest time.Duration
-	LargeServers                    int64
+	FreshFor, TailRest, LongestRest                                             time.Duration
+	RecentWindow                                                                time.Duration
+	LargeServers, SurveyPercent, OwnStratumFrom, LeastSample, LeastRecentSample int64
 	stargazer.Thresholds
 }
 
@@ -68,7 +69,9 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 		Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
 		Rules: countingRules{
 			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * revisit, LongestRest: stargazer.LongestRest * revisit,
-			LargeServers: stargazer.LargeServers, Thresholds: stargazer.Believable(),
+			LargeServers: stargazer.LargeServers, Thresholds: stargazer.Believable(), RecentWindow: s.config.Store.Schedule().RecentWindow(),
+			SurveyPercent: stargazer.SurveyPercent, OwnStratumFrom: stargazer.OwnStratumFrom,
+			LeastSample: stargazer.LeastSample, LeastRecentSample: stargazer.LeastRecentSample,
 		},
 	}
 	return s.views.render(w, http.StatusOK, "method", page)

@@ -17,14 +17,15 @@ const latestVisits = 10
 type stargazingPage struct {
 	frame
 	overview
-	When     when
-	Crawl    stargazer.CrawlState
-	Totals   headline
-	Summary  census.Summary
-	FreshFor time.Duration
-	Growth   chart.Growth
-	World    chart.World
-	Located  bool
+	When      when
+	Crawl     stargazer.CrawlState
+	Totals    headline
+	Summary   census.Summary
+	Estimates stargazer.Estimates
+	FreshFor  time.Duration
+	Growth    chart.Growth
+	World     chart.World
+	Located   bool
 
 	Software, Countries, AllCountries, Networks, CDNs ranking
 
@@ -44,14 +45,15 @@ type headline struct {
 type figure struct {
 	Label string
 	census.Total
+	AtLeast bool // it is a sum over the servers that we have read
 }
 
 func headlineOf(totals census.Totals, when when) headline {
 	return headline{when.moment, when.Past, []figure{
-		{"Servers", census.Total{Sum: stargazer.CountOf(totals.Servers), Basis: totals.Basis}},
-		{"Accounts", totals.Accounts},
-		{"Monthly active", totals.MonthlyActive},
-		{"Posts", totals.Posts},
+		{"Servers", census.Total{Sum: stargazer.CountOf(totals.Servers), Basis: totals.Basis}, false},
+		{"Accounts", totals.Accounts, true},
+		{"Monthly active", totals.MonthlyActive, true},
+		{"Posts", totals.Posts, true},
 	}}
 }
 
@@ -107,6 +109,9 @@ func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
 		if err := s.addPresent(ctx, &page); err != nil {
 			return err
 		}
+	}
+	if page.Estimates, err = s.census.Estimates(ctx, listed); err != nil {
+		return err
 	}
 	page.addSummary(listed.Summary())
 	page.overview = overviewOf(listed)

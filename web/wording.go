@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"math"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 // wording is the functions with which templates put values into words.
 var wording = template.FuncMap{
 	"number":    humanize.Comma,
+	"rounded":   func(n float64) string { return humanize.Comma(int64(math.Round(n))) },
 	"counted":   countWords,
 	"signed":    signedWords,
 	"plural":    plural,
