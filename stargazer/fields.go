@@ -82,5 +82,7 @@ var Fields = []Field{
 		Definition: "While it is down or gone, when the first of the failed visits ended."},
 	{Name: "down_reason", Column: "down_reason", Of: func(s *Server) any { return (*string)(&s.DownReason) },
 		Definition: "While it is down or gone, a code for why the latest visit failed."},
+	{Name: "release", Of: func(s *Server) any { return new(s.Release()) },
+		Definition: "The version without build tags, such as 4.4.3. A pre-release keeps its stage, as in 4.5.0-rc.1 or 4.5.0-nightly."},
 	{Column: "ruling", PresentOnly: true, Of: func(s *Server) any { return (*string)(&s.Ruling) }},
 }
