@@ -18,7 +18,7 @@ import (
 func (w *world) found(visits []visit, days int) (servers int, active int64) {
 	seen := map[stargazer.Host]bool{}
 	for _, v := range visits {
-		if _, live := w.servers[v.host]; live && !seen[v.host] && v.after < time.Duration(days)*day {
+		if _, live := w.servers[v.host]; live && !w.keepsOut(v.host) && !seen[v.host] && v.after < time.Duration(days)*day {
 			seen[v.host], servers, active = true, servers+1, active+w.activeOn(v.host)
 		}
 	}

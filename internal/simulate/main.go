@@ -1,10 +1,11 @@
-// Command simulate measures the order of visits. It runs the real crawler and
-// store on a simulated clock over a census and its peer lists, and contacts nobody.
+// Command simulate measures the order of visits and the estimates. It runs the real
+// crawler on a simulated clock over a census and its peer lists, and contacts nobody.
 //
 // Servers in the census always answer, every other name costs a visit, and only
 // the servers whose real list is in the folder give one.
 //
-// Start with main.go. world.go reads the census, and orders.go makes the visits.
+// Start with main.go. world.go reads the census, orders.go makes the visits, and
+// replay.go follows a series of censuses.
 package main
 
 import (
@@ -13,11 +14,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/lab"
 )
 
 var (
@@ -26,6 +29,11 @@ var (
 	orders     = flag.String("lists", "real,shuffled,reversed", "the `orders` in which to serve the lists")
 	length     = flag.Int("days", 28, "how many days to simulate")
 	misses     = flag.Bool("misses", false, "say where the visits went, and what was not found")
+	refusals   = flag.Bool("refusals", false, "let GoToSocial and snac keep out, and take half of the dead names out of DNS")
+	series     = flag.String("series", "", "instead, replay the `folder` of DATE.tsv.gz and peers-DATE/HOST.json.gz, and compare the estimates with the truth")
+	seeds      = flag.Int("seeds", 20, "with -series, how many runs estimate the number of servers")
+	warmUp     = flag.Int("warm-up", 56, "with -series, the `days` of crawling before the first date on which releases are compared; 0 skips that")
+	follow     = flag.String("follow", "", "with -series, a `\"software release\"` to print on every date")
 	totalsOnly = flag.Bool("totals", false, "instead, record the whole census and print its totals")
 )
 
@@ -38,13 +46,17 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	real, err := readWorld(*population)
+	if *series != "" {
+		return replay(ctx)
+	}
+	real, err := readWorld(filepath.Join(*population, "servers.tsv.gz"), filepath.Join(*population, "peers"))
 	if err != nil {
 		return err
 	}
 	if *totalsOnly {
 		return printTotals(ctx, real)
 	}
+	real.refusals = *refusals
 	seed := cmp.Or(stargazer.Host(*firstHost), real.longestList())
 	fmt.Printf("A simulation: %d live servers with %d monthly active accounts, %d lists, one seed (%s).\n",
 		len(real.servers), real.active, len(real.lists), seed)
@@ -53,10 +65,14 @@ func run(ctx context.Context) error {
 			return fmt.Errorf("-lists takes real, shuffled and reversed, not %q", order)
 		}
 		w := real.inOrder(listOrders[order])
-		visits, listed, err := crawlWorld(ctx, w, seed, *length)
+		s, err := newSimulation(ctx, w, lab.NewClock(start), seed, 1)
+		if err == nil {
+			err = s.runUntil(ctx, start.AddDate(0, 0, *length))
+		}
 		if err != nil {
 			return err
 		}
+		visits, listed := s.visits, slices.Collect(s.Listed)
 		printComparison(w, order, seed, *length, visits)
 		printRefreshes(w, visits, listed, *length)
 		if *misses {

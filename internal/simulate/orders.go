@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"example.org/stargazer/internal/memstore"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl"
 	"example.org/stargazer/stargazer/lab"
@@ -41,26 +42,31 @@ func withStore(ctx context.Context, work func(*store.Store, *lab.Clock) error) e
 	return work(db, clock)
 }
 
-// crawlWorld returns the visits of the product's own crawler, and the servers that it lists.
-func crawlWorld(ctx context.Context, w *world, seed stargazer.Host, days int) (visits []visit, listed []stargazer.Server, err error) {
-	err = withStore(ctx, func(db *store.Store, clock *lab.Clock) error {
-		crawler, err := crawl.New(ctx, crawl.Config{
-			Store: db, Visitor: w, Clock: clock, Log: slog.New(slog.DiscardHandler), Discover: true,
-			Observe: func(lane stargazer.Lane, report stargazer.Report) {
-				visits = append(visits, visit{report.Host, lane, clock.Now().Sub(start)})
-			},
-		})
-		err = errors.Join(err, db.Seed(ctx, []stargazer.Host{seed}))
-		for err == nil && clock.Now().Sub(start) < time.Duration(days)*day {
-			err = crawler.Step(ctx)
-		}
-		if err != nil {
-			return err
-		}
-		listed, err = listedServers(ctx, db)
-		return err
+// simulation is the product's own crawler on a simulated clock, with its store in memory.
+type simulation struct {
+	*memstore.Store
+	clock   *lab.Clock
+	crawler *crawl.Crawler
+	visits  []visit
+}
+
+func newSimulation(ctx context.Context, visitor crawl.Visitor, clock *lab.Clock, first stargazer.Host, seed int64) (s *simulation, err error) {
+	s = &simulation{Store: memstore.New(clock, seed), clock: clock}
+	began := clock.Now()
+	s.crawler, err = crawl.New(ctx, crawl.Config{
+		Store: s.Store, Visitor: visitor, Clock: clock, Log: slog.New(slog.DiscardHandler), Discover: true,
+		Observe: func(lane stargazer.Lane, report stargazer.Report) {
+			s.visits = append(s.visits, visit{report.Host, lane, clock.Now().Sub(began)})
+		},
 	})
-	return visits, listed, err
+	return s, errors.Join(err, s.Seed(ctx, []stargazer.Host{first}))
+}
+
+func (s *simulation) runUntil(ctx context.Context, end time.Time) (err error) {
+	for err == nil && s.clock.Now().Before(end) {
+		err = s.crawler.Step(ctx)
+	}
+	return err
 }
 
 func listedServers(ctx context.Context, db *store.Store) (listed []stargazer.Server, err error) {

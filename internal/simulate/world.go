@@ -23,14 +23,16 @@ type world struct {
 	servers map[stargazer.Host]stargazer.Server
 	lists   map[stargazer.Host][]stargazer.Host
 	active  int64 // over servers that are not suspect
+	// With refusals, the programs that keep out by default do so, and half of the dead names are not in DNS.
+	refusals bool
 }
 
-func readWorld(dir string) (*world, error) {
+func readWorld(census, listsDir string) (*world, error) {
 	w := &world{servers: map[stargazer.Host]stargazer.Server{}, lists: map[stargazer.Host][]stargazer.Host{}}
-	if err := unpack(filepath.Join(dir, "servers.tsv.gz"), w.readServers); err != nil {
+	if err := unpack(census, w.readServers); err != nil {
 		return nil, fmt.Errorf("-population: %w", err)
 	}
-	files, _ := filepath.Glob(filepath.Join(dir, "peers", "*.json.gz"))
+	files, _ := filepath.Glob(filepath.Join(listsDir, "*.json.gz"))
 	for _, file := range files {
 		owner := stargazer.Host(strings.TrimSuffix(filepath.Base(file), ".json.gz"))
 		if err := unpack(file, func(r io.Reader) error { return w.readList(owner, r) }); err != nil {
@@ -60,8 +62,8 @@ func (w *world) readServers(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if want := "host software accounts monthly_active posts peer_count"; len(rows) == 0 || strings.Join(rows[0], " ") != want {
-		return fmt.Errorf("the census must have the columns %s", want)
+	if want := "host software accounts monthly_active posts peer_count"; len(rows) == 0 || !strings.HasPrefix(strings.Join(rows[0], " "), want) {
+		return fmt.Errorf("the census must start with the columns %s", want)
 	}
 	count := func(cell string) stargazer.Count {
 		n, err := strconv.ParseInt(cell, 10, 64)
@@ -75,6 +77,9 @@ func (w *world) readServers(r io.Reader) error {
 		server := stargazer.Server{Host: host, Description: stargazer.Description{
 			Software: row[1], Accounts: count(row[2]), MonthlyActive: count(row[3]), Posts: count(row[4]), PeerCount: count(row[5]),
 		}}
+		if column := slices.Index(rows[0], "version"); column >= 0 {
+			server.Version = row[column]
+		}
 		server.Suspicion, _ = stargazer.Trust{}.Weigh(stargazer.Server{}, server)
 		w.servers[host] = server
 		w.active += w.activeOn(host)
@@ -113,7 +118,7 @@ func (w *world) longestList() (longest stargazer.Host) {
 
 // inOrder returns the world with each of its lists rearranged.
 func (w *world) inOrder(arrange func([]stargazer.Host)) *world {
-	changed := &world{servers: w.servers, active: w.active, lists: map[stargazer.Host][]stargazer.Host{}}
+	changed := &world{servers: w.servers, active: w.active, refusals: w.refusals, lists: map[stargazer.Host][]stargazer.Host{}}
 	for owner, list := range w.lists {
 		changed.lists[owner] = slices.Clone(list)
 		arrange(changed.lists[owner])
@@ -121,9 +126,17 @@ func (w *world) inOrder(arrange func([]stargazer.Host)) *world {
 	return changed
 }
 
+func (w *world) keepsOut(host stargazer.Host) bool {
+	software := w.servers[host].Software
+	return w.refusals && (software == "gotosocial" || software == "snac")
+}
+
 // LookUp makes up an address for every name. It is never dialled.
 func (w *world) LookUp(_ context.Context, host stargazer.Host) ([]netip.Addr, error) {
 	sum := sha256.Sum256([]byte(host))
+	if _, live := w.servers[host]; w.refusals && !live && sum[3]%2 == 0 {
+		return nil, stargazer.ErrNoSuchName
+	}
 	return []netip.Addr{netip.AddrFrom4([4]byte{127, sum[0], sum[1], sum[2]})}, nil
 }
 
@@ -131,6 +144,9 @@ func (w *world) Visit(_ context.Context, plan stargazer.Plan) stargazer.Report {
 	server, live := w.servers[plan.Host]
 	if !live {
 		return stargazer.Report{Host: plan.Host, Outcome: stargazer.Failed}
+	}
+	if w.keepsOut(plan.Host) {
+		return stargazer.Report{Host: plan.Host, Outcome: stargazer.KeptOut}
 	}
 	return stargazer.Report{Host: plan.Host, Outcome: stargazer.Described, Description: server.Description, Peers: w.lists[plan.Host]}
 }
