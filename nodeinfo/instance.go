@@ -20,11 +20,15 @@ var repositories = []string{
 }
 
 // registrations is a flag in v1 and an object in v2.
-type registrations struct{ Enabled Flag }
+type registrations struct {
+	Enabled          Flag
+	ApprovalRequired Flag `json:"approval_required"`
+}
 
 func (r *registrations) UnmarshalJSON(value []byte) error {
 	if value[0] == '{' {
-		return decode(value, (*struct{ Enabled Flag })(r))
+		type object registrations // without this method
+		return decode(value, (*object)(r))
 	}
 	return r.Enabled.UnmarshalJSON(value)
 }
@@ -38,6 +42,7 @@ func ParseInstance(data []byte) (Server, error) {
 		SourceURL                   text `json:"source_url"`
 		Languages                   [maxItems]text
 		Registrations               registrations
+		ApprovalRequired            Flag `json:"approval_required"`
 		Stats                       struct {
 			Accounts Count `json:"user_count"`
 			Posts    Count `json:"status_count"`
@@ -60,6 +65,7 @@ func ParseInstance(data []byte) (Server, error) {
 		MonthlyActive:     doc.Usage.Users.ActiveMonth,
 		Posts:             doc.Stats.Posts,
 		OpenRegistrations: doc.Registrations.Enabled,
+		ApprovalRequired:  cmp.Or(doc.Registrations.ApprovalRequired, doc.ApprovalRequired),
 		Private:           doc.Configuration.LimitedFederation.Yes,
 		Domain:            string(cmp.Or(doc.AccountDomain, doc.Domain, doc.URI)),
 	}

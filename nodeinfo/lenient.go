@@ -26,7 +26,7 @@ const (
 	// maxDepth is far below the depth at which encoding/json refuses a whole
 	// document, and far above that of any field that is read.
 	maxDepth = 32
-	// maxItems bounds the lists of links and languages.
+	// maxItems bounds the lists of links, languages and protocols.
 	maxItems = 64
 	// maxCount is the largest number that every JSON reader holds exactly.
 	maxCount = 1<<53 - 1

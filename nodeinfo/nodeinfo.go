@@ -12,6 +12,7 @@ package nodeinfo
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -29,10 +30,33 @@ type Server struct {
 	Languages         []string
 	Accounts          Count
 	MonthlyActive     Count
+	HalfYearActive    Count
 	Posts             Count // without comments
-	OpenRegistrations Flag
-	Private           bool   // the server says that it is not public, or does not federate
-	Domain            string // instance API only: the domain of its accounts, as a name or a URL
+	Comments          Count
+	Protocols         []string // lower case, each once
+	OpenRegistrations Flag     // many programs say yes under approval too
+	ApprovalRequired  Flag     // instance API only
+	Private           bool     // the server says that it is not public, or does not federate
+	Domain            string   // instance API only: the domain of its accounts, as a name or a URL
+}
+
+// protocols is a list from schema 2.0 on, and before that a list for each direction.
+type protocols struct{ Inbound, Outbound [maxItems]text }
+
+func (p *protocols) UnmarshalJSON(value []byte) error {
+	if value[0] == '{' {
+		return decode(value, (*struct{ Inbound, Outbound [maxItems]text })(p))
+	}
+	return decode(value, &p.Inbound)
+}
+
+func (p *protocols) names() (names []string) {
+	for _, item := range slices.Concat(p.Inbound[:], p.Outbound[:]) {
+		if name := strings.ToLower(string(item)); name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Parse reads a NodeInfo document of any schema from 1.0 to 2.2.
@@ -40,10 +64,11 @@ func Parse(data []byte) (Server, error) {
 	var doc struct {
 		Software          struct{ Name, Version text }
 		Instance          struct{ Name text }
+		Protocols         protocols
 		OpenRegistrations Flag
 		Usage             struct {
-			Users      struct{ Total, ActiveMonth Count }
-			LocalPosts Count
+			Users                     struct{ Total, ActiveMonth, ActiveHalfyear Count }
+			LocalPosts, LocalComments Count
 		}
 		Metadata struct {
 			NodeName   text
@@ -60,7 +85,10 @@ func Parse(data []byte) (Server, error) {
 		Title:             string(cmp.Or(doc.Instance.Name, doc.Metadata.NodeName)),
 		Accounts:          doc.Usage.Users.Total,
 		MonthlyActive:     doc.Usage.Users.ActiveMonth,
+		HalfYearActive:    doc.Usage.Users.ActiveHalfyear,
 		Posts:             doc.Usage.LocalPosts,
+		Comments:          doc.Usage.LocalComments,
+		Protocols:         doc.Protocols.names(),
 		OpenRegistrations: doc.OpenRegistrations,
 		Private:           doc.Metadata.Private.Yes || doc.Metadata.Federation.Enabled == Flag{Known: true},
 	}

@@ -15,6 +15,8 @@ func (r Record) WithOriginal(original Host) Record {
 	r.AliasOf, r.Status = original, Alias
 	if original == "" {
 		r.Status = Down
+	} else {
+		r.DownSince, r.DownReason = time.Time{}, ""
 	}
 	return r
 }

@@ -34,12 +34,19 @@ type StoredTraffic struct {
 	Day       Day
 	WasPublic bool   // the host could be named when the day was closed
 	Server    Server // as it stands now
+	Original  Server // likewise, if the host has become an alias
 }
 
 // Public reports whether the row has its own name in public. It must have been
 // fit for that when its day was closed and be so still, so that a finished day
-// changes only by removals.
-func (r StoredTraffic) Public() bool { return r.WasPublic && r.Server.NamedInPublic() }
+// changes only by removals. A server that has moved is judged under its new name,
+// and by the last reading under its old one unless that was erased.
+func (r StoredTraffic) Public() bool {
+	if r.Server.Status == Alias {
+		return r.WasPublic && r.Original.NamedInPublic() && (r.Server.FirstSeen.IsZero() || !r.Server.Small())
+	}
+	return r.WasPublic && r.Server.NamedInPublic()
+}
 
 // Private reports whether the row has its own name on the private side.
 func (r StoredTraffic) Private() bool { return r.Host != Others && r.Server.Status != OptedOut }

@@ -2,6 +2,7 @@ package stargazer
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -174,10 +175,18 @@ func (d Description) Plus(other Description) Description {
 	}
 }
 
-// withoutSubscribers drops a relay's "users", which are the servers that subscribe to it.
-func (d Description) withoutSubscribers() Description {
-	if strings.Contains(strings.ToLower(d.Software), "relay") {
-		d.Accounts, d.MonthlyActive = Count{}, Count{}
+// uncountedComments are the programs that send 0 for comments, which they do not tell from posts.
+var uncountedComments = strings.Fields("calckey catodon cherrypick firefish foundkey iceshrimp iceshrimp.net misskey pixelfed sharkey")
+
+// withoutFalseCounts drops the numbers that do not count what their names say: a
+// relay's "users", which are the servers that subscribe to it, and a 0 that stands for unknown.
+func (d Description) withoutFalseCounts() Description {
+	software := strings.ToLower(d.Software)
+	if strings.Contains(software, "relay") {
+		d.Accounts, d.MonthlyActive, d.HalfYearActive = Count{}, Count{}, Count{}
+	}
+	if d.Comments.N == 0 && slices.Contains(uncountedComments, software) {
+		d.Comments = Count{}
 	}
 	return d
 }
@@ -214,8 +223,8 @@ func (s Server) absurdity() Suspicion {
 
 // beyondBelief reports whether a count is over that percentage of its limit.
 func (d Description) beyondBelief(percent int64) bool {
-	return d.Accounts.N > believable.MostAccounts/100*percent || d.MonthlyActive.N > believable.MostActive/100*percent ||
-		d.Posts.N > believable.MostPosts/100*percent
+	return max(d.Accounts.N, d.HalfYearActive.N) > believable.MostAccounts/100*percent || d.MonthlyActive.N > believable.MostActive/100*percent ||
+		max(d.Posts.N, d.Comments.N) > believable.MostPosts/100*percent
 }
 
 // lifeless spares an old giant that has gone quiet, since its posts remain.

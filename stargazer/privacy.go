@@ -19,6 +19,7 @@ func (s Server) Kept() Server {
 	s.Version = cleanVersion(s.Version)
 	s.Title = cleanTitle(s.Title)
 	s.Languages = cleanLanguages(s.Languages)
+	s.Protocols = cleanProtocols(s.Protocols)
 	return s.NoFinerThan(s)
 }
 

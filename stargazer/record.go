@@ -8,6 +8,7 @@ type Record struct {
 	Server
 	Identity
 	Trust     Trust
+	Lapses    Lapses
 	Erased    bool // it opted out by name or on request
 	NoHistory bool // it bars archivers
 }
@@ -46,10 +47,11 @@ func (r Record) AfterVisit(report Report, at time.Time, d Directory) Record {
 	case status == OptedOut:
 		r.Status, r.AliasOf, r.Erased = OptedOut, "", r.Erased || report.Outcome == KeptOutByName
 	case report.Outcome == PointsElsewhere:
-		return r.WithOriginal(r.target(report.PointsTo, d))
+		r = r.WithOriginal(r.target(report.PointsTo, d))
 	default:
 		r.Status = status
 	}
+	r.Server = r.AfterFailure(report, at)
 	return r
 }
 
@@ -67,10 +69,12 @@ func statusAfter(before Status, outcome Outcome) Status {
 }
 
 func (r Record) described(report Report, d Directory) Record {
-	r.Identity, r.Erased = IdentityOf(report), false
+	r.Lapses = r.Lapses.after(report.Unread)
+	description, identity := r.completed(report)
+	r.Identity, r.Erased = identity, false
 	fresh := r
 	fresh.Server = Server{
-		Host: r.Host, Status: Up, Description: report.Description.withoutSubscribers(), Location: report.Location, Ruling: r.Ruling,
+		Host: r.Host, Status: Up, Description: description.withoutFalseCounts(), Location: report.Location, Ruling: r.Ruling,
 		FirstSeen: r.FirstSeen, DescribedAt: r.LastVisit, LastVisit: r.LastVisit,
 	}
 	if fresh.FirstSeen.IsZero() {
@@ -114,5 +118,5 @@ func (r Record) Weekly(largerDomains int) bool {
 // SameAs reports whether two states differ only in when they were seen.
 func (s Server) SameAs(other Server) bool {
 	return s.Status == other.Status && s.Description == other.Description && s.Location == other.Location &&
-		s.AliasOf == other.AliasOf && s.Suspicion == other.Suspicion
+		s.AliasOf == other.AliasOf && s.Suspicion == other.Suspicion && s.DownReason == other.DownReason && s.DownSince.Equal(other.DownSince)
 }

@@ -21,7 +21,7 @@ func Rejudge(domain []Snapshot) {
 
 // Rejudged is Rejudge for one stored reading.
 func (s Server) Rejudged(neighbours Description, believedBefore bool) Server {
-	s.Description = s.withoutSubscribers()
+	s.Description = s.withoutFalseCounts()
 	if doubt := s.absurdity(); doubt != "" {
 		s.Suspicion = doubt
 	}

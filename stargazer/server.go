@@ -41,8 +41,20 @@ const (
 	ClosedRegistration   Registration = "closed"
 )
 
-// DownReason is why a server is down, as a code.
-type DownReason string
+// RegistrationOf tells the kind from whether a server takes accounts and whether
+// they need approval. The first alone proves only "closed", since Mastodon and
+// others call both of the other kinds open.
+func RegistrationOf(open, approval Flag) Registration {
+	switch {
+	case open.Known && !open.Yes:
+		return ClosedRegistration
+	case !open.Known || !approval.Known:
+		return ""
+	case approval.Yes:
+		return ApprovalRegistration
+	}
+	return OpenRegistration
+}
 
 // Location is where a server is. Empty text and an ASN of 0 are unknown.
 type Location struct {

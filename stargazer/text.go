@@ -79,3 +79,13 @@ func cleanLanguages(tags string) string {
 	}
 	return strings.Join(kept, " ")
 }
+
+// Protocols are the names that are kept, in the order in which they are shown: those
+// of NodeInfo's schemas and a few in common use. Any other word could be a person's name.
+var Protocols = strings.Fields(`activitypub atproto buddycloud dfrn diaspora friendica gnusocial libertree matrix
+	mediagoblin nomad nostr ostatus pumpio redmatrix smtp tent webmention xmpp zot zot6`)
+
+func cleanProtocols(names string) string {
+	named := strings.Fields(strings.ToLower(names))
+	return strings.Join(slices.DeleteFunc(slices.Clone(Protocols), func(known string) bool { return !slices.Contains(named, known) }), " ")
+}

@@ -80,6 +80,9 @@ type Report struct {
 	// RetryAfter is how long the server asked us to stay away, if it did.
 	RetryAfter time.Duration
 
+	// Fault says why a visit failed, where the outcome alone does not.
+	Fault DownReason
+
 	PointsTo Host // with PointsElsewhere, if the other name is a Host
 
 	// The rest comes with Described, before the rules of Server.Kept.
@@ -87,6 +90,7 @@ type Report struct {
 	Location    Location
 	OwnDomain   Host   // the domain that the instance API gives as the server's own
 	Peers       []Host // in the list's order
+	Unread      Unread
 }
 
 // Visit is a stored visit.

@@ -22,13 +22,12 @@ type historyEvent struct {
 	Edits []historyEdit
 }
 
-type historyEdit struct{ Subject, From, To string }
-
 // historyOf returns the history up to a time, at which the server stood as given.
 // The zero time is the present.
 func historyOf(history []stargazer.Snapshot, server stargazer.Server, until time.Time) serverHistory {
 	var h serverHistory
 	var before serverView
+	known := lastKnown{}
 	for i, snapshot := range history {
 		if !until.IsZero() && snapshot.ObservedAt.After(until) {
 			break
@@ -38,9 +37,9 @@ func historyOf(history []stargazer.Snapshot, server stargazer.Server, until time
 			after = before
 			after.Status = stargazer.Alias
 		}
-		if i == 0 {
+		if edits := known.update(after); i == 0 {
 			h.Events = append(h.Events, historyEvent{At: snapshot.ObservedAt, First: true})
-		} else if edits := editsBetween(before, after); len(edits) > 0 {
+		} else if len(edits) > 0 {
 			h.Events = append(h.Events, historyEvent{At: snapshot.ObservedAt, Edits: edits})
 		}
 		h.addReading(after.Server)
@@ -58,20 +57,6 @@ func (h *serverHistory) addReading(server stargazer.Server) {
 	if n := len(h.Readings); !server.DescribedAt.IsZero() && (n == 0 || server.DescribedAt.After(h.Readings[n-1].DescribedAt)) {
 		h.Readings = append(h.Readings, serverView{server})
 	}
-}
-
-func editsBetween(before, after serverView) []historyEdit {
-	belief := map[bool]string{false: "believed", true: "suspect"}
-	return slices.DeleteFunc([]historyEdit{
-		{"Status", string(before.Status), string(after.Status)},
-		{"Software", before.Program(), after.Program()},
-		{"Title", before.Title, after.Title},
-		{"Languages", before.LanguageNames(), after.LanguageNames()},
-		{"Registrations", before.Registrations(), after.Registrations()},
-		{"Hosted", before.Place(), after.Place()},
-		{"Network", before.Network(), after.Network()},
-		{"Counts", belief[before.Suspect()], belief[after.Suspect()]},
-	}, func(edit historyEdit) bool { return edit.From == edit.To })
 }
 
 // countCharts draws each count that has two believable readings, given oldest

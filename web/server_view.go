@@ -48,12 +48,24 @@ func (v serverView) LanguageNames() string {
 
 func (v serverView) Registrations() string {
 	switch {
-	case !v.OpenRegistrations.Known:
-		return ""
+	case v.Registration == stargazer.ApprovalRegistration:
+		return "on approval"
+	case v.Registration != "", !v.OpenRegistrations.Known:
+		return string(v.Registration)
 	case v.OpenRegistrations.Yes:
-		return "open"
+		return "open or on approval"
 	}
 	return "closed"
+}
+
+func (v serverView) ProtocolNames() string { return strings.ReplaceAll(v.Protocols, " ", ", ") }
+
+// StatusAndReason is the status, with the reason for an outage.
+func (v serverView) StatusAndReason() string {
+	if v.Status == stargazer.Down && v.DownReason != "" {
+		return "down (" + v.DownReason.Words() + ")"
+	}
+	return string(v.Status)
 }
 
 // namedCount is one of a server's counts.
@@ -63,7 +75,10 @@ type namedCount struct {
 }
 
 func (v serverView) Counts() []namedCount {
-	return []namedCount{{"Accounts", v.Accounts}, {"Monthly active", v.MonthlyActive}, {"Posts", v.Posts}, {"Peers", v.PeerCount}}
+	return []namedCount{
+		{"Accounts", v.Accounts}, {"Monthly active", v.MonthlyActive}, {"Half-year active", v.HalfYearActive},
+		{"Posts", v.Posts}, {"Comments", v.Comments}, {"Peers", v.PeerCount},
+	}
 }
 
 func joinKnown(separator string, parts ...string) string {

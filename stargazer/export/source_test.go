@@ -42,10 +42,12 @@ var seen = time.Date(2030, 1, 2, 4, 4, 5, 0, time.FixedZone("", 3600))
 
 var bareAndFull = census{servers: []server{{Host: "bare.test", Status: stargazer.Down}, {
 	Host: "full.test", Status: stargazer.Up, Suspicion: "odd", FirstSeen: seen, DescribedAt: seen.Add(time.Second), LastVisit: seen.Add(time.Minute),
+	DownSince: seen.Add(time.Minute), DownReason: stargazer.DownDNS,
 	Location: stargazer.Location{Country: "DE", City: "Köln", ASN: 64500, Network: "Net, Inc.", CDN: "Edge"},
 	Description: stargazer.Description{
 		Software: "soft", Version: "1.0+x", Title: `=A "B"`, Languages: "de en", OpenRegistrations: stargazer.FlagOf(false),
 		Accounts: stargazer.CountOf(3), MonthlyActive: stargazer.CountOf(0), Posts: stargazer.CountOf(9), PeerCount: stargazer.CountOf(4),
+		HalfYearActive: stargazer.CountOf(2), Comments: stargazer.CountOf(0), Registration: stargazer.ClosedRegistration, Protocols: "activitypub zot",
 	},
 }}}
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"example.org/stargazer/stargazer"
 )
@@ -47,8 +48,9 @@ type nodeInfo struct {
 	OpenRegistrations stargazer.Flag `json:"openRegistrations,omitzero"`
 	Usage             struct {
 		Users struct {
-			Total       json.RawMessage `json:"total,omitempty"`
-			ActiveMonth json.RawMessage `json:"activeMonth,omitempty"`
+			Total          json.RawMessage `json:"total,omitempty"`
+			ActiveMonth    json.RawMessage `json:"activeMonth,omitempty"`
+			ActiveHalfYear json.RawMessage `json:"activeHalfyear,omitempty"`
 		} `json:"users"`
 		LocalPosts    json.RawMessage `json:"localPosts,omitempty"`
 		LocalComments json.RawMessage `json:"localComments,omitempty"`
@@ -66,9 +68,10 @@ type nodeInfo struct {
 
 func (s Site) nodeInfo(domain string) nodeInfo {
 	p := s.program()
-	d := nodeInfo{Version: s.schema(), Protocols: []string{"activitypub"}, OpenRegistrations: s.OpenRegistrations}
+	d := nodeInfo{Version: s.schema(), Protocols: strings.Fields(p.protocolNames()), OpenRegistrations: s.OpenRegistrations}
 	d.Software.Name, d.Software.Version = s.Software, s.Version
 	d.Usage.Users.Total, d.Usage.Users.ActiveMonth = p.number(s.Accounts), p.number(s.MonthlyActive)
+	d.Usage.Users.ActiveHalfYear = p.number(s.HalfYearActive)
 	d.Usage.LocalPosts, d.Usage.LocalComments = p.number(s.Posts), p.number(s.Comments)
 	if p.has(federationFlag) || s.NoFederation {
 		d.Metadata.Federation.Enabled = stargazer.FlagOf(!s.NoFederation)
@@ -131,6 +134,7 @@ type instanceV1 struct {
 	URI           string         `json:"uri"`
 	Email         string         `json:"email"`
 	Registrations stargazer.Flag `json:"registrations,omitzero"`
+	Approval      bool           `json:"approval_required"`
 	Stats         struct {
 		Users    int64           `json:"user_count"`
 		Statuses json.RawMessage `json:"status_count"`
@@ -139,7 +143,7 @@ type instanceV1 struct {
 }
 
 func (s Site) instanceV1(domain string) instanceV1 {
-	d := instanceV1{instance: s.instance(), URI: domain, Email: contactAt(domain).Email, Registrations: s.OpenRegistrations}
+	d := instanceV1{instance: s.instance(), URI: domain, Email: contactAt(domain).Email, Registrations: s.OpenRegistrations, Approval: s.Approval}
 	d.Stats.Users, d.Stats.Statuses, d.Stats.Domains = s.Accounts.N, s.program().number(stargazer.CountOf(s.Posts.N)), len(s.Peers)
 	if s.program().has(uriIsURL) {
 		d.URI = "https://" + domain

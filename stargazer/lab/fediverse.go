@@ -141,6 +141,10 @@ func (f *Fediverse) grow(s *server, site Site, t time.Time) Site {
 	site.Accounts = stargazer.CountOf(int64(accounts))
 	site.MonthlyActive = stargazer.CountOf(int64(math.Ceil(accounts * s.active * season)))
 	site.Posts = stargazer.CountOf(int64(accounts * s.posts * years))
+	site.HalfYearActive = stargazer.CountOf(min(site.Accounts.N, 2*site.MonthlyActive.N))
+	if s.program.has(countsComments) {
+		site.Comments = stargazer.CountOf(3 * site.Posts.N)
+	}
 	for _, peer := range s.peers {
 		if !t.Before(peer.born) { // servers that have shut down stay listed, as in real peer lists
 			site.Peers = append(site.Peers, string(peer.host))

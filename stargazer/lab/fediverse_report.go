@@ -22,7 +22,7 @@ func (f *Fediverse) Report(host stargazer.Host, t time.Time, memory stargazer.Me
 	case site.Status == http.StatusGone:
 		report.Outcome = stargazer.Ended
 	case site.Status != 0:
-		report.Outcome = stargazer.RobotsUnread
+		report.Outcome, report.Fault = stargazer.RobotsUnread, stargazer.DownServerError
 	case site.RedirectTo != "":
 		report.Outcome, report.PointsTo = stargazer.PointsElsewhere, stargazer.Host(site.RedirectTo)
 	case site.RobotsStatus != 0:
@@ -56,6 +56,8 @@ func described(host stargazer.Host, site Site) stargazer.Report {
 	report := stargazer.Report{Host: host, Outcome: stargazer.Described, Description: stargazer.Description{
 		Software: strings.ToLower(site.Software), Version: site.Version, Title: site.Title,
 		Accounts: site.Accounts, MonthlyActive: site.MonthlyActive, Posts: site.Posts, OpenRegistrations: site.OpenRegistrations,
+		HalfYearActive: site.HalfYearActive, Comments: site.Comments, Protocols: site.program().protocolNames(),
+		Registration: stargazer.RegistrationOf(site.OpenRegistrations, stargazer.Flag{Yes: site.Approval, Known: p.has(apiV1 | apiV2)}),
 	}}
 	if p.has(apiV1 | apiV2) {
 		report.Description.Languages = strings.Join(site.Languages, " ")

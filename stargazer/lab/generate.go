@@ -80,6 +80,7 @@ func (g generator) server(rank, name int) *server {
 		s.before.Front = ManagedRobots
 	}
 	s.before.Software, s.before.Languages, s.before.OpenRegistrations = strings.ToLower(p.name), []string{r.language}, stargazer.FlagOf(open)
+	s.before.Approval = open && name%3 == 0
 	g.name(s, r, name)
 	return s
 }

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 )
@@ -12,6 +13,7 @@ type program struct {
 	nodeInfoAt string // empty for no NodeInfo
 	schema     string // of its NodeInfo, where the path does not say; by default 2.0
 	traits     trait
+	protocols  string   // by default activitypub
 	robotsTags []string // X-Robots-Tag lines on its documents
 	apiVersion string   // the format of the instance API's version, if it poses as Mastodon
 	apiRefusal int      // the status of what it does not serve under /api/; by default 404
@@ -44,6 +46,7 @@ const (
 	noActive                         // it does not report active accounts
 	noPosts                          // it does not report posts
 	noTitle                          // it does not report its title
+	countsComments                   // it tells comments from posts
 
 	mastodonAPI = apiV1 | apiV2 | peerList
 )
@@ -72,7 +75,7 @@ var programs = []*program{
 	{name: "hometown", servers: 110, largest: 900, prefix: "town", versions: "4.2.10+hometown-1.1.1 4.2.17+hometown-1.1.2",
 		nodeInfoAt: NodeInfoPath, traits: mastodonAPI, robots: mastodon.robots},
 	{name: "wordpress", servers: 4750, largest: 8, prefix: "blog", versions: "6.6.2 6.7.2 6.8.3",
-		nodeInfoAt: "/wp-json/activitypub/1.0/nodeinfo", traits: restLink, robotsTags: []string{"noindex"}, robots: disallow("/wp-admin/"),
+		nodeInfoAt: "/wp-json/activitypub/1.0/nodeinfo", traits: restLink | countsComments, robotsTags: []string{"noindex"}, robots: disallow("/wp-admin/"),
 		setups: []Site{{}, {}, {Folder: "/journal"}, {Folder: "/de"},
 			{NodeInfoAt: "/wp-json/activitypub/1.0/nodeinfo/2.1"}, {NodeInfoAt: "/wp-json/nodeinfo/2.2"},
 			{NodeInfoAt: "/index.php/wp-json/activitypub/1.0/nodeinfo"}, {NodeInfoAt: "/index.php?rest_route=/activitypub/1.0/nodeinfo"}}},
@@ -99,12 +102,13 @@ var programs = []*program{
 	{name: "pixelfed", servers: 720, largest: 9000, prefix: "photos", versions: "0.12.3 0.12.5 0.12.6",
 		nodeInfoAt: "/api/nodeinfo/2.0.json", traits: mastodonAPI | quotedNumbers, apiVersion: "3.5.3 (compatible; Pixelfed %s)", robots: disallow("/i/")},
 	{name: "lemmy", servers: 560, largest: 14_000, prefix: "talk", versions: "0.19.8 0.19.11 0.19.13",
-		nodeInfoAt: "/nodeinfo/2.1", traits: barsAPI | noTitle, robots: disallow("/api") + "Crawl-delay: 60\n",
+		nodeInfoAt: "/nodeinfo/2.1", traits: barsAPI | noTitle | countsComments, robots: disallow("/api") + "Crawl-delay: 60\n",
 		setups: []Site{{}, {}, {}, {Front: Anubis}}},
 	{name: "sharkey", servers: 530, largest: 2500, prefix: "notes", versions: "2024.11.2 2025.2.3 2025.4.4",
 		nodeInfoAt: "/nodeinfo/2.1", traits: apiV1 | peerList | uriIsURL | noActive | nullCounts, apiVersion: "3.0.0 (compatible; Sharkey %s)", robots: allowAll},
 	{name: "friendica", servers: 440, largest: 1500, prefix: "friends", versions: "2024.08 2024.12",
-		nodeInfoAt: "/nodeinfo/2.2", traits: mastodonAPI, apiVersion: "2.8.0 (compatible; Friendica %s)", robots: disallow("/admin/", "/search")},
+		nodeInfoAt: "/nodeinfo/2.2", traits: mastodonAPI | countsComments, protocols: "dfrn activitypub diaspora",
+		apiVersion: "2.8.0 (compatible; Friendica %s)", robots: disallow("/admin/", "/search")},
 	{name: "owncast", servers: 330, largest: 1, prefix: "live", versions: "0.1.3 0.2.3",
 		nodeInfoAt: NodeInfoPath, traits: apiV1 | barsAPI | oneAccount, robots: disallow("/admin", "/api")},
 	{name: "snac", servers: 290, largest: 12, prefix: "snac", versions: "2.68 2.75 2.83",
@@ -134,7 +138,7 @@ var programs = []*program{
 	{name: "mbin", servers: 25, largest: 3000, prefix: "mag", versions: "1.7.4 1.8.4",
 		nodeInfoAt: "/nodeinfo/2.1.json", robots: disallow("/wp-admin/") + barTrainers + disallow("/login") + "Crawl-delay: 5\n"},
 	{name: "NodeBB", servers: 50, largest: 14_000, prefix: "forum", versions: "4.8.0 4.8.1",
-		nodeInfoAt: NodeInfoPath, traits: federationFlag, robots: disallow("/admin/", "/compose"),
+		nodeInfoAt: NodeInfoPath, traits: federationFlag | countsComments, robots: disallow("/admin/", "/compose"),
 		setups: []Site{{}, {Folder: "/community"}, {NoFederation: true}}},
 	{name: "discourse", largest: 3000, prefix: "forum", versions: "3.4.6 3.5.2",
 		robots: disallow("/admin/", "/session")},
@@ -147,6 +151,8 @@ func relay(name string, servers int, versions, nodeInfoAt string) *program {
 
 // has reports whether the program has any of the traits.
 func (p *program) has(traits trait) bool { return p.traits&traits != 0 }
+
+func (p *program) protocolNames() string { return cmp.Or(p.protocols, "activitypub") }
 
 // barsLink reports whether its robots.txt bars the NodeInfo document only
 // because that lies under /api/.

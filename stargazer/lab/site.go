@@ -27,10 +27,11 @@ type Site struct {
 	Title             string
 	Accounts          stargazer.Count
 	MonthlyActive     stargazer.Count
+	HalfYearActive    stargazer.Count
 	Posts             stargazer.Count
 	Comments          stargazer.Count
 	OpenRegistrations stargazer.Flag
-	Approval          bool // shown by version 2 of the instance API
+	Approval          bool // shown by the instance API
 	Private           bool // NodeInfo says that the server is private
 	NoFederation      bool // NodeInfo says that federation is off
 
@@ -91,10 +92,10 @@ func (s Site) withDefaults() Site {
 		s.NodeInfoAt = ""
 	}
 	if p.has(oneAccount) {
-		s.Accounts, s.MonthlyActive = stargazer.CountOf(1), stargazer.CountOf(1)
+		s.Accounts, s.MonthlyActive, s.HalfYearActive = stargazer.CountOf(1), stargazer.CountOf(1), stargazer.CountOf(1)
 	}
 	if p.has(noActive) {
-		s.MonthlyActive = stargazer.Count{}
+		s.MonthlyActive, s.HalfYearActive = stargazer.Count{}, stargazer.Count{}
 	}
 	if p.has(noPosts) {
 		s.Posts = stargazer.Count{}

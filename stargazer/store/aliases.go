@@ -36,3 +36,15 @@ func (t tx) settleAlias(name stargazer.Host, d *directory) error {
 	}
 	return t.saveServer(before, before.WithOriginal(original), before.NextMoment(t.now))
 }
+
+// reviseAliases marks a server's aliases as changed, so that readers who cache
+// exchange look again at the rows under its earlier names.
+func (t tx) reviseAliases(original stargazer.Host) error {
+	d := &directory{conn: t.conn}
+	for _, name := range d.aliasesOf(original) {
+		if alias := d.RecordOf(name); d.err == nil {
+			d.note(t.saveRecord(alias))
+		}
+	}
+	return d.err
+}

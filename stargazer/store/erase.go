@@ -54,6 +54,13 @@ func (t tx) eraseAliases(original stargazer.Host) error {
 }
 
 func (t tx) eraseAlias(before stargazer.Record, original stargazer.Host) error {
+	server, err := t.record(original)
+	if err == nil && server.Erased { // A bar for archivers leaves exchange alone.
+		err = t.foldHost(before.Host)
+	}
+	if err != nil {
+		return err
+	}
 	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
 		return err
 	}

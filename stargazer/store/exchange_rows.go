@@ -26,7 +26,7 @@ func (c conn) saveDay(d dayRow) error {
 	return c.exec(upsert("exchange_days", "day", dayColumns), d.fields()...)
 }
 
-// trafficRow is a row of the table exchange. Of its Server, only what NamedInPublic needs is read.
+// trafficRow is a row of the table exchange. Of its Server and Original, only what NamedInPublic needs is read.
 type trafficRow = stargazer.StoredTraffic
 
 // trafficRows reads from exchange, as e.
@@ -35,9 +35,12 @@ func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
 		return []any{
 			text(&r.Day), text(&r.Host), asJSON(&r.Traffic), &r.Accounts, &r.WasPublic,
 			text(&r.Server.Status), stamp{&r.Server.FirstSeen}, &r.Server.Accounts, text(&r.Server.Suspicion),
+			text(&r.Original.Status), stamp{&r.Original.FirstSeen}, &r.Original.Accounts, text(&r.Original.Suspicion),
 		}
-	}, `SELECT e.day, e.host, e.traffic, e.accounts, e.named, s.status, s.first_seen, s.accounts, s.suspicion
-		FROM exchange e LEFT JOIN servers s ON s.host = e.host WHERE `+filter+" ORDER BY e.day, e.host", args...)
+	}, `SELECT e.day, e.host, e.traffic, e.accounts, e.named, s.status, s.first_seen, s.accounts, s.suspicion,
+		o.status, o.first_seen, o.accounts, o.suspicion
+		FROM exchange e LEFT JOIN servers s ON s.host = e.host LEFT JOIN servers o ON o.host = s.alias_of
+		WHERE `+filter+" ORDER BY e.day, e.host", args...)
 }
 
 func (c conn) saveTraffic(rows []trafficRow) error {

@@ -59,7 +59,9 @@ func contents(t *testing.T, db *storetest.DB) string {
 }
 
 // blankFields lets a field that is newer than a fixture be absent from it, if it is blank.
-var blankFields = cmpopts.IgnoreMapEntries(func(_ string, value any) bool { return value == nil || value == "" || value == false })
+var blankFields = cmpopts.IgnoreMapEntries(func(_ string, value any) bool {
+	return value == nil || value == "" || value == false || value == time.Time{}.Format(time.RFC3339)
+})
 
 func decoded(t *testing.T, lines string) (values []any) {
 	for line := range strings.Lines(lines) {

@@ -47,7 +47,8 @@ func (t tx) beforeHistoryChanges(host stargazer.Host) (err error) {
 
 func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth, error) {
 	d := &directory{conn: c}
-	if present := d.RecordOf(host); !present.HasPublicPast(d.RecordOf(present.AliasOf)) || present.FirstSeen.IsZero() || d.err != nil {
+	present := d.RecordOf(host)
+	if !present.HasPublicPast(d.RecordOf(present.AliasOf)) || present.FirstSeen.IsZero() || d.err != nil {
 		return nil, d.err
 	}
 	snapshots, err := list(c, func(s *stargazer.Snapshot) []any {
@@ -58,7 +59,7 @@ func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth,
 	}
 	described, err := list(c, func(at *time.Time) []any { return []any{stamp{at}} },
 		"SELECT ended_at FROM visits WHERE host = $1 AND outcome = 'described' ORDER BY ended_at", host)
-	return stargazer.GrowthOf(snapshots, described), err
+	return stargazer.GrowthOf(present.FirstSeen, snapshots, described), err
 }
 
 // settleGrowth replaces each touched host's old part with its new one.

@@ -71,3 +71,50 @@ func TestGrowthAddsUpToTheTotalsOfEveryDay(t *testing.T) {
 		}
 	})
 }
+
+// accountGrowth sums the changes of accounts up to today.
+func accountGrowth(t *testing.T, db *storetest.DB) (sum stargazer.Change) {
+	t.Helper()
+	days, err := db.Growth(t.Context(), stargazer.DayOf(db.Clock.Now()))
+	db.Must(err)
+	for _, day := range days {
+		sum.Found += day.Accounts.Found
+		sum.Grown += day.Accounts.Grown
+		sum.Moved += day.Accounts.Moved
+	}
+	return sum
+}
+
+func TestRealGrowthDoesNotDependOnTheWayThere(t *testing.T) {
+	const down, hidden = 0, -1
+	for name, readings := range map[string][]int64{
+		"a believed leap and its return":    {1500, 9000, 9000, 9000, 9000, 1500},
+		"a leap that was never believed":    {1500, 9000, 1500},
+		"a rise while it was down":          {1500, down, 2500, 1500},
+		"a fall while the count was hidden": {1500, hidden, 1000, 1500},
+	} {
+		db := storetest.SQLite.Open(t)
+		for _, accounts := range readings {
+			if accounts == down {
+				db.Visit(outcome("a.test", stargazer.Failed))
+			} else {
+				db.Visit(storetest.Described("a.test", accounts))
+			}
+		}
+		if got := accountGrowth(t, db); got != (stargazer.Change{Found: 1500}) {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestAServerThatBarsArchiversIsFoundOnlyOnce(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		report := storetest.Described("a.test", 500)
+		report.NoHistory = true
+		for visit, want := range []stargazer.Change{{Found: 500}, {Moved: 500}, {Moved: 500}} {
+			if db.Visit(report); accountGrowth(t, db) != want {
+				t.Errorf("after visit %d: %+v", visit+1, accountGrowth(t, db))
+			}
+		}
+	})
+}

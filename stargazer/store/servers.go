@@ -13,7 +13,7 @@ type columns []stargazer.Field
 var (
 	serverColumns   = columnsWhere(func(stargazer.Field) bool { return true })
 	snapshotColumns = columnsWhere(func(f stargazer.Field) bool { return !f.PresentOnly })
-	recordColumns   = serverColumns.list("") + ", erased, no_history, own_domain, fingerprint, trusted_accounts, trusted_active, leap_readings"
+	recordColumns   = serverColumns.list("") + ", erased, no_history, own_domain, fingerprint, trusted_accounts, trusted_active, leap_readings, instance_lapses, peers_lapses"
 
 	loadRecordQuery   = "SELECT " + recordColumns + " FROM servers WHERE host = $1"
 	loadSnapshotQuery = "SELECT " + snapshotColumns.list("") + " FROM snapshots WHERE host = $1 AND observed_at <= $2 ORDER BY observed_at DESC LIMIT 1"
@@ -59,7 +59,7 @@ func (c columns) of(s *stargazer.Server, more ...any) []any {
 
 func recordFields(r *stargazer.Record) []any {
 	return serverColumns.of(&r.Server, &r.Erased, &r.NoHistory, text(&r.OwnDomain), number(&r.Fingerprint),
-		&r.Trust.Accounts, &r.Trust.MonthlyActive, &r.Trust.LeapReadings)
+		&r.Trust.Accounts, &r.Trust.MonthlyActive, &r.Trust.LeapReadings, &r.Lapses.Instance, &r.Lapses.Peers)
 }
 
 // record returns the host's row in servers, or one with no status.
@@ -92,6 +92,11 @@ func (t tx) saveServer(before, r stargazer.Record, at time.Time) error {
 	}
 	if err := t.takeAliasesAlong(before, r); err != nil {
 		return err
+	}
+	if before.NamedInPublic() != r.NamedInPublic() {
+		if err := t.reviseAliases(r.Host); err != nil {
+			return err
+		}
 	}
 	if err := t.saveRecord(r); err != nil || r.FirstSeen.IsZero() || r.SameAs(before.Server) && !r.NoHistory {
 		return err

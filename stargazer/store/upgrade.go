@@ -21,6 +21,8 @@ func (t tx) applyTodaysRules() error {
 		{"SELECT DISTINCT domain FROM servers WHERE first_seen IS NOT NULL", t.rejudgeDomain},
 		{"SELECT host FROM servers WHERE " + inSizeIndex + " ORDER BY first_seen", t.mergeTwin},
 		{"SELECT host FROM hosts WHERE lane = 'tail' AND open_slot IS NULL", t.joinTail},
+		{"SELECT DISTINCT host FROM snapshots WHERE status IN ('down', 'gone')", t.explainOutages},
+		{"SELECT a.host FROM servers a JOIN servers o ON o.host = a.alias_of WHERE o.erased", t.foldHost},
 	} {
 		hosts, err := list(t.conn, whole[stargazer.Host], step.hosts)
 		if err != nil {
@@ -37,7 +39,31 @@ func (t tx) applyTodaysRules() error {
 			clear(t.touched)
 		}
 	}
+	if err := t.recountGrowth(); err != nil {
+		return err
+	}
 	return t.exec("UPDATE state SET erasures = erasures + 1") // so that the text that was cut leaves the files
+}
+
+// recountGrowth works out the daily totals anew from the history.
+func (t tx) recountGrowth() error {
+	if err := t.exec("DELETE FROM growth"); err != nil {
+		return err
+	}
+	hosts, err := list(t.conn, whole[stargazer.Host], "SELECT host FROM servers WHERE first_seen IS NOT NULL")
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(hosts, pageSize) {
+		for _, host := range batch {
+			t.touched[host] = nil // It has no part in the empty table.
+		}
+		if err := t.settleGrowth(); err != nil {
+			return err
+		}
+		clear(t.touched)
+	}
+	return nil
 }
 
 func (t tx) rejudgeDomain(domain stargazer.Host) error {

@@ -69,7 +69,7 @@ func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse parser
 	}
 	switch {
 	case got.status/100 == 2 && robots.NoIndex(got.header):
-		return server, got, &result{stargazer.KeptOut, "NodeInfo comes with X-Robots-Tag: noindex."}
+		return server, got, &result{outcome: stargazer.KeptOut, reason: "NodeInfo comes with X-Robots-Tag: noindex."}
 	case got.failure.temporary():
 		return server, got, resultOf(stargazer.Failed, subject, got.failure)
 	}
@@ -78,13 +78,18 @@ func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse parser
 
 func (v *visit) readInstance(ctx context.Context) *result {
 	const subject = "The instance API"
-	undescribed := &result{stargazer.NotAServer, "Neither NodeInfo nor the instance API gave a description."}
+	undescribed := &result{outcome: stargazer.NotAServer, reason: "Neither NodeInfo nor the instance API gave a description."}
 	for _, path := range []string{stargazer.InstanceV2Path, stargazer.InstanceV1Path} {
 		server, got := v.fetchServer(ctx, v.urlOf(path), instanceDocument, nodeinfo.ParseInstance)
 		if got.failure == "" {
 			return v.addInstance(server, got.header)
 		}
+		v.report.Unread.Instance = v.report.Unread.Instance || got.failure.temporary()
+		if got.failure.temporary() && v.plan.Wishes.OptedOut { // This document may be the one that holds its opt-out.
+			return resultOf(stargazer.Failed, subject, got.failure)
+		}
 		if end := v.endsVisit(subject, got.failure); end != nil {
+			v.report.Unread.Peers = got.failure.temporary() && v.plan.ReadPeers && v.robots.Allows(stargazer.PeersPath)
 			return end
 		}
 		if got.failure.temporary() {
@@ -110,7 +115,18 @@ func (v *visit) addInstance(server nodeinfo.Server, header http.Header) *result 
 	v.report.Description.Title = cmp.Or(server.Title, v.report.Description.Title)
 	v.report.Description.Languages = strings.Join(server.Languages, " ")
 	v.report.OwnDomain, _ = v.names.Parse(server.Domain)
+	v.report.Unread.Instance = false
+	v.addRegistration(stargazer.Flag(server.OpenRegistrations), stargazer.Flag(server.ApprovalRequired))
 	return nil
+}
+
+// addRegistration takes in what the instance API says. Where it disagrees with
+// NodeInfo on whether accounts are taken, NodeInfo stands.
+func (v *visit) addRegistration(open, approval stargazer.Flag) {
+	d := &v.report.Description
+	if d.OpenRegistrations = cmp.Or(d.OpenRegistrations, open); !open.Known || open == d.OpenRegistrations {
+		d.Registration = stargazer.RegistrationOf(d.OpenRegistrations, approval)
+	}
 }
 
 func (v *visit) describe(server nodeinfo.Server, header http.Header) {
@@ -123,5 +139,9 @@ func (v *visit) describe(server nodeinfo.Server, header http.Header) {
 		MonthlyActive:     stargazer.Count(server.MonthlyActive),
 		Posts:             stargazer.Count(server.Posts),
 		OpenRegistrations: stargazer.Flag(server.OpenRegistrations),
+		HalfYearActive:    stargazer.Count(server.HalfYearActive),
+		Comments:          stargazer.Count(server.Comments),
+		Registration:      stargazer.RegistrationOf(stargazer.Flag(server.OpenRegistrations), stargazer.Flag{}),
+		Protocols:         strings.Join(server.Protocols, " "),
 	}
 }

@@ -37,7 +37,7 @@ func (v *visit) fetch(ctx context.Context, target *url.URL, doc document, read f
 		case got.failure != "":
 			return v.endFetch(got, got.failure)
 		case wait > 0 && got.status >= http.StatusInternalServerError:
-			return v.endFetch(got, errSlowDown)
+			return v.endFetch(got, errComeBackLater)
 		case got.status/100 != 3:
 			return v.endFetch(got, statusFailure(got.status))
 		}

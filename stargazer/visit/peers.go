@@ -17,6 +17,7 @@ func (v *visit) readPeers(ctx context.Context) *result {
 		return nil
 	}
 	got := v.fetch(ctx, v.urlOf(stargazer.PeersPath), peerList, v.takePeers)
+	v.report.Unread.Peers = got.failure.temporary()
 	return v.endsVisit("The peer list", got.failure)
 }
 

@@ -32,11 +32,12 @@ type visit struct {
 type result struct {
 	outcome stargazer.Outcome
 	reason  string
+	fault   stargazer.DownReason
 }
 
 var (
-	interrupted = &result{stargazer.Interrupted, string(errInterrupted)}
-	private     = &result{stargazer.KeptOut, "The server says that it is private, or does not federate."}
+	interrupted = &result{outcome: stargazer.Interrupted, reason: string(errInterrupted)}
+	private     = &result{outcome: stargazer.KeptOut, reason: "The server says that it is private, or does not federate."}
 )
 
 func (v *visit) run(ctx context.Context) *result {
@@ -54,6 +55,7 @@ func (v *visit) finish(e *result) stargazer.Report {
 	if e.outcome != stargazer.Described {
 		report = stargazer.Report{
 			Host: report.Host, Steps: report.Steps, Memory: report.Memory, NoHistory: report.NoHistory, RetryAfter: report.RetryAfter,
+			Fault: e.fault,
 		}
 	} else if v.config.Locate != nil {
 		report.Location = v.config.Locate(v.plan.Addresses[0], v.header)
@@ -70,7 +72,7 @@ func (v *visit) endsVisit(subject string, why failure) *result {
 	switch {
 	case why == errInterrupted:
 		return interrupted
-	case why != errElsewhere && why != errSlowDown:
+	case why != errElsewhere && why != errSlowDown && why != errComeBackLater:
 		return nil
 	case v.described:
 		return resultOf(stargazer.Described, subject, why)
@@ -81,7 +83,7 @@ func (v *visit) endsVisit(subject string, why failure) *result {
 }
 
 func resultOf(outcome stargazer.Outcome, subject string, why failure) *result {
-	return &result{outcome, subject + ": " + string(why)}
+	return &result{outcome, subject + ": " + string(why), faults[why]}
 }
 
 func (v *visit) readRobots(ctx context.Context) *result {
@@ -98,7 +100,7 @@ func (v *visit) readRobots(ctx context.Context) *result {
 	}
 	switch why := got.failure; {
 	case got.status == http.StatusGone:
-		return &result{stargazer.Ended, "robots.txt says that the server is gone for good."}
+		return &result{outcome: stargazer.Ended, reason: "robots.txt says that the server is gone for good."}
 	case why == "", why == errMissing, why == errHomePage:
 		// A site that sends unknown paths to its home page has no robots.txt.
 		// Any other redirect that we do not follow may hide rules.
@@ -116,21 +118,21 @@ func (v *visit) readRobots(ctx context.Context) *result {
 	case why == errInterrupted, why == errElsewhere:
 		return v.endsVisit(subject, why)
 	case why == errDenied && v.plan.Memory.RobotsRefused:
-		return &result{stargazer.KeptOut, "robots.txt was refused to us twice running."}
+		return &result{outcome: stargazer.KeptOut, reason: "robots.txt was refused to us twice running."}
 	case v.arrived:
 		return resultOf(stargazer.RobotsUnread, subject, why)
 	case why == errNoAddress:
-		return &result{stargazer.NoSuchName, string(why)}
+		return &result{outcome: stargazer.NoSuchName, reason: string(why)}
 	case why == errNoIPv6, why == errNoIPv4:
-		return &result{stargazer.BeyondReach, string(why)}
+		return &result{outcome: stargazer.BeyondReach, reason: string(why)}
 	case why == errNoAnswer:
-		return &result{stargazer.Unreachable, string(why)}
+		return &result{outcome: stargazer.Unreachable, reason: string(why)}
 	default:
-		return &result{stargazer.Failed, string(why)}
+		return &result{stargazer.Failed, string(why), faults[why]}
 	}
 }
 
-var walledOut = &result{stargazer.KeptOut, "robots.txt gave a web page, which does not end an opt-out."}
+var walledOut = &result{outcome: stargazer.KeptOut, reason: "robots.txt gave a web page, which does not end an opt-out."}
 
 // emptyChallenge reports whether an answer with no body is a bot wall's rather than an empty file.
 func emptyChallenge(got answer, body []byte) bool {
@@ -152,5 +154,5 @@ func (v *visit) obey(linkedPath string) *result {
 		v.addStep(path, nodeInfoDocument, 0)
 		v.endFetch(answer{}, errBarred)
 	}
-	return &result{verdict.Outcome, verdict.Reason}
+	return &result{outcome: verdict.Outcome, reason: verdict.Reason}
 }

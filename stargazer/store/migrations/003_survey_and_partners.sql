@@ -54,3 +54,10 @@ ALTER TABLE snapshots ADD COLUMN registration TEXT;
 ALTER TABLE snapshots ADD COLUMN protocols TEXT;
 ALTER TABLE snapshots ADD COLUMN down_since BIGINT;
 ALTER TABLE snapshots ADD COLUMN down_reason TEXT;
+-- "Open" may have meant approval, so only "closed" is proven.
+UPDATE servers SET registration = 'closed' WHERE NOT open_registrations;
+UPDATE snapshots SET registration = 'closed' WHERE NOT open_registrations;
+
+-- The visits in a row that missed a document through a passing failure.
+ALTER TABLE servers ADD COLUMN instance_lapses INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE servers ADD COLUMN peers_lapses INTEGER NOT NULL DEFAULT 0;
