@@ -6,9 +6,14 @@ import (
 	"strings"
 )
 
-// stages are the words that mark a pre-release, earliest first. Those from
-// "pre" on keep their number; the others would give each build its own release.
-var stages = []string{"dev", "develop", "snapshot", "edge", "nightly", "pre", "preview", "alpha", "beta", "rc"}
+// These words mark a pre-release, earliest first. A development build loses its
+// number, which would give each build a release of its own.
+var (
+	developmentStages = []string{"dev", "develop", "snapshot", "edge", "nightly"}
+	stages            = slices.Concat(developmentStages, []string{"pre", "preview", "alpha", "beta", "rc"})
+)
+
+func isDevelopmentStage(stage string) bool { return slices.Contains(developmentStages, stage) }
 
 // pretendedReleases are the Mastodon versions that programs give to client apps in place of their own.
 var pretendedReleases = map[string][]string{
@@ -74,11 +79,10 @@ func stageOf(tags string) string {
 		end++
 	}
 	stage, rest := strings.ToLower(tags[:end]), tags[end:]
-	rank := slices.Index(stages, stage)
-	if rank < 0 {
+	if !slices.Contains(stages, stage) {
 		return ""
 	}
-	if rest = rest[separatorLength(rest):]; rank >= slices.Index(stages, "pre") && startsWithDigit(rest) {
+	if rest = rest[separatorLength(rest):]; !isDevelopmentStage(stage) && startsWithDigit(rest) {
 		return stage + "." + rest[:digitsLength(rest)]
 	}
 	return stage

@@ -212,6 +212,10 @@ func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
 	}
 	c.holds("/api/v1/servers", "/api/v1/servers?limit=1", http.StatusOK)
 	c.holds("/api/v1/stats", "/api/v1/stats?at=2001-01-01", http.StatusOK)
+	db.Must(db.SaveSurvey(t.Context(), stargazer.SurveyOf([]stargazer.Stratum{{Undrawn: 1000, Sample: 100, Servers: 20}}, db.Clock.Now())))
+	db.Clock.Advance(db.Schedule().Pace)
+	c.holds("/api/v1/estimates", "/api/v1/estimates", http.StatusOK)
+	c.holds("/api/v1/software/{name}", "/api/v1/software/unheard-of", http.StatusNotFound)
 	c.holds("/api/v1/exchange", "/api/v1/exchange?day=2001-01-01", http.StatusOK)
 	contract{f.private(), description, c.met}.holds("/api/v1/exchange", "/api/v1/exchange?day=2030-01-07", http.StatusOK)
 

@@ -16,16 +16,22 @@ import (
 type serversPage struct {
 	frame
 	census.Listing
-	When   when
-	Listed int64 // with no filter
-	Search string
-	Menus  []menu
-	Rows   []serverView
+	When    when
+	Listed  int64 // with no filter
+	Search  string
+	Release string // or branch, that is asked for
+	Menus   []menu
+	Rows    []serverRow
 
 	Named  stargazer.Host // the search as a name
 	Exact  stargazer.Host // the listed server that it names, itself, as an alias or as the domain of its accounts
 	Before string         // the address of the page before
 	After  string
+}
+
+type serverRow struct {
+	serverView
+	Behind string // the newer release of its branch that is in wide use
 }
 
 func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
@@ -41,7 +47,7 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := serversPage{
 		frame: s.frame(r, "Servers"), Listed: int64(listed.Len()),
-		Search: f.Search, Menus: menusOf(listed.Facets(), f, order), Named: f.Named,
+		Search: f.Search, Release: f.Version, Menus: menusOf(listed.Facets(), f, order), Named: f.Named,
 	}
 	if page.Exact, err = s.census.Resolve(ctx, f.Named, at); err != nil {
 		return err
@@ -49,7 +55,7 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	f.Named = page.Exact
 	page.Listing = listed.List(f, order, number)
 	for _, server := range page.Servers {
-		page.Rows = append(page.Rows, serverView{server})
+		page.Rows = append(page.Rows, serverRow{serverView{server}, listed.Behind(server)})
 	}
 
 	query := r.URL.Query() // links are built from the cleaned search, since the typed one may hold a handle
@@ -98,15 +104,20 @@ func menusOf(counts census.Facets, f census.Filter, order census.Order) []menu {
 	for _, order := range census.Orders {
 		sorting.Options = append(sorting.Options, menuOption{order.Name, order.Label})
 	}
-	open, _ := f.OpenRegistrations.MarshalJSON()
-	return []menu{
-		{"software", "Software", f.Software, commonest(counts.Software, f.Software, func(name string) string { return name })},
+	asItIs := func(name string) string { return name }
+	menus := []menu{
+		{"software", "Software", f.Software, commonest(counts.Software, f.Software, asItIs)},
 		{"country", "Country", f.Country, commonest(counts.Countries, f.Country, countryName)},
 		{"language", "Language", f.Language, commonest(counts.Languages, f.Language, languageName)},
-		{"open_registrations", "Registrations", string(open), []menuOption{anyValue, {"true", "Open"}, {"false", "Closed"}}},
+		{"registration", "Registration", string(f.Registration), []menuOption{anyValue, {"open", "Open"}, {"approval", "By approval"}, {"closed", "Closed"}}},
+		{"protocol", "Protocol", f.Protocol, commonest(counts.Protocols, f.Protocol, asItIs)},
 		{"status", "Status", string(f.Status), []menuOption{anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}}},
 		sorting,
 	}
+	if open := f.OpenRegistrations; open.Known { // A filter that a link set must be seen, and stay set.
+		menus = append(menus, menu{"open_registrations", "Takes new accounts", strconv.FormatBool(open.Yes), []menuOption{anyValue, {"true", "Yes"}, {"false", "No"}}})
+	}
+	return menus
 }
 
 // commonest returns the commonest values and the chosen one, by label.

@@ -1,50 +1,146 @@
 package web
 
 import (
-	"cmp"
+	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
+	"time"
 
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/web/chart"
 	"example.org/stargazer/web/internal/request"
 )
 
 // softwareRows bounds the page, since servers name their own software and versions.
 const softwareRows = 300
 
+// openRows is how many branches or releases a table shows before the rest are folded away.
+const openRows = 12
+
 type softwarePage struct {
 	frame
 	When    when
-	Name    string // empty on the list of all software
+	Asked   bool   // a name was given
+	Name    string // empty unless a counted server runs it
 	Totals  headline
-	Ranking ranking
-	Servers string // the link to its servers
+	Ranking ranking // of all software, or of one's exact versions
+
+	Branches, Releases releaseTables
+	Recent             stargazer.RecentShares
+	Window             time.Duration // of the recent shares
+	Behind             int64         // servers
+	Adoption           chart.Adoption
+}
+
+// releaseTables are the branches or releases with most servers, and the others, each newest first.
+type releaseTables struct{ Common, Rare releaseTable }
+
+type releaseTable struct {
+	Subject         string
+	Rows            []releaseRow
+	Servers, Active int64 // of the whole software
+	Longest         int64
+	Recent          bool // the sample is large enough
+}
+
+type releaseRow struct {
+	census.ReleaseGroup
+	Link string
+}
+
+// RecentShare and RecentRange need a table with Recent.
+func (r releaseRow) RecentShare() string { return fmt.Sprintf("%.1f%%", 100*r.Recent.Estimate) }
+
+func (r releaseRow) RecentRange() string {
+	return fmt.Sprintf("%.1f–%.1f%%", 100*r.Recent.Low, 100*r.Recent.High)
+}
+
+// ServersOn returns the link to the software's servers on a release or branch, or to all of them.
+func (p softwarePage) ServersOn(version string) string {
+	query := url.Values{"software": {p.Name}}
+	if version != "" {
+		query.Set("version", version)
+	}
+	if p.When.Past {
+		query.Set("at", string(p.When.Day))
+	}
+	return withQuery(p.Root+"servers", query)
+}
+
+// WideUse says when a release counts as being in wide use.
+func (softwarePage) WideUse() string {
+	return fmt.Sprintf("at least %d domains, and %d%% of those on the branch", stargazer.WideUseDomains, stargazer.WideUsePercent)
 }
 
 // softwarePage takes the name as a parameter, since it may hold any character.
-func (s *side) softwarePage(w http.ResponseWriter, r *http.Request) error {
-	p := request.ParamsOf(r)
-	name, at := strings.ToLower(p.Text("name")), p.At()
-	now, err := p.CheckNow(s.config.Store)
-	if err != nil {
-		return err
-	}
-	listed, err := s.census.At(r.Context(), at)
-	if err != nil {
-		return err
-	}
-	page := softwarePage{frame: s.frame(r, "Software"), When: whenOf("/software", r.URL.Query(), at, now)}
-	if name == "" {
-		page.Ranking = softwareRanking(listed.Summary(), softwareRows, page.frame, page.When)
-	} else {
-		totals, versions := census.Versions(listed.All, name, listed.At)
-		if totals.Servers > 0 { // or anyone could write our heading by making a link
-			page.Name = name
+func (s *side) softwarePage(adoptions *census.Adoptions) request.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		ctx, p := r.Context(), request.ParamsOf(r)
+		name, at := strings.ToLower(p.Text("name")), p.At()
+		now, err := p.CheckNow(s.config.Store)
+		if err != nil {
+			return err
 		}
-		page.Title, page.Totals = cmp.Or(page.Name, page.Title), headlineOf(totals, page.When)
-		page.Ranking = ranker{subject: "Version", unknown: "Unknown"}.rank(versions, softwareRows)
-		page.Servers = linkBy(page.Root+"servers", "software", page.When)(name)
+		listed, err := s.census.At(ctx, at)
+		if err != nil {
+			return err
+		}
+		page := softwarePage{frame: s.frame(r, "Software"), When: whenOf("/software", r.URL.Query(), at, now), Asked: name != ""}
+		if name == "" {
+			page.Ranking = softwareRanking(listed.Summary(), softwareRows, page.frame, page.When)
+		} else if totals, versions := census.Versions(listed.Running(name), name, listed.At); totals.Servers > 0 { // or anyone could write our heading by making a link
+			releases, err := s.census.Releases(ctx, listed, name)
+			if err != nil {
+				return err
+			}
+			points, err := adoptions.Of(ctx, listed, name, now)
+			if err != nil {
+				return err
+			}
+			page.Name, page.Title, page.Totals = name, name, headlineOf(totals, page.When)
+			page.Ranking = ranker{subject: "Version", unknown: "Unknown"}.rank(versions, softwareRows)
+			page.Window, page.Adoption = s.config.Store.Schedule().RecentWindow(), chart.AdoptionOf(points)
+			page.addReleases(releases)
+		}
+		page.Ranking.Sums = true
+		return s.views.render(w, http.StatusOK, "software", page)
 	}
-	page.Ranking.Sums = true
-	return s.views.render(w, http.StatusOK, "software", page)
+}
+
+func (p *softwarePage) addReleases(all census.Releases) {
+	p.Branches, p.Releases, p.Recent = p.tablesOf("Branch", all.Branches, all), p.tablesOf("Release", all.Releases, all), all.Recent
+	for _, release := range all.Releases {
+		if release.Behind != "" {
+			p.Behind += release.Servers
+		}
+	}
+}
+
+func (p *softwarePage) tablesOf(subject string, groups []census.ReleaseGroup, all census.Releases) releaseTables {
+	table := releaseTable{Subject: subject, Servers: all.Servers, Active: all.MonthlyActive.Sum.N, Recent: all.Recent.Enough()}
+	for _, group := range groups {
+		table.Longest = max(table.Longest, group.Servers)
+	}
+	tables := releaseTables{table, table}
+	for i, group := range groups {
+		row := releaseRow{ReleaseGroup: group}
+		if group.Name != "" {
+			row.Link = p.ServersOn(group.Name)
+		}
+		larger := 0
+		for j, other := range groups {
+			if other.Servers > group.Servers || other.Servers == group.Servers && j < i {
+				larger++
+			}
+		}
+		// A new release starts on a few large servers, so a large share of accounts shows it too.
+		if larger < openRows || group.MonthlyActive.Sum.N*20 > table.Active {
+			tables.Common.Rows = append(tables.Common.Rows, row)
+		} else {
+			tables.Rare.Rows = append(tables.Rare.Rows, row)
+		}
+	}
+	return tables
 }

@@ -14,6 +14,9 @@ type Filter struct {
 	Named  stargazer.Host // the server that Search names, which is found whatever its words
 
 	Software, Country, Language string
+	Version                     string // a release or a branch
+	Protocol                    string
+	Registration                stargazer.Registration
 	OpenRegistrations           stargazer.Flag
 	Status                      stargazer.Status
 }
@@ -32,12 +35,25 @@ func searchWords(s stargazer.Server) string {
 // matcher returns the test of whether the filter selects a server.
 func (f Filter) matcher() func(*packedServer) bool {
 	words := slices.Compact(slices.Sorted(strings.FieldsSeq(Normalize(f.Search))))
+	onVersion := map[unique.Handle[stargazer.Description]]bool{} // Many servers share a description.
+	hasVersion := func(description unique.Handle[stargazer.Description]) bool {
+		has, known := onVersion[description]
+		if !known {
+			release := description.Value().Release()
+			has = f.Version == release || f.Version == stargazer.BranchOf(release)
+			onVersion[description] = has
+		}
+		return has
+	}
 	return func(p *packedServer) bool {
 		switch {
 		case f.Software != "" && f.Software != p.description.Value().Software,
 			f.Country != "" && f.Country != p.rest.Value().Location.Country,
 			f.Language != "" && !hasLanguage(p.description.Value().Languages, f.Language),
 			f.OpenRegistrations.Known && f.OpenRegistrations != p.description.Value().OpenRegistrations,
+			f.Registration != "" && f.Registration != p.description.Value().Registration,
+			f.Protocol != "" && !hasWord(p.description.Value().Protocols, f.Protocol),
+			f.Version != "" && !hasVersion(p.description),
 			f.Status != "" && f.Status != p.rest.Value().Status:
 			return false
 		}
@@ -48,6 +64,15 @@ func (f Filter) matcher() func(*packedServer) bool {
 		}
 		return true
 	}
+}
+
+func hasWord(words, wanted string) bool {
+	for word := range strings.FieldsSeq(words) {
+		if word == wanted {
+			return true
+		}
+	}
+	return false
 }
 
 // hasLanguage finds pt-br when pt is wanted, but not pt when pt-br is.
@@ -76,7 +101,7 @@ func (c *Census) Find(f Filter, after stargazer.Host, limit int) (found []starga
 }
 
 // Facets counts the listed servers by the values that a Filter can ask for.
-type Facets struct{ Software, Countries, Languages map[string]int }
+type Facets struct{ Software, Countries, Languages, Protocols map[string]int }
 
 // Facets returns those counts. Callers share them, and must not change them.
 func (c *Census) Facets() Facets { return facetsOf(c) }
@@ -88,12 +113,15 @@ var facetsOf = Once(func(c *Census) Facets {
 		descriptions[p.description]++
 		rests[p.rest]++
 	}
-	f := Facets{map[string]int{}, map[string]int{}, map[string]int{}}
+	f := Facets{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}}
 	for description, n := range descriptions {
 		f.Software[description.Value().Software] += n
 		for tag := range strings.FieldsSeq(description.Value().Languages) {
 			base, _, _ := strings.Cut(tag, "-")
 			f.Languages[base] += n
+		}
+		for protocol := range strings.FieldsSeq(description.Value().Protocols) {
+			f.Protocols[protocol] += n
 		}
 	}
 	for rest, n := range rests {

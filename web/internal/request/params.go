@@ -125,6 +125,9 @@ func (p *Params) Day() stargazer.Day {
 func (p *Params) Filter(names stargazer.Names) census.Filter {
 	f := census.Filter{Search: p.search(names), Software: strings.ToLower(p.Text("software")), Country: p.country(), Language: p.language()}
 	f.Named, _ = names.Parse(f.Search) // most searches are not names
+	f.Version, f.Protocol = p.version(), strings.ToLower(p.Text("protocol"))
+	f.Registration = stargazer.Registration(p.OneOf("registration",
+		string(stargazer.OpenRegistration), string(stargazer.ApprovalRegistration), string(stargazer.ClosedRegistration)))
 	if open := p.OneOf("open_registrations", "true", "false"); open != "" {
 		f.OpenRegistrations = stargazer.FlagOf(open == "true")
 	}
@@ -158,6 +161,17 @@ func (p *Params) country() string {
 	return strings.ToUpper(code)
 }
 
+var releaseOrBranch = regexp.MustCompile(`^\d+(\.\d+)*(-[a-z]+(\.\d+)?)?$`)
+
+func (p *Params) version() string {
+	text := strings.ToLower(p.Text("version"))
+	version := strings.TrimPrefix(text, "v")
+	if text != "" && !releaseOrBranch.MatchString(version) {
+		p.refuse("version", "must be a release such as 4.4.3 or 4.5.0-rc.1, or a branch such as 4.4, without build tags")
+	}
+	return version
+}
+
 var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8})*$`)
 
 func (p *Params) language() string {
@@ -189,6 +203,15 @@ func (p *Params) Cursor(names stargazer.Names) stargazer.Host {
 		p.refuse("cursor", `must be the "next" of an earlier answer`)
 	}
 	return host
+}
+
+// PathText returns a part of the route's path, such as {name}.
+func (p *Params) PathText(name string) string {
+	text := chi.URLParam(p.request, name)
+	if p.request.URL.RawPath != "" { // Only then does the router leave it escaped.
+		text, _ = url.PathUnescape(text) // The server has refused any path on which this fails.
+	}
+	return text
 }
 
 // PathHost returns the route's {host}.

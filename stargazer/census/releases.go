@@ -1,0 +1,83 @@
+package census
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"example.org/stargazer/stargazer"
+)
+
+var wideUseOf = Once(func(c *Census) stargazer.WideUse { return stargazer.WideUseOf(c.All, c.At) })
+
+// Behind returns the newer release of a server's branch that is in wide use, or
+// nothing. After the first call on a census it costs one look-up.
+func (c *Census) Behind(s stargazer.Server) string {
+	return wideUseOf(c).Newer(s.Software, s.Release())
+}
+
+// Running yields the listed servers of one software.
+func (c *Census) Running(software string) iter.Seq[stargazer.Server] {
+	return func(yield func(stargazer.Server) bool) {
+		for _, p := range c.servers {
+			if p.description.Value().Software == software && !yield(p.unpack()) {
+				return
+			}
+		}
+	}
+}
+
+// Releases are the counted servers of one software. Its groups come newest
+// first, and end with that of the servers whose release is unknown.
+type Releases struct {
+	Totals
+	Branches, Releases []ReleaseGroup
+	Recent             stargazer.RecentShares // by release
+}
+
+// ReleaseGroup is the servers on one release or branch.
+type ReleaseGroup struct {
+	Group
+	Recent *stargazer.Interval // its share in the last few days; nil while the sample is too small
+	Behind string              // of a release: the newer one of its branch that is in wide use
+}
+
+// Releases adds up one software's servers by branch and by release.
+func (r *Reader) Releases(ctx context.Context, c *Census, software string) (Releases, error) {
+	recent, err := r.Recent(ctx, c)
+	if err != nil {
+		return Releases{}, err
+	}
+	var all Releases
+	servers, branches, releases := c.Running(software), groups{}, groups{}
+	for s := range servers {
+		if s.Counted(c.At) {
+			release := s.Release()
+			all.add(&s)
+			releases.add(release, &s)
+			branches.add(stargazer.BranchOf(release), &s)
+		}
+	}
+	all.Recent = recent.Shares(servers, stargazer.Server.Release)
+	all.Branches, all.Releases = newestFirst(branches, recent.Shares(servers, stargazer.Server.Branch)), newestFirst(releases, all.Recent)
+	for i, release := range all.Releases {
+		all.Releases[i].Behind = wideUseOf(c).Newer(software, release.Name)
+	}
+	return all, nil
+}
+
+// mostReleases bounds a page or an answer, since servers name their own versions.
+const mostReleases = 500
+
+// newestFirst keeps the largest groups, and sorts them.
+func newestFirst(g groups, shares stargazer.RecentShares) []ReleaseGroup {
+	ranked := g.ranked()
+	sorted := make([]ReleaseGroup, min(len(ranked), mostReleases))
+	for i := range sorted {
+		if sorted[i].Group = ranked[i]; shares.Enough() {
+			sorted[i].Recent = new(shares.Of(ranked[i].Name))
+		}
+	}
+	slices.SortFunc(sorted, func(a, b ReleaseGroup) int { return stargazer.CompareReleases(b.Name, a.Name) })
+	return sorted
+}

@@ -1,0 +1,43 @@
+package api
+
+import (
+	"net/http"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/web/internal/request"
+)
+
+type estimatesJSON struct {
+	At        *string                      `json:"at"`
+	Servers   *stargazer.Interval          `json:"servers"`
+	Counted   int64                        `json:"counted"`
+	Sample    int64                        `json:"sample"`
+	Unvisited *int64                       `json:"unvisited"`
+	Software  []stargazer.SoftwareEstimate `json:"software"`
+	Provenance
+}
+
+// Estimates answers with how many servers there are among the names that we know.
+func (a *API) Estimates(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	at := p.At()
+	if err := p.Check(); err != nil {
+		return err
+	}
+	listed, err := a.config.Census.At(r.Context(), at)
+	if err != nil {
+		return err
+	}
+	e, err := a.config.Census.Estimates(r.Context(), listed)
+	if err != nil {
+		return err
+	}
+	answer := estimatesJSON{At: timeOrNull(listed.At), Counted: listed.Summary().Servers, Sample: e.Survey.Sample, Provenance: a.config.Provenance}
+	if !e.Survey.At.IsZero() {
+		answer.Unvisited = &e.Survey.Unvisited
+	}
+	if e.Enough {
+		answer.Servers, answer.Software = &e.Servers, append([]stargazer.SoftwareEstimate{}, e.Software[:min(len(e.Software), maxGroups)]...)
+	}
+	return writeJSON(w, r, encode(answer))
+}

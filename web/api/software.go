@@ -1,0 +1,70 @@
+package api
+
+import (
+	"net/http"
+	"strings"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/web/internal/request"
+)
+
+type softwareJSON struct {
+	Name string  `json:"name"`
+	At   *string `json:"at"`
+	totalsJSON
+	RecentBasis recentBasisJSON `json:"recent_basis"`
+	Branches    []branchJSON    `json:"branches"`
+	Releases    []releaseJSON   `json:"releases"`
+	Provenance
+}
+
+type recentBasisJSON struct {
+	Large  int64 `json:"large"`
+	Sample int64 `json:"sample"`
+	Rest   int64 `json:"rest"`
+}
+
+type branchJSON struct {
+	Branch        *string             `json:"branch"`
+	Servers       int64               `json:"servers"`
+	MonthlyActive stargazer.Count     `json:"monthly_active"`
+	Recent        *stargazer.Interval `json:"recent"`
+}
+
+type releaseJSON struct {
+	Release *string `json:"release"`
+	branchJSON
+	Behind *string `json:"behind"`
+}
+
+// Software answers with one software's servers by branch and by release.
+func (a *API) Software(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	name, at := strings.ToLower(p.PathText("name")), p.At()
+	if err := p.Check(); err != nil {
+		return err
+	}
+	listed, err := a.config.Census.At(r.Context(), at)
+	if err != nil {
+		return err
+	}
+	all, err := a.config.Census.Releases(r.Context(), listed, name)
+	if err != nil {
+		return err
+	}
+	if all.Servers == 0 || name == "" {
+		return request.NotFound("no counted server runs software of this name")
+	}
+	answer := softwareJSON{
+		Name: name, At: timeOrNull(listed.At), totalsJSON: totalsJSONOf(all.Totals),
+		RecentBasis: recentBasisJSON{all.Recent.Large, all.Recent.Sample, all.Recent.Rest}, Provenance: a.config.Provenance,
+	}
+	for _, g := range all.Branches {
+		answer.Branches = append(answer.Branches, branchJSON{orNull(g.Name), g.Servers, g.MonthlyActive.Sum, g.Recent})
+	}
+	for _, g := range all.Releases {
+		counts := branchJSON{orNull(stargazer.BranchOf(g.Name)), g.Servers, g.MonthlyActive.Sum, g.Recent}
+		answer.Releases = append(answer.Releases, releaseJSON{orNull(g.Name), counts, orNull(g.Behind)})
+	}
+	return writeJSON(w, r, encode(answer))
+}
