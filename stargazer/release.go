@@ -82,8 +82,10 @@ func stageOf(tags string) string {
 	if !slices.Contains(stages, stage) {
 		return ""
 	}
-	if rest = rest[separatorLength(rest):]; !isDevelopmentStage(stage) && startsWithDigit(rest) {
-		return stage + "." + rest[:digitsLength(rest)]
+	rest = rest[separatorLength(rest):]
+	// A longer number is a date, or Friendica's database schema.
+	if length := digitsLength(rest); 0 < length && length <= 3 && !isDevelopmentStage(stage) {
+		return stage + "." + rest[:length]
 	}
 	return stage
 }
