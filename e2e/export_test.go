@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,6 +75,18 @@ func (d duck) save(name, content string) {
 	must(d.t, os.WriteFile(filepath.Join(d.dir, name), []byte(content), 0o600))
 }
 
+// documentedQuery returns the first SQL under a heading of the manual.
+func documentedQuery(t *testing.T, heading string) string {
+	t.Helper()
+	manual, err := os.ReadFile("../docs/api.md")
+	must(t, err)
+	found := regexp.MustCompile("(?s)### " + heading + "\n[^#]*?```sql\n(.*?)```").FindSubmatch(manual)
+	if found == nil {
+		t.Fatalf("docs/api.md has no query under %q", heading)
+	}
+	return string(found[1])
+}
+
 type dataPackage struct {
 	Resources []struct {
 		Path, Format string
@@ -89,9 +102,8 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 	program := need.Program(t, "duckdb")
 	manual, err := os.ReadFile("../docs/api.md")
 	must(t, err)
-	documented := regexp.MustCompile("(?s)```sql\n(.*?)```").FindStringSubmatch(string(manual))[1]
 	timeFormat := regexp.MustCompile(`timestampformat = '.*?'`).Find(manual)
-	types := map[string]string{"string": "VARCHAR", "integer": "BIGINT", "boolean": "BOOLEAN", "date": "DATE", "datetime": "TIMESTAMP WITH TIME ZONE"}
+	types := map[string]string{"string": "VARCHAR", "integer": "BIGINT", "number": "DOUBLE", "boolean": "BOOLEAN", "date": "DATE", "datetime": "TIMESTAMP WITH TIME ZONE"}
 
 	onEachEngine(t, func(t *testing.T, w *world) {
 		_, past := withPast(t, w)
@@ -100,7 +112,7 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 		for at, counted := range map[stargazer.Day]string{"": "4,806,", past: "7,9805,"} {
 			var described dataPackage
 			must(t, json.Unmarshal([]byte(s.page("/export/datapackage.json?at="+string(at))), &described))
-			same(t, "files", len(described.Resources), 9)
+			same(t, "files", len(described.Resources), 15)
 			contents := map[string]string{}
 			for _, resource := range described.Resources {
 				name, _, _ := strings.Cut(resource.Path, "?")
@@ -112,18 +124,20 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 				}
 				same(t, "the command writes the bytes of "+resource.Path, w.run(args...).succeeds().stdout.String() == body, true)
 
+				empty := strings.Fields(d.ask("SELECT column_name FROM (SUMMARIZE FROM '" + name + "') WHERE min IS NULL"))
 				var wantTypes, values []string
 				for _, field := range resource.Schema.Fields {
 					kind, value := types[field.Type], `"`+field.Name+`"`
 					switch {
-					case resource.Format == "jsonl" && field.Name == "alias_of": // always null, so there is nothing to guess from
-						kind = "JSON"
+					case resource.Format != "parquet" && slices.Contains(empty, field.Name): // there is nothing to guess from
+						kind = map[string]string{"csv": "VARCHAR", "jsonl": "JSON"}[resource.Format]
+						value = "NULL"
 					case resource.Format == "jsonl" && field.Type == "datetime":
 						kind = "TIMESTAMP"
 					case resource.Format == "csv" && field.Name == "title":
 						value = "ltrim(title, '''')"
 					}
-					if field.Type == "datetime" {
+					if field.Type == "datetime" && value != "NULL" {
 						value = "epoch_ms(" + value + ")"
 					}
 					wantTypes, values = append(wantTypes, field.Name+","+kind), append(values, value)
@@ -144,9 +158,11 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 			holds(t, "servers", contents["servers"], strings.ReplaceAll(awkwardTitle, `"`, `""`), "bare.test,up,NULL,")
 			holds(t, "snapshots", contents["snapshots"], fmt.Sprintf("stale.test,%d,up,", past.Plus(-80).Start().Add(time.Minute).UnixMilli()))
 			holds(t, "exchange", contents["exchange"], string(past)+",awkward.test,1,1,1,40,1,false,2,", string(past)+",others,1,0,0,NULL,1,true,2,")
+			holds(t, "visits", contents["visits"], fmt.Sprintf("stale.test,%d,described", past.Plus(-80).Start().Add(time.Minute).UnixMilli()))
+			holds(t, "totals", contents["totals"], string(past)+",all,NULL,1,7,", string(past)+",cdn,Edge,1,1,")
+			same(t, "the day's types", d.ask(documentedQuery(t, "Types of activity")), fmt.Sprintf("%s,Create,1\n%[1]s,Like,1", past))
 
 			var stats struct {
-				At                       time.Time
 				Servers, Accounts, Posts int64
 				MonthlyActive            int64 `json:"monthly_active"`
 			}
@@ -154,8 +170,7 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 			totals := fmt.Sprintf("%d,%d,%d,%d", stats.Servers, stats.Accounts, stats.MonthlyActive, stats.Posts)
 			holds(t, "the API's totals", totals, counted)
 			onPage := regexp.MustCompile(`(?s)id="totals-query">(.*?)</code>`).FindStringSubmatch(s.page("/method?at=" + string(at)))[1]
-			inManual := strings.Replace(documented, "2026-12-31 23:59:59.999", stats.At.Format(time.DateTime+".000"), 1)
-			for _, query := range []string{html.UnescapeString(onPage), inManual} {
+			for _, query := range []string{html.UnescapeString(onPage), documentedQuery(t, "The totals")} {
 				for _, format := range []string{"csv", "jsonl", "parquet"} {
 					same(t, "the totals from "+format, d.ask(strings.Replace(query, "parquet", format, 1)), totals)
 				}
@@ -165,10 +180,75 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 	})
 }
 
+func TestDuckDBGetsAdoptionSurvivalAndConcentrationFromTheExports(t *testing.T) {
+	t.Parallel()
+	d, w := duck{t, need.Program(t, "duckdb"), t.TempDir()}, newWorld(t, storetest.SQLite)
+	db := storetest.Engine{Config: func(testing.TB) store.Config { return store.Config{Dir: w.data} }}.Open(t)
+	first := stargazer.DayOf(time.Now()).Plus(-200)
+	// Each server is visited every eight days for as long as it has a letter: o for the
+	// old release, n for the new one, m for other software, and x for a failure.
+	servers := []struct {
+		host     stargazer.Host
+		accounts int64
+		visits   string
+	}{
+		{"steady.test", 500, "onnnnnnnnnnnnnnn"}, // it still counts at the end only because visits renew its reading
+		{"stale.test", 250, "oo"},
+		{"outage.test", 125, "oxnxx"},
+		{"early.test", 100, "oxxx"},
+		{"doubtful.test", 25, "mmmmx"},
+		{"liar.test", 90_000_000, "n"},
+	}
+	for turn := range len(servers[0].visits) {
+		for i, server := range servers {
+			if turn >= len(server.visits) {
+				continue
+			}
+			report := storetest.Described(server.host, server.accounts)
+			switch server.visits[turn] {
+			case 'n':
+				report.Description.Version = "4.4.10+glitch"
+			case 'm':
+				report.Description.Software = "misskey"
+			case 'x':
+				report = stargazer.Report{Host: server.host, Outcome: stargazer.Failed}
+			}
+			db.Clock.Set(first.Plus(8 * turn).Start().Add(time.Duration(i) * time.Hour))
+			db.Visit(report)
+		}
+	}
+	for _, table := range []string{"servers", "snapshots", "visits", "totals"} {
+		d.save(table+".parquet", w.run("export", "--table", table, "--format", "parquet", "--at", string(first.Plus(120))).succeeds().stdout.String())
+	}
+
+	adoption := d.ask(documentedQuery(t, "An adoption curve")) + "\n"
+	for day, want := range map[int]string{
+		0: "4.4.3,4,1.0 ", 7: "4.4.3,4,1.0 ", 8: "4.4.10,1,0.5 4.4.3,1,0.5 ", 16: "4.4.10,2,0.667 4.4.3,1,0.333 ",
+		97: "4.4.10,1,0.5 4.4.3,1,0.5 ", 98: "4.4.10,1,1.0 ", 120: "4.4.10,1,1.0 ", 121: "",
+	} {
+		var got string
+		for line := range strings.Lines(adoption) {
+			if row, ok := strings.CutPrefix(line, string(first.Plus(day))+","); ok {
+				got += strings.TrimSpace(row) + " "
+			}
+		}
+		same(t, fmt.Sprint("adoption on day ", day), got, want)
+	}
+
+	// One of five is lost after 8 days, and one of the three that were watched for so long after 24.
+	same(t, "survival", d.ask(documentedQuery(t, "A survival curve")), "0,6,0,1.0\n8,5,1,0.8\n24,3,1,0.533\n32,2,0,0.533\n120,1,0,0.533")
+
+	// On the first day the shares are 0.5, 0.25, 0.125, 0.1 and 0.025.
+	d.save("servers.parquet", w.run("export", "--format", "parquet", "--at", string(first)).succeeds().stdout.String())
+	const indexes = "0.33875,1.27555787"
+	same(t, "the indexes", d.ask(documentedQuery(t, "Concentration")), indexes)
+	same(t, "the indexes in totals", d.ask("SELECT hhi, shannon FROM 'totals.parquet' LIMIT 1"), indexes)
+}
+
 func TestAnExportThatFailsSaysSo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, storetest.SQLite)
-	for _, args := range [][]string{{"--table", "visits"}, {"--table", "exchange"}, {"--format", "xls"}, {"--at", "yesterday"}, {"--data", w.home}} {
+	for _, args := range [][]string{{"--table", "people"}, {"--table", "exchange"}, {"--format", "xls"}, {"--at", "yesterday"}, {"--data", w.home}} {
 		refused := w.run(append([]string{"export"}, args...)...)
 		same(t, "the exit code of "+args[0], refused.wait(), 2)
 		holds(t, "the error", refused.stderr.String(), args[0])

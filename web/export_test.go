@@ -91,9 +91,12 @@ func TestTheExchangeExportIsPublicOnBothSides(t *testing.T) {
 		b.count(sent("large.test", 202, 2, 100), sent("large.test", 503, 1, 400), received("undescribed.test", "Like", 1))
 		b.nextDay()
 		b.count(received("large.test", "Like", 777))
-		const header = "day,host,received,sent,failed,mean_duration_ms,accounts,accounts_lower_bound,day_accounts,day_accounts_lower_bound,capped\n"
-		const first = "2030-01-07,large.test,3,,,,3,false,5,false,false\n2030-01-07,others,2,,,,2,true,5,false,false\n"
-		const second = "2030-01-08,large.test,0,3,1,200,0,false,1,false,false\n2030-01-08,others,1,0,0,,1,true,1,false,false\n"
+		const header = "day,host,received,sent,failed,mean_duration_ms,accounts,accounts_lower_bound,day_accounts,day_accounts_lower_bound,capped," +
+			"failed_no_answer,failed_refused,failed_gone,failed_rate_limited,failed_rejected,failed_server_error,day_mean_duration_ms,day_received_types,day_sent_types\n"
+		const firstDay, secondDay = `,,,,,,,,"{""Create"":3,""Like"":2}",` + "\n", `,200,"{""Like"":1}","{""Follow"":3}"` + "\n"
+		const first = "2030-01-07,large.test,3,,,,3,false,5,false,false" + firstDay + "2030-01-07,others,2,,,,2,true,5,false,false" + firstDay
+		const second = "2030-01-08,large.test,0,3,1,200,0,false,1,false,false,0,0,0,0,0,1" + secondDay +
+			"2030-01-08,others,1,0,0,,1,true,1,false,false,0,0,0,0,0,0" + secondDay
 		for _, side := range []fixture{public, public.private()} {
 			for at, want := range map[string]string{
 				"": first + second, "2030-01-09": first + second, "2030-01-08T23:59:59Z": first, "2030-01-07": first, "2030-01-06": "",
@@ -116,7 +119,7 @@ func TestTheDataPackageLeadsToItsFiles(t *testing.T) {
 		`"version":"2030-01-07"`, `"primaryKey":["host","observed_at"]`, `{"name":"day","type":"date","description":"The day`)
 	var described export.Package
 	db.Must(json.Unmarshal([]byte(body), &described))
-	if len(described.Resources) != 9 {
+	if len(described.Resources) != 15 {
 		t.Fatalf("%d resources", len(described.Resources))
 	}
 	for _, resource := range described.Resources {

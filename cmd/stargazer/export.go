@@ -13,7 +13,7 @@ func exportCommand(p program, flags *flag.FlagSet) func(context.Context, []strin
 	var db database
 	db.declare(flags)
 	var file export.File
-	table := flags.String("table", export.Servers.Name, "the `TABLE`: servers, snapshots or exchange")
+	table := flags.String("table", export.Servers.Name, "the `TABLE`: servers, snapshots, visits, totals or exchange")
 	format := flags.String("format", export.CSV.Name, "the `FORMAT`: csv, jsonl or parquet")
 	flags.Func("at", "the `TIME`, or the date at whose end, the table is taken; by default now", func(text string) (err error) {
 		file.At, err = census.ParseAt(text)
@@ -27,7 +27,7 @@ func exportCommand(p program, flags *flag.FlagSet) func(context.Context, []strin
 			if *table == export.Exchange.Name {
 				return usagef("--table exchange names your server's partners, so it is not in the public export: add --publish-exchange")
 			}
-			return usagef("--table must be servers, snapshots or exchange, not %q", *table)
+			return usagef("--table must be servers, snapshots, visits, totals or exchange, not %q", *table)
 		}
 		if file.Format, known = export.FormatNamed(*format); !known {
 			return usagef("--format must be csv, jsonl or parquet, not %q", *format)

@@ -32,7 +32,8 @@ func (c *Census) Overview(limit int) Overview {
 		})
 		best = best[:min(len(best), limit)]
 	}
-	o, accounts := Overview{ByAge: make([]int64, len(ReadingAges)+1)}, make([]int64, 0, len(c.servers))
+	o := Overview{ByAge: make([]int64, len(ReadingAges)+1)}
+	accounts, active := make([]int64, 0, len(c.servers)), make([]int64, 0, len(c.servers))
 	for _, p := range c.servers {
 		s := p.unpack()
 		exclusion := s.Uncounted(c.At)
@@ -46,6 +47,10 @@ func (c *Census) Overview(limit int) Overview {
 		if s.Accounts.Known {
 			accounts = append(accounts, s.Accounts.N)
 		}
+		if s.MonthlyActive.Known {
+			active = append(active, s.MonthlyActive.N)
+			o.Concentration.Indexes = o.Concentration.Indexes.Plus(stargazer.ConcentrationOf(s.MonthlyActive))
+		}
 		if activity := s.Activity(); activity >= floor {
 			if best = append(best, candidate{activity, p}); len(best) == 2*limit {
 				trim()
@@ -57,12 +62,19 @@ func (c *Census) Overview(limit int) Overview {
 	for _, b := range best {
 		o.MostActive = append(o.MostActive, b.server.unpack())
 	}
-	o.Concentration = concentrationOf(accounts)
+	o.Concentration.Spread, o.Concentration.Active = spreadOf(accounts), spreadOf(active)
 	return o
 }
 
-// Concentration is how accounts are spread over the servers that report them.
+// Concentration is how much of the census is on its largest servers.
 type Concentration struct {
+	Spread  // of all accounts
+	Active  Spread
+	Indexes stargazer.Concentration // of active accounts
+}
+
+// Spread is how accounts, or active ones, are spread over the servers that report them.
+type Spread struct {
 	Servers, Accounts int64
 	HoldHalf          int64 // the fewest servers that hold half of the accounts
 	Largest           []Largest
@@ -71,10 +83,10 @@ type Concentration struct {
 // Largest is the accounts on the largest 1, 10, 100 and so on servers.
 type Largest struct{ Servers, Accounts int64 }
 
-func concentrationOf(accounts []int64) Concentration {
+func spreadOf(accounts []int64) Spread {
 	slices.Sort(accounts)
 	slices.Reverse(accounts)
-	c := Concentration{Servers: int64(len(accounts))}
+	c := Spread{Servers: int64(len(accounts))}
 	for _, n := range accounts {
 		c.Accounts += n
 	}

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"iter"
 	"time"
 
@@ -14,15 +15,40 @@ const others = "others"
 
 type exchangeRow struct {
 	stargazer.TrafficFigures
-	host stargazer.Host
-	day  *stargazer.ExchangeDay
+	host     stargazer.Host
+	failures stargazer.Counts[stargazer.Failure]
+	day      *exchangeDay
+}
+
+// exchangeDay is what the rows of a day have in common.
+type exchangeDay struct {
+	stargazer.ExchangeDay
+	receivedTypes, sentTypes string
+}
+
+func exchangeDayOf(day stargazer.ExchangeDay) *exchangeDay {
+	d := &exchangeDay{ExchangeDay: day, receivedTypes: typesText(day.Received)}
+	if day.SawOutbound() {
+		d.sentTypes = typesText(day.Sent)
+	}
+	return d
+}
+
+// typesText is a JSON object, by name. With a column for each type, the table
+// would have over sixty more, most of them always 0.
+func typesText(counts stargazer.Counts[stargazer.ActivityType]) string {
+	if len(counts) == 0 {
+		return "{}"
+	}
+	encoded, _ := json.Marshal(counts) // names and whole numbers always encode
+	return string(encoded)
 }
 
 // Exchange is the public daily exchange.
 var Exchange = withRows(Table{
 	Name: "exchange", Key: []string{"day", "host"},
 	Definition: "What the observatory's own server exchanged on each finished day: one row for each server that may be named, " +
-		"and then one for all others. A day's rows add up to its totals, but for accounts.",
+		"and then one for all others. A day's rows add up to its totals, but for accounts and the columns that begin with day_.",
 	state: func(ctx context.Context, source Source, at time.Time) (any, error) {
 		return finishedDays(ctx, source, at)
 	},
@@ -49,13 +75,31 @@ var Exchange = withRows(Table{
 		func(r *exchangeRow) stargazer.Flag { return stargazer.FlagOf(r.day.LowerBound) }),
 	flag("capped", "Whether the day hit a bound on its servers or accounts.",
 		func(r *exchangeRow) stargazer.Flag { return stargazer.FlagOf(r.day.Capped) }),
+	failures(stargazer.NoAnswer, "no answer"),
+	failures(stargazer.Refused, "401 or 403"),
+	failures(stargazer.InboxGone, "404 or 410"),
+	failures(stargazer.RateLimited, "429"),
+	failures(stargazer.Rejected, "any other status below 500"),
+	failures(stargazer.ServerError, "5xx"),
+	count("day_mean_duration_ms", "The mean time of the whole day's timed deliveries, repeated on each of its rows.",
+		func(r *exchangeRow) stargazer.Count { return r.day.MeanDurationMS() }),
+	text("day_received_types", `What the whole day received, by type of activity, as a JSON object such as {"Create":3,"Like":2}. `+
+		"It is repeated on each of the day's rows, and never given by server.",
+		func(r *exchangeRow) string { return r.day.receivedTypes }),
+	text("day_sent_types", "The same for what the whole day sent.",
+		func(r *exchangeRow) string { return r.day.sentTypes }),
 })
+
+func failures(kind stargazer.Failure, answer string) column[exchangeRow] {
+	return count("failed_"+string(kind), "The failed deliveries to it that got "+answer+".",
+		func(r *exchangeRow) stargazer.Count { return r.day.Outbound(r.failures[kind]) })
+}
 
 // finishedDays takes in the day of which at is the last moment.
 func finishedDays(ctx context.Context, source Source, at time.Time) ([]stargazer.ExchangeDay, error) {
 	last := stargazer.Day("9999-12-31")
 	if !at.IsZero() {
-		last = stargazer.DayOf(at.Add(time.Millisecond)).Plus(-1)
+		last = lastDayBy(at)
 	}
 	return source.ExchangeDays(ctx, "", last)
 }
@@ -73,8 +117,9 @@ func exchangeRows(source Source, ctx context.Context, at time.Time) iter.Seq2[ex
 				yield(exchangeRow{}, err)
 				return
 			}
+			shared := exchangeDayOf(day)
 			for _, row := range append(day.Servers, day.Others) {
-				if !yield(exchangeRow{day.Row(row), row.Host, &day}, nil) {
+				if !yield(exchangeRow{day.Row(row), row.Host, row.Failed, shared}, nil) {
 					return
 				}
 			}

@@ -85,11 +85,11 @@ func TestJSONLinesHoldEveryFieldAndTheTextAsItIs(t *testing.T) {
 	want := `{"host":"bare.test","status":"down","software":null,"version":null,"title":null,"languages":null,"accounts":null,"monthly_active":null,"posts":null,` +
 		`"open_registrations":null,"country":null,"city":null,"asn":null,"network":null,"cdn":null,"peer_count":null,"alias_of":null,` +
 		`"suspect":false,"suspect_reason":null,"first_seen":null,"described_at":null,"last_visit":null,` +
-		`"half_year_active":null,"comments":null,"registration":null,"protocols":null,"down_since":null,"down_reason":null,"release":null}` + "\n" +
+		`"half_year_active":null,"comments":null,"registration":null,"protocols":null,"down_since":null,"down_reason":null,"release":null,"counted":false}` + "\n" +
 		`{"host":"full.test","status":"up","software":"soft","version":"1.0+x","title":"=A \"B\"","languages":"de en","accounts":3,"monthly_active":0,"posts":9,` +
 		`"open_registrations":false,"country":"DE","city":"Köln","asn":64500,"network":"Net, Inc.","cdn":"Edge","peer_count":4,"alias_of":null,` +
 		`"suspect":true,"suspect_reason":"odd","first_seen":"2030-01-02T03:04:05.000Z","described_at":"2030-01-02T03:04:06.000Z","last_visit":"2030-01-02T03:05:05.000Z",` +
-		`"half_year_active":2,"comments":0,"registration":"closed","protocols":"activitypub zot","down_since":"2030-01-02T03:05:05.000Z","down_reason":"dns","release":"1.0"}` + "\n"
+		`"half_year_active":2,"comments":0,"registration":"closed","protocols":"activitypub zot","down_since":"2030-01-02T03:05:05.000Z","down_reason":"dns","release":"1.0","counted":false}` + "\n"
 	if got := string(written(t, File{Table: Servers, Format: JSONL}, bareAndFull)); got != want {
 		t.Errorf("wrote\n%s", got)
 	}

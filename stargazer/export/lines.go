@@ -37,6 +37,8 @@ func appendPlain(line []byte, kind Type, c cell) []byte {
 	switch kind {
 	case Integer:
 		return strconv.AppendInt(line, c.integer, 10)
+	case Number:
+		return strconv.AppendFloat(line, c.number, 'f', decimals, 64)
 	case Boolean:
 		return strconv.AppendBool(line, c.yes)
 	case Date:

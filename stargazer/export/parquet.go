@@ -57,6 +57,8 @@ func parquetValue(kind Type, c cell) parquet.Value {
 	switch kind {
 	case Integer:
 		return parquet.Int64Value(c.integer)
+	case Number:
+		return parquet.DoubleValue(c.number)
 	case Boolean:
 		return parquet.BooleanValue(c.yes)
 	case Date:
@@ -72,6 +74,8 @@ func parquetType(kind Type) parquet.Node {
 	switch kind {
 	case Integer:
 		return parquet.Int(64)
+	case Number:
+		return parquet.Leaf(parquet.DoubleType)
 	case Boolean:
 		return parquet.Leaf(parquet.BooleanType)
 	case Date:

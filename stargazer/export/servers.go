@@ -1,6 +1,8 @@
 package export
 
 import (
+	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -11,7 +13,43 @@ import (
 var Servers = withRows(Table{
 	Name: "servers", Key: []string{"host"},
 	Definition: "The census: one row for each server that was described at least once, without aliases and opt-outs.",
-}, Source.Servers, serverColumns(func(s *stargazer.Server) *stargazer.Server { return s }))
+	state: func(ctx context.Context, source Source, at time.Time) (any, error) {
+		if !at.IsZero() {
+			return nil, nil
+		}
+		return source.StaleReadings(ctx)
+	},
+}, serverRows, withCounted(serverColumns(func(r *serverRow) *stargazer.Server { return &r.Server })))
+
+type serverRow struct {
+	stargazer.Server
+	at time.Time // of the export
+}
+
+func serverRows(source Source, ctx context.Context, at time.Time) iter.Seq2[serverRow, error] {
+	return func(yield func(serverRow, error) bool) {
+		row, err := serverRow{at: at}, error(nil)
+		if at.IsZero() {
+			if row.at, err = source.Now(ctx); err != nil {
+				yield(row, err)
+				return
+			}
+		}
+		for row.Server, err = range source.Servers(ctx, at) {
+			if !yield(row, err) {
+				return
+			}
+		}
+	}
+}
+
+// withCounted gives the column a fixed place, so that a new field of servers does not move it.
+func withCounted(columns []column[serverRow]) []column[serverRow] {
+	place := 1 + slices.IndexFunc(columns, func(c column[serverRow]) bool { return c.Name == "release" })
+	return slices.Insert(columns, place,
+		flag("counted", "Whether it is in the totals at the time of the export: it is up, not suspect, and its reading is not stale.",
+			func(r *serverRow) stargazer.Flag { return stargazer.FlagOf(r.Counted(r.at)) }))
+}
 
 // Snapshots is the history of the census.
 var Snapshots = withRows(Table{

@@ -31,6 +31,8 @@ func (c census) Servers(context.Context, time.Time) iter.Seq2[server, error] {
 	}
 }
 
+func (census) Now(context.Context) (time.Time, error) { return seen.Add(time.Hour), nil }
+
 func censusOf(servers int) (c census) {
 	for i := range servers {
 		c.servers = append(c.servers, server{Host: stargazer.Host(fmt.Sprintf("s%d.test", i)), Status: stargazer.Up})

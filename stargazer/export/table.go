@@ -5,6 +5,7 @@ package export
 import (
 	"context"
 	"iter"
+	"math"
 	"slices"
 	"time"
 
@@ -17,7 +18,10 @@ const TimeFormat = "2006-01-02T15:04:05.000Z07:00"
 
 // Source is the public part of the store. Exports can reach no other.
 type Source interface {
+	Now(context.Context) (time.Time, error)
 	Revision(context.Context) (int64, error)
+	StaleReadings(context.Context) (int64, error)
+	Timelines(ctx context.Context, until time.Time) iter.Seq2[stargazer.Timeline, error]
 	Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.Server, error]
 	Snapshots(ctx context.Context, until time.Time) iter.Seq2[stargazer.Snapshot, error]
 	ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error)
@@ -31,6 +35,7 @@ type Type string
 const (
 	String   Type = "string"
 	Integer  Type = "integer"
+	Number   Type = "number"
 	Boolean  Type = "boolean"
 	Date     Type = "date"
 	Datetime Type = "datetime"
@@ -56,7 +61,7 @@ type Table struct {
 
 // Tables are the tables of the edition.
 func (e Edition) Tables() []Table {
-	tables := []Table{Servers, Snapshots}
+	tables := []Table{Servers, Snapshots, Visits, Totals}
 	if e.Exchange {
 		tables = append(tables, Exchange)
 	}
@@ -78,6 +83,7 @@ type cell struct {
 	known   bool
 	text    string
 	integer int64
+	number  float64
 	yes     bool
 	time    time.Time
 }
@@ -122,6 +128,18 @@ func count[Row any](name, definition string, get func(*Row) stargazer.Count) col
 	return column[Row]{Field{name, Integer, definition}, func(row *Row) cell {
 		value := get(row)
 		return cell{known: value.Known, integer: value.N}
+	}}
+}
+
+// decimals is how many a Number has in every format. Rounding hides the last bits,
+// which differ between processors, and a fixed point lets readers guess the type.
+const decimals = 8
+
+func number[Row any](name, definition string, get func(*Row) (value float64, known bool)) column[Row] {
+	scale := math.Pow10(decimals)
+	return column[Row]{Field{name, Number, definition}, func(row *Row) cell {
+		value, known := get(row)
+		return cell{known: known, number: math.Round(value*scale) / scale}
 	}}
 }
 
