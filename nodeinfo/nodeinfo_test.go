@@ -91,7 +91,7 @@ func fuzzParser(f *testing.F, parse func([]byte) (Server, error), cases []server
 		if err != nil && !cmp.Equal(got, Server{}) {
 			t.Errorf("%+v comes with the error %v", got, err)
 		}
-		for _, c := range []Count{got.Accounts, got.MonthlyActive, got.Posts} {
+		for _, c := range []Count{got.Accounts, got.MonthlyActive, got.HalfYearActive, got.Posts, got.Comments} {
 			if c.N < 0 || c.N > maxCount || c.N != 0 && !c.Known {
 				t.Errorf("impossible count %+v", c)
 			}

@@ -31,7 +31,7 @@ func TestThePastIsWhatThePresentWas(t *testing.T) {
 		for _, snapshot := range history(t, db, "a.test") {
 			statuses = append(statuses, snapshot.Status)
 		}
-		if want := []stargazer.Status{"up", "up", "down", "up", "gone"}; !slices.Equal(statuses, want) {
+		if want := []stargazer.Status{"up", "up", "down", "down", "up", "gone"}; !slices.Equal(statuses, want) {
 			t.Errorf("snapshots are %v, want one for each change: %v", statuses, want)
 		}
 		if got := listed(t, db, storetest.Start); got != nil {
