@@ -19,7 +19,7 @@ func publicPaths(t testing.TB, db *storetest.DB, method string, hosts ...string)
 	t.Helper()
 	site, err := web.New(web.Config{Store: db.Store, PublishExchange: true})
 	must(t, err)
-	fillings := map[string][]string{"{host}": hosts, "{name}": {"no-such-file"}}
+	fillings := map[string][]string{"{host}": hosts, "{name}": {"no-such-file", "mastodon"}}
 	for _, table := range (export.Edition{Exchange: true}).Tables() {
 		for _, format := range export.Formats {
 			fillings["{table}.{format}"] = append(fillings["{table}.{format}"], table.Name+"."+format.Name)
