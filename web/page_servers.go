@@ -109,7 +109,7 @@ func menusOf(counts census.Facets, f census.Filter, order census.Order) []menu {
 		{"software", "Software", f.Software, commonest(counts.Software, f.Software, asItIs)},
 		{"country", "Country", f.Country, commonest(counts.Countries, f.Country, countryName)},
 		{"language", "Language", f.Language, commonest(counts.Languages, f.Language, languageName)},
-		{"registration", "Registration", string(f.Registration), []menuOption{anyValue, {"open", "Open"}, {"approval", "By approval"}, {"closed", "Closed"}}},
+		{"registration", "Registrations", string(f.Registration), []menuOption{anyValue, {"open", "Open"}, {"approval", "By approval"}, {"closed", "Closed"}}},
 		{"protocol", "Protocol", f.Protocol, commonest(counts.Protocols, f.Protocol, asItIs)},
 		{"status", "Status", string(f.Status), []menuOption{anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}}},
 		sorting,

@@ -43,6 +43,7 @@ type releaseTable struct {
 	Servers, Active int64 // of the whole software
 	Longest         int64
 	Recent          bool // the sample is large enough
+	Estimated       bool // the sample stands for other servers too, so shares have an interval
 }
 
 type releaseRow struct {
@@ -119,7 +120,7 @@ func (p *softwarePage) addReleases(all census.Releases) {
 }
 
 func (p *softwarePage) tablesOf(subject string, groups []census.ReleaseGroup, all census.Releases) releaseTables {
-	table := releaseTable{Subject: subject, Servers: all.Servers, Active: all.MonthlyActive.Sum.N, Recent: all.Recent.Enough()}
+	table := releaseTable{Subject: subject, Servers: all.Servers, Active: all.MonthlyActive.Sum.N, Recent: all.Recent.Enough(), Estimated: all.Recent.Rest > 0}
 	for _, group := range groups {
 		table.Longest = max(table.Longest, group.Servers)
 	}

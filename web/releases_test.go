@@ -26,8 +26,8 @@ func TestReleasesAreCountedSortedAndLinked(t *testing.T) {
 		db.Visit(running("percent.test", "b%41", "1.0"))
 		f := serve(t, db)
 		const page = "/software?name=mastodon"
-		f.reads(page, "branches-title", "4.5 1 10.0% 20 10.0% 10.0% 10.0–10.0% 4.4 6 60.0% 120 60.0%")
-		f.reads(page, "releases-title", "4.4.10 5 50.0% 100 50.0% 50.0% 50.0–50.0% 4.4.9 behind 1 ", "Unknown 1 10.0%", "Behind: 1 server,")
+		f.reads(page, "branches-title", "4.5 1 10.0% 20 10.0% 10.0% 4.4 6 60.0% 120 60.0%")
+		f.reads(page, "releases-title", "4.4.10 5 50.0% 100 50.0% 50.0% 4.4.9 behind 1 ", "Unknown 1 10.0%", "Behind: 1 server,")
 		f.expect(page, http.StatusOK, `href="./servers?software=mastodon&amp;version=4.4.10"`, "The curve will be drawn")
 		f.expect("/servers?version=4.4.9", http.StatusOK, "1 of 12 servers", "behind 4.4.10", `value="4.4.9"`)
 		f.lacks("/servers?version=4.4.10", "tag behind")
@@ -61,6 +61,12 @@ func TestRecentSharesWaitForASample(t *testing.T) {
 	f.expect("/api/v1/software/mastodon", http.StatusOK, `"recent":null`)
 	f.lacks("/api/v1/software/mastodon", `"estimate"`)
 	f.reads("/software?name=mastodon", "releases-title", "the sample is too small", "more, with fewer servers")
+
+	db.Exec("UPDATE visits SET in_rotation = TRUE WHERE host IN (SELECT host FROM servers WHERE revision > $1)", stargazer.LargeServers+150)
+	f = serve(t, db)
+	f.reads("/software?name=mastodon", "releases-title", "50 read at random, which also stand for 50 others")
+	f.expect("/software?name=mastodon", http.StatusOK, `class="quiet range"`)
+	f.lacks("/api/v1/software/mastodon", `"recent":null`)
 }
 
 func TestAdoptionFollowsHistoryAndForgetsAtOnce(t *testing.T) {
