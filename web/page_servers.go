@@ -105,19 +105,18 @@ func menusOf(counts census.Facets, f census.Filter, order census.Order) []menu {
 		sorting.Options = append(sorting.Options, menuOption{order.Name, order.Label})
 	}
 	asItIs := func(name string) string { return name }
-	menus := []menu{
+	open, _ := f.OpenRegistrations.MarshalJSON()
+	return []menu{
 		{"software", "Software", f.Software, commonest(counts.Software, f.Software, asItIs)},
 		{"country", "Country", f.Country, commonest(counts.Countries, f.Country, countryName)},
 		{"language", "Language", f.Language, commonest(counts.Languages, f.Language, languageName)},
-		{"registration", "Registrations", string(f.Registration), []menuOption{anyValue, {"open", "Open"}, {"approval", "By approval"}, {"closed", "Closed"}}},
+		{"open_registrations", "Registrations", string(open), []menuOption{anyValue, {"true", "Open"}, {"false", "Closed"}}},
+		// Many servers say that they are open, but not whether they ask for approval.
+		{"registration", "Kind of sign-up", string(f.Registration), []menuOption{anyValue, {"open", "Without approval"}, {"approval", "By approval"}, {"closed", "Closed"}}},
 		{"protocol", "Protocol", f.Protocol, commonest(counts.Protocols, f.Protocol, asItIs)},
 		{"status", "Status", string(f.Status), []menuOption{anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}}},
 		sorting,
 	}
-	if open := f.OpenRegistrations; open.Known { // A filter that a link set must be seen, and stay set.
-		menus = append(menus, menu{"open_registrations", "Takes new accounts", strconv.FormatBool(open.Yes), []menuOption{anyValue, {"true", "Yes"}, {"false", "No"}}})
-	}
-	return menus
 }
 
 // commonest returns the commonest values and the chosen one, by label.

@@ -82,7 +82,7 @@ func TestAdoptionFollowsHistoryAndForgetsAtOnce(t *testing.T) {
 		f.expect(page, http.StatusOK, `d="M0.0 100.0L0.0 100.0L14.3 100.0`, `L100.0 75.0"`)
 
 		db.Visit(running("moves.test", "akkoma", "3.15.2"))
-		db.Visit(running("new.test", "akkoma", "3.15.2"))
+		db.Visit(storetest.Described("new.test", 5)) // Its alias is not saved again when so small a server keeps out.
 		db.Visit(stargazer.Report{Host: "renamed.test", Outcome: stargazer.PointsElsewhere, PointsTo: "new.test"})
 		fresh := serve(t, db)
 		both := func(want string) {
