@@ -72,9 +72,10 @@ func TestRecentSharesWaitForASample(t *testing.T) {
 func TestAdoptionFollowsHistoryAndForgetsAtOnce(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		for _, host := range []stargazer.Host{"a.test", "b.test", "moves.test", "renamed.test"} {
+		for _, host := range []stargazer.Host{"a.test", "b.test", "moves.test"} {
 			db.Visit(running(host, "mastodon", "4.4.3"))
 		}
+		db.Visit(storetest.Described("renamed.test", 50))
 		db.Visit(running("a.test", "mastodon", "4.4.5"))
 		const page, id = "/software?name=mastodon", "adoption-title"
 		f := serve(t, db)
@@ -82,7 +83,9 @@ func TestAdoptionFollowsHistoryAndForgetsAtOnce(t *testing.T) {
 		f.expect(page, http.StatusOK, `d="M0.0 100.0L0.0 100.0L14.3 100.0`, `L100.0 75.0"`)
 
 		db.Visit(running("moves.test", "akkoma", "3.15.2"))
-		db.Visit(storetest.Described("new.test", 5)) // Its alias is not saved again when so small a server keeps out.
+		successor := storetest.Described("new.test", 50)
+		successor.Description.Software = "akkoma"
+		db.Visit(successor) // Its alias is not saved again when so small a server keeps out.
 		db.Visit(stargazer.Report{Host: "renamed.test", Outcome: stargazer.PointsElsewhere, PointsTo: "new.test"})
 		fresh := serve(t, db)
 		both := func(want string) {
