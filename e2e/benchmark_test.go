@@ -128,7 +128,7 @@ func measurePages(b *testing.B, out io.Writer, s *service, db *storetest.DB) {
 }
 
 func measureExports(b *testing.B, out io.Writer, w *world) {
-	for _, export := range [][2]string{{"servers", "csv"}, {"servers", "jsonl"}, {"servers", "parquet"}, {"snapshots", "parquet"}} {
+	for _, export := range [][2]string{{"servers", "csv"}, {"servers", "jsonl"}, {"servers", "parquet"}, {"snapshots", "parquet"}, {"visits", "parquet"}, {"totals", "parquet"}} {
 		binary, _ := build()
 		cmd := exec.Command(binary, "export", "--table", export[0], "--format", export[1])
 		cmd.Env = w.env

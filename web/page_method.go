@@ -1,7 +1,6 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"time"
 
@@ -14,7 +13,6 @@ type methodPage struct {
 	frame
 	When    when
 	Edition export.Edition
-	Query   string
 
 	Cited        stargazer.Day // a date whose data no longer grows
 	CitedAt      string
@@ -31,24 +29,15 @@ func (p methodPage) Files(table export.Table) (files []export.File) {
 	return files
 }
 
+// DownReasons returns the codes of down_reason.
+func (methodPage) DownReasons() any { return stargazer.DownReasons }
+
 // countingRules holds the numbers by which totals are made, for the text that states them.
 type countingRules struct {
 	FreshFor, TailRest, LongestRest                                             time.Duration
 	RecentWindow                                                                time.Duration
 	LargeServers, SurveyPercent, OwnStratumFrom, LeastSample, LeastRecentSample int64
 	stargazer.Thresholds
-}
-
-// totalsQuery is DuckDB's SQL for the totals at a time. It compares times as
-// numbers, which no reader's time zone can move.
-func totalsQuery(at time.Time) string {
-	return fmt.Sprintf(`SELECT count(*) AS servers, sum(accounts) AS accounts,
-  sum(monthly_active) AS monthly_active, sum(posts) AS posts
-FROM 'servers.parquet'
-WHERE status = 'up' AND NOT suspect
-  AND epoch_ms(described_at::TIMESTAMPTZ)
-    > epoch_ms(TIMESTAMP '%s' - INTERVAL %d DAY);`,
-		at.Format(time.DateTime+".000"), stargazer.FreshFor/(24*time.Hour))
 }
 
 func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
@@ -59,13 +48,13 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	edition := export.Edition{At: at, License: s.config.DataLicense, Simulated: s.config.Simulated, Exchange: s.shows.Exchange}.AsOf(now)
-	shown, cited := edition.At, edition
-	if shown.IsZero() {
-		shown, cited.At = now, stargazer.DayOf(now).Start().Add(-time.Millisecond)
+	cited := edition
+	if cited.At.IsZero() {
+		cited.At = stargazer.DayOf(now).Start().Add(-time.Millisecond)
 	}
 	revisit := s.config.Store.Schedule().Revisit
 	page := methodPage{
-		frame: s.frame(r, "Data and method"), When: whenOf("/method", r.URL.Query(), edition.At, now), Edition: edition, Query: totalsQuery(shown),
+		frame: s.frame(r, "Data and method"), When: whenOf("/method", r.URL.Query(), edition.At, now), Edition: edition,
 		Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
 		Rules: countingRules{
 			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * revisit, LongestRest: stargazer.LongestRest * revisit,

@@ -13,6 +13,7 @@ type serverPage struct {
 	When     when
 	Server   serverView // with no status if nothing was listed then
 	Present  serverView
+	Behind   string // the newer release of its branch that is in wide use, if any
 	Aliases  []stargazer.Host
 	ServerAt stargazer.Host // the listed server that gives this name as the domain of its accounts
 	History  serverHistory
@@ -52,6 +53,11 @@ func (s *side) serverPage(w http.ResponseWriter, r *http.Request) error {
 		}
 		page.History = historyOf(history, page.Server.Server, at)
 		if !page.When.Past { // the store knows only those of today
+			listed, err := s.census.At(ctx, time.Time{})
+			if err != nil {
+				return err
+			}
+			page.Behind = listed.Behind(page.Server.Server)
 			if page.Aliases, err = s.config.Store.ConfirmedAliases(ctx, host); err != nil {
 				return err
 			}

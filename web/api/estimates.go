@@ -37,7 +37,7 @@ func (a *API) Estimates(w http.ResponseWriter, r *http.Request) error {
 		answer.Unvisited = &e.Survey.Unvisited
 	}
 	if e.Enough {
-		answer.Servers, answer.Software = &e.Servers, append([]stargazer.SoftwareEstimate{}, e.Software[:min(len(e.Software), maxGroups)]...)
+		answer.Servers, answer.Software = &e.Servers, append([]stargazer.SoftwareEstimate{}, e.Software[:min(len(e.Software), stargazer.MaxGroups)]...)
 	}
 	return writeJSON(w, r, encode(answer))
 }

@@ -22,7 +22,9 @@ func TestExportsUseTheFieldNamesOfTheAPI(t *testing.T) {
 	delete(fields, "location")
 	var columns []string
 	for _, field := range export.Servers.Fields {
-		columns = append(columns, field.Name)
+		if field.Name != "counted" { // It depends on the export's time.
+			columns = append(columns, field.Name)
+		}
 	}
 	slices.Sort(columns)
 	if names := slices.Sorted(maps.Keys(fields)); !slices.Equal(columns, names) {

@@ -54,12 +54,8 @@ func totalsJSONOf(t census.Totals) totalsJSON {
 	}
 }
 
-// maxGroups bounds an answer, since servers name their own software. It is
-// above the number of countries.
-const maxGroups = 500
-
 func groupsJSONOf(groups []census.Group) []groupJSON {
-	all := make([]groupJSON, min(len(groups), maxGroups))
+	all := make([]groupJSON, min(len(groups), stargazer.MaxGroups))
 	for i := range all {
 		all[i] = groupJSON{orNull(groups[i].Name), totalsJSONOf(groups[i].Totals)}
 	}

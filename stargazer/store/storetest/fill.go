@@ -13,11 +13,11 @@ import (
 func (db *DB) Fill(servers int) {
 	db.t.Helper()
 	const year = 364 * 24 * time.Hour
-	state := `'up', CASE WHEN i % 3 = 0 THEN 'mastodon' ELSE 'software' || i % 97 END, '4.' || i % 7 || '.' || i % 11,
+	state := `'up', CASE WHEN i % 3 = 0 THEN 'mastodon' ELSE 'software' || (i % 97) END, '4.' || (i % 7) || '.' || (i % 11),
 		CASE WHEN big THEN 'The place of star ' || i END, CASE i % 4 WHEN 0 THEN 'ja' WHEN 1 THEN 'de en' ELSE 'en' END,
 		size + n, size / 9 + n, size * 70 + n, i % 2 = 0, 5000 + i % 9000 + n,
-		substr('DEUSFRJPFINLGBCASEITBRAU', CAST(i % 12 * 2 + 1 AS INTEGER), 2), CASE WHEN big THEN 'City ' || i % 300 END,
-		CASE WHEN big THEN 64500 + i % 200 END, CASE WHEN big THEN 'Hosting ' || i % 200 END, seen`
+		substr('DEUSFRJPFINLGBCASEITBRAU', CAST(i % 12 * 2 + 1 AS INTEGER), 2), CASE WHEN big THEN 'City ' || (i % 300) END,
+		CASE WHEN big THEN 64500 + i % 200 END, CASE WHEN big THEN 'Hosting ' || (i % 200) END, seen`
 	const columns = "status, software, version, title, languages, accounts, monthly_active, posts, open_registrations, " +
 		"peer_count, country, city, asn, network, described_at"
 	readings := fmt.Sprintf(`WITH RECURSIVE
