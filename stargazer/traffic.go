@@ -128,6 +128,8 @@ type Traffic struct {
 	Failed     Counts[Failure]      `json:"failed,omitempty"`
 	Timed      int64                `json:"timed,omitempty"`       // sent deliveries that came with a duration
 	DurationMS int64                `json:"duration_ms,omitempty"` // of those, in all
+	// Refused is the inbound deliveries that our own server did not accept. It is never public.
+	Refused Counts[Failure] `json:"refused,omitempty"`
 }
 
 // Merge adds other.
@@ -135,6 +137,7 @@ func (t *Traffic) Merge(other Traffic) {
 	t.Received.Merge(other.Received)
 	t.Sent.Merge(other.Sent)
 	t.Failed.Merge(other.Failed)
+	t.Refused.Merge(other.Refused)
 	t.Timed += other.Timed
 	t.DurationMS += other.DurationMS
 }
@@ -153,10 +156,11 @@ type Digest uint64
 
 // Tally is traffic on its way to the store.
 type Tally struct {
-	Day     Day
-	ID      int64 // if not 0, a tally with an ID that was stored already is dropped
-	KeyTag  int64 // tells one key's digests from another's
-	Traffic map[Host]*Traffic
-	Digests map[Host][]Digest
-	Capped  bool // a bound was hit
+	Day      Day
+	ID       int64 // if not 0, a tally with an ID that was stored already is dropped
+	KeyTag   int64 // tells one key's digests from another's
+	Traffic  map[Host]*Traffic
+	Digests  map[Host][]Digest
+	Outcomes map[Host]Outcomes // of the latest deliveries that were sent
+	Capped   bool              // a bound was hit
 }

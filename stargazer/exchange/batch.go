@@ -39,6 +39,7 @@ func newBatch(key *dayKey, id int64) *batch {
 	return &batch{seen: digestSet{}, Tally: stargazer.Tally{
 		Day: key.day, ID: id, KeyTag: key.tag,
 		Traffic: map[stargazer.Host]*stargazer.Traffic{}, Digests: map[stargazer.Host][]stargazer.Digest{},
+		Outcomes: map[stargazer.Host]stargazer.Outcomes{},
 	}}
 }
 
@@ -57,6 +58,7 @@ func (b *batch) add(key *dayKey, e Event) {
 	}
 	if e.Outbound {
 		traffic.Sent.Add(e.Type, 1)
+		b.Outcomes[e.Host] = b.Outcomes[e.Host].With(!accepted)
 		if !accepted {
 			traffic.Failed.Add(stargazer.FailureOf(e.Status), 1)
 		}
