@@ -31,6 +31,7 @@ type Config struct {
 	Located     func() bool  // whether a geolocation file is loaded; nil is no
 	Tap         bool         // the inbox tap is on
 	Events      http.Handler // answers POST /events on the private side
+	Traces      http.Handler // answers POST /v1/traces there
 	EventsOn    bool
 	// PublishExchange shows our own server's exchange and partners on the public side.
 	PublishExchange bool

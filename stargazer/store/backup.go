@@ -12,7 +12,7 @@ import (
 
 // copiedTables are all but digests, which no copy may hold, and migrations.
 var copiedTables = []string{
-	"state", "names", "sources", "hints", "surveys", "hosts", "servers", "snapshots", "visits", "growth", "exchange_days", "exchange", "tallies",
+	"state", "names", "sources", "hints", "surveys", "partners", "notices", "hosts", "servers", "snapshots", "visits", "growth", "exchange_days", "exchange", "tallies",
 }
 
 // Backup writes the database, as it stands at one moment, to a SQLite file. An

@@ -15,7 +15,8 @@ func (t tx) erase(before stargazer.Record) error {
 	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
 		return err
 	}
-	if err := errors.Join(t.foldHost(before.Host), t.dropName(before.Host)); err != nil {
+	if err := errors.Join(t.foldHost(before.Host), t.dropName(before.Host),
+		t.execAll([]string{"DELETE FROM partners WHERE host = $1", "DELETE FROM notices WHERE host = $1"}, before.Host)); err != nil {
 		return err
 	}
 	if err := t.saveServer(before, before.Blanked(), t.now); err != nil {

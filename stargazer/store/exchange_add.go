@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -35,6 +36,13 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 	day.Capped = day.Capped || tally.Capped
 	rows, err := t.rowsFor(&day, tally)
 	if err != nil {
+		return err
+	}
+	at := t.now
+	if end := day.Day.Plus(1).Start(); !at.Before(end) { // The tally waited past its day.
+		at = end.Add(-time.Millisecond)
+	}
+	if err := t.noteContacts(tally, func(host stargazer.Host) bool { return rows[host] != nil }, at); err != nil {
 		return err
 	}
 	digests := keyDigests{}

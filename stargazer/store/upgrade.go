@@ -42,6 +42,9 @@ func (t tx) applyTodaysRules() error {
 	if err := t.recountGrowth(); err != nil {
 		return err
 	}
+	if err := t.recallContacts(); err != nil {
+		return err
+	}
 	return t.exec("UPDATE state SET erasures = erasures + 1") // so that the text that was cut leaves the files
 }
 

@@ -24,6 +24,11 @@ func (s *Store) Tidy(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		err = t.execAll([]string{"DELETE FROM partners WHERE last_seen < $1", "DELETE FROM notices WHERE raised_at < $1 AND NOT lasts"},
+			t.now.Add(-stargazer.PartnerFor).UnixMilli())
+		if err != nil {
+			return err
+		}
 		const idle = `FROM hosts WHERE last_visit IS NULL AND NOT forgotten AND partner_due IS NULL AND requested_due IS NULL
 			AND (lane IS NULL OR lane = 'dead' AND (failures > $1 OR due < $2))`
 		return t.execAll([]string{"DELETE FROM visits WHERE host IN (SELECT host " + idle + ")", "DELETE " + idle},

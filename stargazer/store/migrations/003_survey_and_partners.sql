@@ -41,6 +41,28 @@ CREATE TABLE surveys (
 ALTER TABLE visits ADD COLUMN in_rotation BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX hosts_in_tail ON hosts (last_visit) WHERE lane = 'tail';
 
+-- How our dealings with each partner stand. outcomes is stargazer.Outcomes.
+CREATE TABLE partners (
+	host           {key} PRIMARY KEY,
+	first_seen     BIGINT NOT NULL,
+	last_seen      BIGINT NOT NULL,
+	last_received  BIGINT,
+	last_delivered BIGINT,
+	outcomes       INTEGER NOT NULL,
+	failing_since  BIGINT
+) {clustered};
+
+-- What the admin is told. A notice lasts while its cause does, and is not raised again meanwhile.
+CREATE TABLE notices (
+	raised_at BIGINT NOT NULL,
+	kind      {key} NOT NULL,
+	host      {key} NOT NULL,
+	words     TEXT NOT NULL,
+	lasts     BOOLEAN NOT NULL,
+	posted    BOOLEAN NOT NULL,
+	PRIMARY KEY (raised_at, kind, host)
+) {clustered};
+
 -- More of what a server says, and of why it is down.
 ALTER TABLE servers ADD COLUMN half_year_active BIGINT;
 ALTER TABLE servers ADD COLUMN comments BIGINT;

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+const contactColumns = "first_seen, last_received, last_delivered, outcomes, failing_since"
+
+func contactFields(c *stargazer.Contact) []any {
+	return []any{text(&c.Host), stamp{&c.FirstSeen}, stamp{&c.LastReceived}, stamp{&c.LastDelivered}, &c.Outcomes, stamp{&c.FailingSince}}
+}
+
+// Contacts returns how our dealings stand with each host that had traffic since a
+// time, by host. It is for the private side.
+func (s *Store) Contacts(ctx context.Context, since time.Time) ([]stargazer.Contact, error) {
+	contacts, err := list(s.read(ctx), contactFields, "SELECT host, "+contactColumns+" FROM partners WHERE last_seen >= $1 ORDER BY host", since.UnixMilli())
+	return contacts, failed("read the partners", err)
+}
+
+// noteContacts takes in a tally's traffic with the hosts that have a row of their own.
+func (t tx) noteContacts(tally stargazer.Tally, hasRow func(stargazer.Host) bool, at time.Time) error {
+	wanted := map[stargazer.Host]int{}
+	for host, traffic := range tally.Traffic {
+		if host != stargazer.Others && hasRow(host) && len(traffic.Received)+len(traffic.Sent) > 0 {
+			wanted[host] = 0
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	object, _ := json.Marshal(wanted) // a map of strings to numbers always encodes
+	stored, err := list(t.conn, contactFields,
+		"SELECT host, "+contactColumns+" FROM partners WHERE host "+fmt.Sprintf(t.among, "SELECT key FROM "+t.pairs), string(object))
+	if err != nil {
+		return err
+	}
+	known := make(map[stargazer.Host]stargazer.Contact, len(stored))
+	for _, contact := range stored {
+		known[contact.Host] = contact
+	}
+	var values []any
+	for host := range wanted {
+		contact := known[host].After(*tally.Traffic[host], tally.Outcomes[host], at)
+		contact.Host = host
+		values = append(append(values, contactFields(&contact)...), at.UnixMilli())
+	}
+	return t.insertAll("partners", "host, "+contactColumns+", last_seen", values, replacing("host", contactColumns+", last_seen"))
+}
+
+// recallContacts fills the table from the days that an older format stored. Those
+// hold no order or times, so a day's failures count as its latest deliveries only
+// if they were most, and all happened at the day's start.
+func (t tx) recallContacts() error {
+	days, err := t.dayRows("day >= $1", stargazer.DayOf(t.now).Plus(-stargazer.PrivateDays))
+	for _, day := range days {
+		rows, readErr := t.trafficRows("e.day = $1", day.Day)
+		tally := stargazer.Tally{Traffic: map[stargazer.Host]*stargazer.Traffic{}, Outcomes: map[stargazer.Host]stargazer.Outcomes{}}
+		for _, row := range rows {
+			tally.Traffic[row.Host] = &row.Traffic
+			for range min(row.Sent.Sum(), stargazer.RecentDeliveries) {
+				tally.Outcomes[row.Host] = tally.Outcomes[row.Host].With(2*row.Failed.Sum() > row.Sent.Sum())
+			}
+		}
+		if err = cmp.Or(err, readErr); err == nil {
+			err = t.noteContacts(tally, func(stargazer.Host) bool { return true }, day.Day.Start())
+		}
+	}
+	return err
+}
