@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+
+	"example.org/stargazer/stargazer"
 )
 
 // FreeMemory empties the cache of SQLite's writer, which one large list fills.
