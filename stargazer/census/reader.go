@@ -40,6 +40,9 @@ type Reader struct {
 	names    *Cache[struct{}, NameCounts]
 	failing  *Cache[struct{}, []Traffic]
 	exchange map[Side]exchangeCache
+
+	partners partnerCache
+	unlisted *Cache[struct{}, unlistedNames]
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -53,6 +56,8 @@ func NewReader(db *store.Store) *Reader {
 		names:    NewCache[struct{}, NameCounts](db.Revision, 1),
 		failing:  NewCache[struct{}, []Traffic](db.Revision, 1),
 		exchange: map[Side]exchangeCache{Public: newExchangeCache(db), Private: newExchangeCache(db)},
+		partners: partnerCache{lock: semaphore.NewWeighted(1)},
+		unlisted: NewCache[struct{}, unlistedNames](db.Revision, 1),
 	}
 }
 

@@ -1,0 +1,278 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+// Open days' accounts are counted again after this long for each digest, which is
+// many times what counting takes, and after recountLatest at the latest.
+const (
+	recountPerDigest = time.Millisecond
+	recountLatest    = 3 * time.Minute
+)
+
+// PartnerReading is the partners at one moment, with what it takes to bring them
+// up to date cheaply. Readings share their List, so it must not be changed.
+type PartnerReading struct {
+	stargazer.Partners
+	days     [stargazer.PartnerDays]dayAsRead
+	lastSeen int64 // the latest of any partner, in Unix milliseconds
+	shared   bool  // List is still that of the previous reading
+}
+
+type dayAsRead struct {
+	named     stargazer.PartnerDay // the sum of the partners' rows, without accounts
+	strangers stargazer.PartnerDay // likewise of the hosts that have a row and are no partners
+	closed    bool
+	digests   int // how many there were at countedAt
+	countedAt time.Time
+}
+
+// Partners returns the hosts that had traffic in the last PartnerDays, for the
+// private side. Given the previous reading, it reads only what has changed since.
+// The accounts of days that are still open are counted only if asked for.
+func (s *Store) Partners(ctx context.Context, previous PartnerReading, withAccounts bool) (r PartnerReading, err error) {
+	defer func() { err = failed("read the partners", err) }()
+	db := s.read(ctx)
+	// Rows are checked against their day's total, so all must be of one moment.
+	if db.tx, err = db.pool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}); err != nil {
+		return r, err
+	}
+	defer func() { _ = db.tx.Rollback() }()
+	now, err := s.now(db)
+	if err != nil {
+		return r, err
+	}
+	r = previous.movedTo(now)
+	err = r.update(db, s.among, withAccounts)
+	return r, err
+}
+
+// movedTo returns the reading with its days moved along, so that the last is that of now.
+func (r PartnerReading) movedTo(now time.Time) PartnerReading {
+	passed := int(stargazer.DayOf(now).Start().Sub(stargazer.DayOf(r.At).Start()) / (24 * time.Hour))
+	if passed < 0 || passed >= stargazer.PartnerDays {
+		return PartnerReading{Partners: stargazer.Partners{At: now}}
+	}
+	if r.At, r.shared = now, true; passed > 0 {
+		r.own()
+		shift(r.days[:], passed)
+		shift(r.All[:], passed)
+		for i := range r.List {
+			shift(r.List[i].Trend[:], passed)
+		}
+	}
+	return r
+}
+
+func shift[T any](days []T, by int) { clear(days[copy(days, days[by:]):]) }
+
+// own must be called before List is changed.
+func (r *PartnerReading) own() {
+	if r.shared {
+		r.List, r.shared = slices.Clone(r.List), false
+	}
+}
+
+func (r *PartnerReading) first() stargazer.Day {
+	return stargazer.DayOf(r.At).Plus(1 - stargazer.PartnerDays)
+}
+
+func (r *PartnerReading) indexOf(day stargazer.Day) int {
+	return int(day.Start().Sub(r.first().Start()) / (24 * time.Hour))
+}
+
+// update rests on one check: a day is as we hold it if our rows and the stored row
+// of Others add up to its total. A delivery raises the total, and an erasure raises Others.
+func (r *PartnerReading) update(db conn, among string, withAccounts bool) error {
+	today := stargazer.DayOf(r.At)
+	days, err := db.dayRows("day >= $1 AND day <= $2", r.first(), today)
+	if err != nil {
+		return err
+	}
+	var totals, others stargazer.Trend
+	var closed [stargazer.PartnerDays]bool
+	for _, day := range days {
+		i := r.indexOf(day.Day)
+		totals[i], closed[i] = numbersOf(day.Traffic, 0), day.closed
+		accounts := max(r.All[i].Accounts, int32(day.Accounts))
+		r.All[i], r.All[i].Accounts = totals[i], accounts
+	}
+	err = db.eachNumbers(func(day stargazer.Day, _ stargazer.Host, n stargazer.PartnerDay) { others[r.indexOf(day)] = withoutAccounts(n) },
+		"host = '' AND day "+fmt.Sprintf(among, "SELECT day FROM exchange_days WHERE day >= $1 AND day <= $2"), r.first(), today)
+	if err != nil {
+		return err
+	}
+	stale := func(i int) bool {
+		sum := others[i]
+		sum.Add(r.days[i].named)
+		sum.Add(r.days[i].strangers)
+		return sum != totals[i] || r.days[i].closed != closed[i]
+	}
+	if since := r.lastSeen; since > 0 && stale(stargazer.PartnerDays-1) {
+		if err := r.readContacts(db, since); err != nil {
+			return err
+		}
+		if err := r.readRows(db, today, " AND host "+fmt.Sprintf(among, "SELECT host FROM partners WHERE last_seen >= $2"), since); err != nil {
+			return err
+		}
+	}
+	allContacts := false
+	for i := 0; i < stargazer.PartnerDays; i++ {
+		switch {
+		case !stale(i):
+		case !allContacts:
+			err, allContacts = r.readContacts(db, r.first().Start().UnixMilli()), true
+			i = -1 // A new partner can make an earlier day stale.
+		default:
+			err = r.readDay(db, i, closed[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !r.shared {
+		r.dropIdle()
+	}
+	for _, day := range days {
+		if withAccounts && !day.closed {
+			err = cmp.Or(err, r.countAccounts(db, day))
+		}
+	}
+	return err
+}
+
+// dropIdle drops the partners with nothing received or sent in their trend, which
+// have been erased or are long past. Refusals alone do not keep one.
+func (r *PartnerReading) dropIdle() {
+	r.List = slices.DeleteFunc(r.List, func(p stargazer.Partner) bool {
+		if slices.ContainsFunc(p.Trend[:], func(n stargazer.PartnerDay) bool { return n.Received > 0 || n.Sent > 0 }) {
+			return false
+		}
+		for i, n := range p.Trend {
+			r.days[i].named.Refused -= n.Refused
+			r.days[i].strangers.Refused += n.Refused
+		}
+		return true
+	})
+}
+
+func findPartner(list []stargazer.Partner, host stargazer.Host) *stargazer.Partner {
+	low, high := 0, len(list) // by index, since a partner is too large to copy at each step
+	for low < high {
+		if middle := (low + high) / 2; list[middle].Host < host {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	if low < len(list) && list[low].Host == host {
+		return &list[low]
+	}
+	return nil
+}
+
+// readContacts takes in the contacts that changed at or after a time.
+func (r *PartnerReading) readContacts(db conn, since int64) error {
+	r.own()
+	var contact stargazer.Contact
+	var lastSeen int64
+	var fresh []stargazer.Contact
+	err := db.each(append(contactFields(&contact), &lastSeen), func() error {
+		r.lastSeen = max(r.lastSeen, lastSeen)
+		if p := findPartner(r.List, contact.Host); p != nil {
+			p.Contact = contact
+		} else {
+			fresh = append(fresh, contact)
+		}
+		return nil
+	}, "SELECT host, "+contactColumns+", last_seen FROM partners WHERE last_seen >= $1 ORDER BY host", since)
+	if len(fresh) == 0 {
+		return err
+	}
+	old, merged := r.List, make([]stargazer.Partner, 0, len(r.List)+len(fresh))
+	for _, contact := range fresh {
+		for len(old) > 0 && old[0].Host < contact.Host {
+			merged, old = append(merged, old[0]), old[1:]
+		}
+		merged = append(merged, stargazer.Partner{Contact: contact})
+	}
+	r.List = append(merged, old...)
+	for i := range r.days { // The new partners may have been among them.
+		r.days[i].strangers = stargazer.PartnerDay{}
+	}
+	return err
+}
+
+// readDay replaces all that is held of a day.
+func (r *PartnerReading) readDay(db conn, i int, closed bool) error {
+	r.days[i] = dayAsRead{closed: closed}
+	for at := range r.List {
+		r.List[at].Trend[i] = stargazer.PartnerDay{}
+	}
+	return r.readRows(db, r.first().Plus(i), " AND host <> ''")
+}
+
+// readRows takes in those of a day's rows that pass a filter.
+func (r *PartnerReading) readRows(db conn, day stargazer.Day, filter string, args ...any) error {
+	i := r.indexOf(day)
+	sums := &r.days[i]
+	return db.eachNumbers(func(_ stargazer.Day, host stargazer.Host, n stargazer.PartnerDay) {
+		p := findPartner(r.List, host)
+		if p == nil {
+			sums.strangers.Add(withoutAccounts(n))
+			return
+		}
+		old := p.Trend[i]
+		sums.named.Add(stargazer.PartnerDay{
+			Received: n.Received - old.Received, Refused: n.Refused - old.Refused, Sent: n.Sent - old.Sent, Failed: n.Failed - old.Failed,
+		})
+		n.Accounts = max(n.Accounts, old.Accounts)
+		p.Trend[i] = n
+	}, "day = $1"+filter, append([]any{day}, args...)...)
+}
+
+// countAccounts counts those of an open day, unless that was done lately.
+func (r *PartnerReading) countAccounts(db conn, day dayRow) error {
+	i := r.indexOf(day.Day)
+	held := &r.days[i]
+	if held.digests == day.digests || r.At.Sub(held.countedAt).Abs() < min(time.Duration(held.digests)*recountPerDigest, recountLatest) {
+		return nil
+	}
+	rows, err := db.countAccounts(&day, trafficRow.Private)
+	r.own()
+	for _, row := range rows {
+		if p := findPartner(r.List, row.Host); p != nil {
+			p.Trend[i].Accounts = int32(row.Accounts)
+		}
+	}
+	r.All[i].Accounts, held.digests, held.countedAt = int32(day.Accounts), day.digests, r.At
+	return err
+}
+
+// eachNumbers reads rows of the table exchange, as bare numbers.
+func (c conn) eachNumbers(found func(stargazer.Day, stargazer.Host, stargazer.PartnerDay), filter string, args ...any) error {
+	var row trafficRow
+	return c.each([]any{text(&row.Day), text(&row.Host), asJSON(&row.Traffic), &row.Accounts}, func() error {
+		found(row.Day, row.Host, numbersOf(row.Traffic, row.Accounts))
+		return nil
+	}, "SELECT day, host, traffic, accounts FROM exchange WHERE "+filter, args...)
+}
+
+func numbersOf(t stargazer.Traffic, accounts int64) stargazer.PartnerDay {
+	return stargazer.PartnerDay{
+		Received: int32(t.Received.Sum()), Refused: int32(t.Refused.Sum()), Sent: int32(t.Sent.Sum()), Failed: int32(t.Failed.Sum()), Accounts: int32(accounts),
+	}
+}
+
+func withoutAccounts(n stargazer.PartnerDay) stargazer.PartnerDay {
+	n.Accounts = 0
+	return n
+}

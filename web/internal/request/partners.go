@@ -1,0 +1,35 @@
+package request
+
+import (
+	"slices"
+	"strings"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
+)
+
+// PartnerQuery returns the search, the filters and the order of a list of partners.
+func (p *Params) PartnerQuery(names stargazer.Names) census.PartnerQuery {
+	q := census.PartnerQuery{
+		Search: strings.ToLower(p.search(names)), State: oneOf(p, "state", census.PartnerStates...), Software: strings.ToLower(p.Text("software")),
+		Status:       oneOf(p, "status", stargazer.Up, stargazer.Down, stargazer.Gone, stargazer.Alias, stargazer.OptedOut, census.UnknownStatus),
+		Registration: oneOf(p, "registration", stargazer.OpenRegistration, stargazer.ApprovalRegistration, stargazer.ClosedRegistration),
+	}
+	if behind := p.OneOf("behind", "true", "false"); behind != "" {
+		q.Behind = stargazer.FlagOf(behind == "true")
+	}
+	var orders []string
+	for _, order := range census.PartnerOrders {
+		orders = append(orders, order.Name)
+	}
+	q.Order = max(slices.Index(orders, p.OneOf("sort", orders...)), 0)
+	return q
+}
+
+func oneOf[Word ~string](p *Params, name string, choices ...Word) Word {
+	words := make([]string, len(choices))
+	for i, choice := range choices {
+		words[i] = string(choice)
+	}
+	return Word(p.OneOf(name, words...))
+}
