@@ -208,7 +208,7 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 		census := w.serve("--publish-exchange=false", "--crawl", "--pace", "1h")
 		census.keeps(secrets, addresses, after, publicPaths(t, db, http.MethodPost))
 		holds(t, "the census", census.published(), "Opentitle")
-		holds(t, "the log", census.log(), "the public side shows the census, but no exchange; --publish-exchange")
+		holds(t, "the log", census.log(), "Public side: It shows the census, but no exchange. --publish-exchange")
 
 		promises := w.serve("--publish-exchange=false")
 		secrets = slices.Concat(secrets, hosts, []string{"Opentitle", "Fronted, by", "mastodon", "opted_out"})

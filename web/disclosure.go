@@ -18,17 +18,6 @@ func (c Config) public() disclosure {
 	return disclosure{Census: c.Crawl || c.PublishExchange, Exchange: c.PublishExchange}
 }
 
-// PublicView tells the log what the public side shows, and which flag changes that.
-func (s *Site) PublicView() string {
-	switch public := s.config.public(); {
-	case public.Exchange:
-		return "shows the servers, and your server's exchange on finished days; drop --publish-exchange to keep the exchange and your partners private"
-	case public.Census:
-		return "shows the census, but no exchange; --publish-exchange would show your server's traffic and partners"
-	}
-	return "shows only the promises and the ways out, and names no server; --publish-exchange would show your server's traffic and partners"
-}
-
 // publicAddress is the whole URL of a page about the census, or empty if the
 // public has no such page.
 func (s *Site) publicAddress(path string) string {

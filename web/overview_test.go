@@ -41,7 +41,7 @@ func TestGrowthTellsDiscoveryFromRealGrowth(t *testing.T) {
 		f.reads("/stargazing?at=2030-01-10", "growth", "Newly found +700 Left or came back 0 Real growth 0")
 		db.Clock.Advance(60 * 24 * time.Hour)
 		f.reads("/stargazing", "growth", "A bar is 7 days", "15 Mar 2030 1,530 0 0 0 8 Mar 2030")
-		f.reads("/stargazing?at=2030-01-06", "growth", "will be drawn")
+		f.reads("/stargazing?at=2030-01-06", "growth", "Growth is drawn from")
 	})
 }
 
@@ -78,7 +78,7 @@ func TestSoftwareHasAPageOfVersions(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
-		f.expect("/software", http.StatusOK, "will be ranked")
+		f.expect("/software", http.StatusOK, "No server has been described yet")
 		for i, version := range []string{"1.0", "<2>", "<2>", "", "suspect"} {
 			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), 100)
 			report.Description.Software, report.Description.Version = "../a&b", version

@@ -25,6 +25,7 @@ type softwarePage struct {
 	Asked   bool   // a name was given
 	Name    string // empty unless a counted server runs it
 	Totals  headline
+	Summary census.Summary
 	Ranking ranking // of all software, or of one's exact versions
 
 	Branches, Releases releaseTables
@@ -90,7 +91,8 @@ func (s *side) softwarePage(adoptions *census.Adoptions) request.Handler {
 		}
 		page := softwarePage{frame: s.frame(r, "Software"), When: whenOf("/software", r.URL.Query(), at, now), Asked: name != ""}
 		if name == "" {
-			page.Ranking = softwareRanking(listed.Summary(), softwareRows, page.frame, page.When)
+			page.Summary = listed.Summary()
+			page.Ranking = softwareRanking(page.Summary, softwareRows, page.frame, page.When)
 		} else if totals, versions := census.Versions(listed.Running(name), name, listed.At); totals.Servers > 0 { // or anyone could write our heading by making a link
 			releases, err := s.census.Releases(ctx, listed, name)
 			if err != nil {

@@ -33,6 +33,7 @@ type stargazingPage struct {
 	Names    census.NameCounts
 	Visits   []stargazer.Visit
 	Exchange exchangeSection
+	Desk     *desk // on the private side
 }
 
 // headline is the four totals, as they stood at a time.
@@ -114,7 +115,9 @@ func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page.addSummary(listed.Summary())
-	page.overview = overviewOf(listed)
+	if page.overview = overviewOf(listed); page.Desk != nil {
+		page.Desk.Fresh = page.Summary.Listed() == 0
+	}
 	return s.views.render(w, http.StatusOK, "stargazing", page)
 }
 
@@ -133,6 +136,11 @@ func (page *stargazingPage) addSummary(summary census.Summary) {
 func (s *side) addPresent(ctx context.Context, page *stargazingPage) (err error) {
 	if page.Names, err = s.census.Names(ctx, page.Crawl.Now); err != nil {
 		return err
+	}
+	if page.Private {
+		if page.Desk, err = s.desk(ctx, page.Crawl.Now); err != nil {
+			return err
+		}
 	}
 	if page.Visits, err = s.config.Store.LatestVisits(ctx, latestVisits); err != nil || !s.shows.Exchange {
 		return err

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"testing"
 	"time"
 
@@ -14,13 +15,13 @@ func TestThePageStatesThePromises(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db, func(c *Config) { c.Contact, c.DataLicense = "admin@sky.example", "CC0-1.0" })
-		f.expect("/stargazing", http.StatusOK, "Servers, never people", "The crawler is on.", "as soon as a server is due",
+		f.expect("/stargazing", http.StatusOK, "Servers, never people", "The crawler is on.", "We know of no server yet, so no visit is planned.",
 			"Stargazer/1.2.3 (&#43;https://sky.example/stargazing)", "<strong>1 minute</strong>", "<strong>7 days</strong>",
 			"User-agent: Stargazer\nDisallow: /", "/robots.txt", "/.well-known/nodeinfo", "/api/v2/instance", "/api/v1/instance<", "/api/v1/instance/peers",
 			"512 KiB", "Under 100 accounts", "If we cannot read your robots.txt, we stay out", "admin@sky.example", "CC0-1.0",
-			`<a href="https://db-ip.com">IP geolocation by DB-IP</a>`, "CC BY 4.0", "No visit yet", "The sky is still dark", "Growth will be drawn", "Countries will be mapped", "Networks will be ranked",
+			`<a href="https://db-ip.com">IP geolocation by DB-IP</a>`, "CC BY 4.0", "No visit has been made", "The sky is dark. No server has been described yet.",
 			`_stargazer.<var>your.host</var>. TXT "opt-out"`, `href="./operators"`, `href="./method"`, ">unknown<")
-		f.lacks("/stargazing", "simulation", "stalled", "No geolocation file")
+		f.lacks("/stargazing", "simulation", "stalled", "No geolocation file", "next visit", "will be", "will appear", "Notices", "--")
 	})
 }
 
@@ -68,4 +69,41 @@ func TestRankingsAddUpAndOthersTextStaysText(t *testing.T) {
 			`2 others</th><td class="number">2<`, `Behind a CDN</th><td class="number">3<`, "<bdi>s11.test</bdi>")
 		f.lacks("/stargazing", "<script", "<style", "style=", "ZgotmplZ")
 	})
+}
+
+func TestThePrivatePageNamesTheFlagForEachMissingPart(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		private := func(change func(*Config)) fixture {
+			f := serve(t, db, change)
+			f.server = httptest.NewServer(f.site.Private())
+			t.Cleanup(f.server.Close)
+			return f
+		}
+		private(func(c *Config) { c.PublicURL, c.Crawl, c.Located = "", false, nil }).expect("/stargazing", http.StatusOK, `<details id="setup" open>`,
+			"6 parts", "no --public-url", "Give --crawl", "Give --geo-update", "Give --tap-listen", "STARGAZER_EVENTS_TOKEN", "Give --notify-url")
+		ready := private(func(c *Config) { c.Tap, c.EventsOn, c.Notifies = true, true, true })
+		ready.expect("/stargazing", http.StatusOK, "3 parts", "no seed", "no delivery has been seen yet", "no sent delivery has been seen yet")
+
+		traffic := &stargazer.Traffic{Received: stargazer.Counts[stargazer.ActivityType]{"Like": 1}, Sent: stargazer.Counts[stargazer.ActivityType]{"Like": 1}}
+		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*stargazer.Traffic{"a.test": traffic}})
+		db.Must(err)
+		db.Must(db.UpdateNotices(t.Context(), func([]stargazer.Notice) []stargazer.Finding {
+			return []stargazer.Finding{{Cause: stargazer.Cause{Kind: stargazer.SpamWave, Host: "a.test"}, Holds: true, Words: "A wave."}}
+		}))
+		ready.lacks("/stargazing", "off or missing")
+		ready.expect("/stargazing", http.StatusOK, "Not over.</strong> A wave.", `href="./servers/a.test"`)
+		serve(t, db).lacks("/stargazing", "A wave.", "What is set up")
+	})
+}
+
+func TestAPageWithOnlyOldReadingsSaysSo(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("a.test", 500))
+	db.Clock.Advance(stargazer.FreshFor + time.Hour)
+	for _, path := range []string{"/stargazing", "/software"} {
+		serve(t, db).expect(path, http.StatusOK, "No server counts at present.")
+		serve(t, db).lacks(path, "No server has been described")
+	}
 }

@@ -33,6 +33,9 @@ type Config struct {
 	Events      http.Handler // answers POST /events on the private side
 	Traces      http.Handler // answers POST /v1/traces there
 	EventsOn    bool
+	Seeded      bool // the crawl was given a seed
+	GeoUpdate   bool
+	Notifies    bool // notices go to a webhook
 	// PublishExchange shows our own server's exchange and partners on the public side.
 	PublishExchange bool
 	// TrustedProxies are believed when they name a client in X-Forwarded-For.
@@ -86,3 +89,6 @@ func (s *Site) Public() http.Handler { return (&side{s, census.Public, s.config.
 
 // Private returns the handler for the admin.
 func (s *Site) Private() http.Handler { return (&side{s, census.Private, everything}).router() }
+
+// Census returns the site's reader, so that others share what it has cached.
+func (s *Site) Census() *census.Reader { return s.census }

@@ -65,7 +65,9 @@ func (s service) run(ctx context.Context) error {
 		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl,
 		Simulated: s.simulated, Located: s.located, AsksRemoval: s.visitor.AsksRemoval, Log: s.log,
 		TrustedProxies: s.settings.trustedProxies, PublishExchange: s.settings.publishExchange,
-		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), EventsOn: s.settings.takesEvents(),
+		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), Traces: counter.Traces(s.settings.eventsToken),
+		EventsOn: s.settings.takesEvents(),
+		Seeded:   len(s.seeds) > 0, GeoUpdate: s.settings.geoUpdate, Notifies: s.settings.notifyURL != "",
 	})
 	if err != nil {
 		return err
@@ -92,9 +94,10 @@ func (s service) run(ctx context.Context) error {
 			group.Go(func() error { return side.serve(ctx) })
 		}
 	}
-	s.log.Info("the public side " + site.PublicView())
-	if !s.located() && !s.settings.geoUpdate {
-		s.log.Info("locations are unknown: give --geo-update or --geo FILE to place servers")
+	s.logSetup(ctx, site)
+	notifier := &monitor.Notifier{Store: s.store.Reserved(), Clock: stargazer.SystemClock{}, Log: s.log, Webhook: s.settings.notifyURL}
+	if s.settings.counts() {
+		notifier.Partners = site.Census().Partners
 	}
 	group.Go(func() error {
 		if err := s.crawl(ctx, watch); ctx.Err() == nil {
@@ -102,7 +105,7 @@ func (s service) run(ctx context.Context) error {
 		}
 		return nil
 	})
-	for _, job := range append(s.jobs, s.upkeep) {
+	for _, job := range append(s.jobs, s.upkeep, notifier.Run) {
 		group.Go(func() error { job(ctx); return nil })
 	}
 	defer s.log.Info("stopped")
@@ -115,9 +118,21 @@ func (s service) run(ctx context.Context) error {
 	return group.Wait()
 }
 
+func (s service) logSetup(ctx context.Context, site *web.Site) {
+	parts, err := site.Setup(ctx)
+	if err != nil {
+		return // The crawl and the pages report a database that fails.
+	}
+	if s.settings.adminListen == "" && s.private == nil {
+		parts = append(parts, web.Part{Name: "Private side", Words: "Off. Give --admin-listen 127.0.0.1:8081 to see partners, notices and today's exchange."})
+	}
+	for _, part := range parts {
+		s.log.Info(part.Name + ": " + part.Words)
+	}
+}
+
 func (s service) crawl(ctx context.Context, watch *monitor.Monitor) error {
 	if s.settings.publicURL == "" {
-		s.log.Info("no server will be visited, since there is no --public-url")
 		return nil
 	}
 	crawler, err := crawl.New(ctx, crawl.Config{

@@ -18,6 +18,7 @@ type settings struct {
 	database
 	listen, adminListen             string
 	publicURL, contact, dataLicense string
+	notifyURL                       string
 	trustedProxies                  networks
 
 	crawl     bool
@@ -46,6 +47,7 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.StringVar(&s.publicURL, "public-url", "", "the `URL` at which the public side is reached; no visit is made without it")
 	flags.StringVar(&s.contact, "contact", "", "`TEXT` for the page that says how to ask for removal")
 	flags.StringVar(&s.dataLicense, "data-license", "", "the `ID` of the licence that you give the exports, such as CC-BY-4.0")
+	flags.StringVar(&s.notifyURL, "notify-url", "", "the `URL` of a webhook that is told each notice, as JSON with a text field")
 	flags.Var(&s.trustedProxies, "trusted-proxy", "a `CIDR` of reverse proxies whose X-Forwarded-For is believed; repeats; by default, one loopback or private proxy")
 
 	flags.BoolVar(&s.crawl, "crawl", false, "find servers through peer lists; without it, only partners are described")
@@ -98,14 +100,21 @@ func (s *settings) check() error {
 		return usagef("--public-url must look like https://stargazer.example, with no query or password")
 	case strings.HasSuffix(strings.TrimRight(s.publicURL, "/"), "/stargazing") && strings.Count(s.publicURL, "/") > 2:
 		return usagef("--public-url must not end in /stargazing, which is added to it")
+	case s.notifyURL != "" && !isWebhook(s.notifyURL):
+		return usagef("--notify-url must look like https://chat.example/hooks/SECRET")
 	case !isWebURL(s.geoURL):
 		return usagef("--geo-url must look like https://mirror.example/free")
 	}
 	return s.checkExchange()
 }
 
-func isWebURL(text string) bool {
+// isWebhook allows a query and a password, in which webhooks may keep their secret.
+func isWebhook(text string) bool {
 	u, err := url.Parse(text)
-	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Hostname() != "" &&
-		u.User == nil && !strings.ContainsAny(text, "?# ")
+	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Hostname() != ""
+}
+
+func isWebURL(text string) bool {
+	u, _ := url.Parse(text)
+	return isWebhook(text) && u.User == nil && !strings.ContainsAny(text, "?# ")
 }

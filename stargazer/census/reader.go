@@ -167,6 +167,9 @@ func (r *Reader) Names(ctx context.Context, now time.Time) (NameCounts, error) {
 		if names.Reach, err = r.store.Reach(ctx); err == nil {
 			names.KeptOut, err = r.store.KeptOut(ctx)
 		}
+		if names.Known == 0 { // The seeds are stored a moment after the start.
+			return names, 0, err
+		}
 		return names, r.maxLag(), err
 	})
 }

@@ -1,5 +1,5 @@
-// Package monitor tells an operator how the service is doing, at /healthz and
-// /metrics. Neither names a host. Read monitor.go first.
+// Package monitor tells the admin how the service is doing: at /healthz and
+// /metrics, which name no host, and through notices. Read monitor.go first.
 package monitor
 
 import (

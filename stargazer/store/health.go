@@ -29,3 +29,12 @@ func (s *Store) Figures(ctx context.Context, day stargazer.Day) (f Figures, err 
 	}
 	return f, failed("count servers and traffic", unlessMissing(err))
 }
+
+// Traded reports whether any delivery came to our inbox since a day, and whether any was sent.
+func (s *Store) Traded(ctx context.Context, since stargazer.Day) (received, sent bool, err error) {
+	days, err := s.read(ctx).dayRows("day >= $1", since)
+	for _, day := range days {
+		received, sent = received || len(day.Received)+len(day.Refused) > 0, sent || len(day.Sent) > 0
+	}
+	return received, sent, failed("read the days of exchange", err)
+}

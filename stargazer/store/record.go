@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -72,7 +73,7 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 		return err
 	}
 	if before.Status != "" || after.HasStatus() {
-		if err := t.saveServer(before, after, ended); err != nil {
+		if err := errors.Join(t.noticeMove(before.Server, after.Server), t.saveServer(before, after, ended)); err != nil {
 			return err
 		}
 	}

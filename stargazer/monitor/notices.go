@@ -1,0 +1,68 @@
+package monitor
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+)
+
+// Notifier raises notices, and posts them to the admin's webhook.
+type Notifier struct {
+	Store *store.Store
+	Clock stargazer.Clock
+	Log   *slog.Logger
+	// Partners is nil in a process that counts no exchange.
+	Partners func(context.Context) (*stargazer.Partners, error)
+	Webhook  string // or empty
+
+	inbox stargazer.InboxMark
+}
+
+// Run looks and posts once in each pace, until the context ends. The two run
+// apart, so that a webhook that hangs holds up nothing else.
+func (n *Notifier) Run(ctx context.Context) {
+	var posting sync.WaitGroup
+	defer posting.Wait()
+	if n.Webhook != "" {
+		posting.Go(func() { n.repeat(ctx, "notices could not be posted to --notify-url", n.Post) })
+	}
+	n.repeat(ctx, "notices could not be raised", n.Look)
+}
+
+// repeat logs only the first of a run of errors.
+func (n *Notifier) repeat(ctx context.Context, complaint string, work func(context.Context) error) {
+	for failing := false; ; {
+		err := work(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			n.Log.Warn(complaint, "error", err)
+		}
+		if failing = err != nil; n.Clock.Sleep(ctx, max(n.Store.Schedule().Pace, time.Second)) != nil {
+			return
+		}
+	}
+}
+
+// Look raises the notices that are due, and ends those whose cause is over.
+func (n *Notifier) Look(ctx context.Context) error {
+	schedule := n.Store.Schedule()
+	crawl, err := n.Store.CrawlState(ctx)
+	var partners *stargazer.Partners
+	if err == nil && n.Partners != nil {
+		partners, err = n.Partners(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return n.Store.UpdateNotices(ctx, func(standing []stargazer.Notice) []stargazer.Finding {
+		if partners == nil {
+			return []stargazer.Finding{crawl.Finding(schedule)}
+		}
+		var inbox stargazer.Finding
+		inbox, n.inbox = partners.Inbox(schedule, n.inbox)
+		return append(partners.Findings(schedule, standing), inbox, crawl.Finding(schedule))
+	})
+}

@@ -1,0 +1,224 @@
+package stargazer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// docs/partners.md states these limits.
+const (
+	// patience is how many paces a fault must last, so that a restart is no news.
+	patience = 10
+
+	// A partner is important if it has one in importantOneIn of all deliveries.
+	importantOneIn = 200
+	fewestFailures = 5
+
+	// The inbox is judged on spans of at least inboxDeliveries, and patience.
+	inboxDeliveries = 40
+	unusualShare    = 0.35 // above the usual one
+
+	// A wave is waveTimes the usual deliveries and waveDeliveries more, from
+	// waveAccountTimes the usual accounts and waveAccounts more.
+	waveTimes, waveDeliveries      = 10, 200
+	waveAccountTimes, waveAccounts = 5, 20
+	// witnesses is how many of the busiest partners show whether everyone is sending more.
+	witnesses = 21
+
+	// A reading is news if it moves a total by one in totalOneIn, and by totalAtLeast.
+	totalOneIn, totalAtLeast = 33, 1000
+	// Below these numbers of servers, most first readings and many later ones would be.
+	serversForFirstReading, serversForReading = 100, 10
+)
+
+const noticeTime = "2 Jan, 15:04 UTC"
+
+// Finding tells whether the crawl has been stalled for long.
+func (c CrawlState) Finding(s Schedule) Finding {
+	f := Finding{Cause: Cause{Kind: CrawlStalls}, Over: !c.Stalled()}
+	switch {
+	case c.LastVisit.Sub(c.Now) >= patience*s.Pace:
+		f.Holds, f.Words = true, "The crawl is stalled, because the clock is behind the latest visit."
+	case !c.StalledSince.IsZero() && c.Now.Sub(c.StalledSince) >= patience*s.Pace:
+		f.Holds, f.Words = true, "The crawl is stalled. Our own DNS or network has been failing since "+c.StalledSince.UTC().Format(noticeTime)+"."
+	}
+	return f
+}
+
+// Findings tells which important partners fail and which send a wave, and how
+// the causes of the standing notices about partners stand now.
+func (ps *Partners) Findings(s Schedule, standing []Notice) (findings []Finding) {
+	open := map[Cause]bool{}
+	for _, notice := range standing {
+		if notice.Lasts && notice.Host != "" {
+			open[notice.Cause()] = true
+		}
+	}
+	all, surge := ps.All.deliveries(), ps.surge()
+	for i := range ps.List {
+		p := &ps.List[i]
+		for _, f := range []Finding{p.failing(all, ps.At.Add(-patience*s.Pace)), p.wave(&ps.All, surge)} {
+			if f.Holds || open[f.Cause] {
+				if f.Kind == PartnerFails && f.Over {
+					f.Words = fmt.Sprintf("Deliveries to %s succeed again.", p.Host)
+				}
+				findings = append(findings, f)
+				delete(open, f.Cause)
+			}
+		}
+	}
+	for cause := range open { // It is a partner no longer.
+		findings = append(findings, Finding{Cause: cause, Over: true})
+	}
+	return findings
+}
+
+func (t *Trend) deliveries() (sum int64) {
+	for _, day := range t {
+		sum += int64(day.Received) + int64(day.Sent)
+	}
+	return sum
+}
+
+func (p *Partner) failing(allDeliveries int64, longAgo time.Time) Finding {
+	f := Finding{Cause: Cause{PartnerFails, p.Host}, Over: p.FailingSince.IsZero()}
+	if f.Over || p.FailingSince.After(longAgo) || p.Trend.Week().Failed < fewestFailures || p.Trend.deliveries()*importantOneIn < allDeliveries {
+		return f
+	}
+	f.Holds, f.Words = true, fmt.Sprintf("Most deliveries to %s have failed since %s.", p.Host, p.FailingSince.UTC().Format(noticeTime))
+	return f
+}
+
+// busyDay is what a partner sends on a busy day: nine in ten of the earlier days
+// on which we heard from anyone had no more. It needs two such days.
+func (p *Partner) busyDay(all *Trend) (busy PartnerDay, known bool) {
+	var received, accounts [PartnerDays]int32
+	n := 0
+	for i, day := range p.Trend[:PartnerDays-1] {
+		if all[i].Received > 0 {
+			received[n], accounts[n], n = day.Received, day.Accounts, n+1
+		}
+	}
+	slices.Sort(received[:n])
+	slices.Sort(accounts[:n])
+	return PartnerDay{Received: received[n*9/10], Accounts: accounts[n*9/10]}, n >= 2
+}
+
+// surge is how many times their busy day most of the busiest partners have sent
+// today, or 1. A new relay, or a post that goes round, raises them all.
+func (ps *Partners) surge() float64 {
+	type witness struct{ before, today int64 }
+	var busiest []witness
+	for i := range ps.List {
+		trend := &ps.List[i].Trend
+		var most int32
+		for _, day := range trend[:PartnerDays-1] {
+			most = max(most, day.Received)
+		}
+		if most > 0 {
+			busiest = append(busiest, witness{int64(most), int64(trend.Today().Received)})
+		}
+	}
+	if len(busiest) < 3 {
+		return 1
+	}
+	slices.SortFunc(busiest, func(a, b witness) int { return cmp.Compare(b.before, a.before) })
+	busiest = busiest[:min(len(busiest), witnesses)]
+	slices.SortFunc(busiest, func(a, b witness) int { return cmp.Compare(a.today*b.before, b.today*a.before) })
+	low := busiest[len(busiest)/4] // Spam comes from many servers at once, but not from three in four of the busiest.
+	return max(1, float64(low.today)/float64(low.before))
+}
+
+func (p *Partner) wave(all *Trend, surge float64) Finding {
+	f := Finding{Cause: Cause{SpamWave, p.Host}, Over: true}
+	today, yesterday := p.Trend.Today(), p.Trend[PartnerDays-2]
+	if max(today.Received, yesterday.Received) < waveDeliveries {
+		return f
+	}
+	busy, known := p.busyDay(all)
+	above := func(day PartnerDay, by float64) bool {
+		received, accounts := float64(busy.Received), float64(busy.Accounts)
+		return known && float64(day.Received) >= by*max(waveTimes*received, received+waveDeliveries) &&
+			float64(day.Accounts) >= max(waveAccountTimes*accounts, accounts+waveAccounts)
+	}
+	if f.Holds, f.Over = above(today, surge), !above(today, 1) && !above(yesterday, 1); f.Holds {
+		f.Words = fmt.Sprintf("%s may be sending spam: %s deliveries from %s accounts so far today, where a busy day had %s from %s.",
+			p.Host, comma(today.Received), comma(today.Accounts), comma(busy.Received), comma(busy.Accounts))
+	}
+	return f
+}
+
+func comma[T int32 | int64](n T) string { return humanize.Comma(int64(n)) }
+
+// InboxMark is how much the inbox had taken and refused on a day, at a moment of it.
+type InboxMark struct {
+	At time.Time
+	PartnerDay
+}
+
+// Inbox judges the deliveries since a mark, once they are enough, and returns the
+// mark for the next look. The first look has the zero mark.
+func (ps *Partners) Inbox(s Schedule, mark InboxMark) (Finding, InboxMark) {
+	f, next := Finding{Cause: Cause{Kind: InboxRefuses}}, InboxMark{ps.At, ps.All.Today()}
+	daysAgo := int(DayOf(ps.At).Start().Sub(DayOf(mark.At).Start()).Hours() / 24)
+	if daysAgo < 0 || daysAgo >= PartnerDays {
+		return f, next
+	}
+	var lately, before PartnerDay
+	for i, day := range ps.All {
+		if i < PartnerDays-1-daysAgo {
+			before.Add(day)
+		} else {
+			lately.Add(day)
+		}
+	}
+	refused := lately.Refused - mark.Refused
+	offered := refused + lately.Received - mark.Received
+	if offered < inboxDeliveries || ps.At.Sub(mark.At) < patience*s.Pace {
+		return f, mark
+	}
+	share, usual := float64(refused)/float64(offered), float64(before.Refused)/float64(max(before.Refused+before.Received, 1))
+	if f.Holds, f.Over = share >= usual+unusualShare, share < usual+unusualShare/2; f.Holds {
+		f.Words = fmt.Sprintf("Our inbox has refused %s of %s deliveries since %s.", comma(refused), comma(offered), mark.At.UTC().Format(noticeTime))
+		if before.Received > 0 {
+			f.Words += fmt.Sprintf(" It usually refuses %.0f%%.", 100*usual)
+		}
+	}
+	return f, next
+}
+
+// GrowthSums are the totals that growth follows.
+type GrowthSums struct{ Servers, Accounts, MonthlyActive int64 }
+
+// MoveOf is what a reading adds to the sums, and whether that is enough to compare with them.
+func MoveOf(before, after Server, now time.Time) (move GrowthSums, large bool) {
+	for sign, server := range map[int64]Server{-1: before, 1: after} {
+		if server.Counted(now) {
+			move.Accounts += sign * server.Accounts.N
+			move.MonthlyActive += sign * server.MonthlyActive.N
+		}
+	}
+	return move, after.Status != OptedOut && max(move.Accounts, -move.Accounts, move.MonthlyActive, -move.MonthlyActive) >= totalAtLeast
+}
+
+// NoticeOfMove returns the notice of a reading, if it moved a total by several percent.
+func NoticeOfMove(before Server, move, sums GrowthSums, now time.Time) (Notice, bool) {
+	if sums.Servers < serversForReading || before.FirstSeen.IsZero() && sums.Servers < serversForFirstReading {
+		return Notice{}, false
+	}
+	for _, total := range []struct {
+		name     string
+		by, from int64
+	}{{"accounts", move.Accounts, sums.Accounts}, {"monthly active accounts", move.MonthlyActive, sums.MonthlyActive}} {
+		if size := max(total.by, -total.by); size >= totalAtLeast && size*totalOneIn >= total.from && total.from > 0 {
+			words := fmt.Sprintf("Our visit to %s moved the total of %s by %+.1f%%, from %s to %s.",
+				before.Host, total.name, 100*float64(total.by)/float64(total.from), comma(total.from), comma(total.from+total.by))
+			return Notice{now, TotalMoves, before.Host, words, false}, true
+		}
+	}
+	return Notice{}, false
+}
