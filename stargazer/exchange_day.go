@@ -1,10 +1,13 @@
 package stargazer
 
+import "slices"
+
 // HostTraffic is one row of exchange.
 type HostTraffic struct {
 	Host Host
 	Traffic
-	Accounts int64
+	Accounts  int64
+	HasStatus bool `json:"-"` // the census has something to show of the host
 }
 
 // Fold takes in another row. Accounts can be in both, and their digests are
@@ -21,6 +24,7 @@ type ExchangeDay struct {
 	Accounts   int64
 	LowerBound bool // there were more accounts, perhaps: the day saw two keys, or hit a bound
 	Capped     bool
+	Uptime     Uptime `json:",omitzero"`
 
 	Servers []HostTraffic // by name
 	Others  HostTraffic
@@ -35,6 +39,7 @@ type StoredTraffic struct {
 	WasPublic bool   // the host could be named when the day was closed
 	Server    Server // as it stands now
 	Original  Server // likewise, if the host has become an alias
+	Erased    bool   // the server, or the one of which it is an alias
 }
 
 // Public reports whether the row has its own name in public. It must have been
@@ -42,14 +47,18 @@ type StoredTraffic struct {
 // changes only by removals. A server that has moved is judged under its new name,
 // and by the last reading under its old one unless that was erased.
 func (r StoredTraffic) Public() bool {
+	if r.OnlyRefused() {
+		return false
+	}
 	if r.Server.Status == Alias {
 		return r.WasPublic && r.Original.NamedInPublic() && (r.Server.FirstSeen.IsZero() || !r.Server.Small())
 	}
 	return r.WasPublic && r.Server.NamedInPublic()
 }
 
-// Private reports whether the row has its own name on the private side.
-func (r StoredTraffic) Private() bool { return r.Host != Others && r.Server.Status != OptedOut }
+// Private reports whether the row has its own name on the private side. A
+// hidden server has: robots.txt governs our crawler, not the admin's view of their own deliveries.
+func (r StoredTraffic) Private() bool { return r.Host != Others && !r.Erased }
 
 // WithRows completes a day with its rows, of which those that are not named join
 // Others. The total is summed from them, so that it agrees with them even while the day grows.
@@ -57,6 +66,7 @@ func (d ExchangeDay) WithRows(rows []StoredTraffic, named func(StoredTraffic) bo
 	d.Traffic, d.RowsHaveTypes = Traffic{}, true
 	for _, row := range rows {
 		if d.Merge(row.Traffic); named(row) {
+			row.HasStatus = row.Server.HasStatus()
 			d.Servers = append(d.Servers, row.HostTraffic)
 		} else {
 			d.Others.Fold(row.HostTraffic)
@@ -74,6 +84,15 @@ func (d ExchangeDay) WithPublicRows(rows []StoredTraffic) ExchangeDay {
 	}
 	d.Others.dropTypes()
 	d.RowsHaveTypes = false
+	return d.WithoutRefusals()
+}
+
+// WithoutRefusals takes out what our own server refused, which is never public.
+func (d ExchangeDay) WithoutRefusals() ExchangeDay {
+	d.Refused, d.Others.Refused, d.Servers = nil, nil, slices.Clone(d.Servers)
+	for i := range d.Servers {
+		d.Servers[i].Refused = nil
+	}
 	return d
 }
 

@@ -33,7 +33,7 @@ func TestWhatEachSideSeesOfADay(t *testing.T) {
 	if others.Received.N != 15 || others.Sent.Known || others.Accounts.N != 2 || !others.LowerBound.Yes || public.Total().LowerBound.Yes {
 		t.Errorf("others: %+v", others)
 	}
-	if private := (stargazer.ExchangeDay{}).WithRows(rows(), stargazer.StoredTraffic.Private); len(private.Servers) != 3 || private.Servers[1].Received["Block"] != 1 {
+	if private := (stargazer.ExchangeDay{}).WithRows(rows(), stargazer.StoredTraffic.Private); len(private.Servers) != 4 || private.Servers[1].Received["Block"] != 1 {
 		t.Errorf("in private: %+v", private)
 	}
 }

@@ -27,6 +27,8 @@ func (d Day) Plus(days int) Day { return DayOf(d.Start().AddDate(0, 0, days)) }
 const (
 	HostsPerDay   = 50_000
 	DigestsPerDay = 3_000_000
+	// RefusedHostsPerTally bounds the names of refused senders that wait in memory.
+	RefusedHostsPerTally = 10_000
 )
 
 const (
@@ -74,6 +76,9 @@ const (
 	Rejected    Failure = "rejected"     // any other status below 500
 	ServerError Failure = "server_error" // 5xx
 )
+
+// Failures are all the kinds.
+var Failures = []Failure{NoAnswer, Refused, InboxGone, RateLimited, Rejected, ServerError}
 
 // Accepted reports whether a delivery's HTTP status is a success.
 func Accepted(status int) bool { return status/100 == 2 }
@@ -142,6 +147,9 @@ func (t *Traffic) Merge(other Traffic) {
 	t.DurationMS += other.DurationMS
 }
 
+// OnlyRefused reports whether there are refusals and nothing else. They prove no exchange with the host that they name.
+func (t Traffic) OnlyRefused() bool { return len(t.Refused) > 0 && len(t.Received)+len(t.Sent) == 0 }
+
 // MeanDurationMS is how long a sent delivery took.
 func (t Traffic) MeanDurationMS() Count {
 	if t.Timed == 0 {
@@ -163,4 +171,7 @@ type Tally struct {
 	Digests  map[Host][]Digest
 	Outcomes map[Host]Outcomes // of the latest deliveries that were sent
 	Capped   bool              // a bound was hit
+	// Refused is by the sender's claimed name. It is apart from Traffic, whose hosts become partners.
+	Refused map[Host]Counts[Failure]
+	Minutes Minutes // in which the counter ran
 }

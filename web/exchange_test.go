@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -71,12 +70,12 @@ func TestTheExchangeAnswer(t *testing.T) {
 		f.expect("/api/v1/exchange", http.StatusOK,
 			`{"day":"2030-01-07","finished":true,"received":7,"sent":3,"failed":1,"mean_duration_ms":200,"accounts":6,"accounts_lower_bound":false,`+
 				`"types":[{"type":"Create","received":5,"sent":0},{"type":"Follow","received":0,"sent":3},{"type":"Like","received":2,"sent":0}],`+
-				`"failures":[{"kind":"server_error","failed":1}],"capped":false,"servers":[{"host":"b.test","received":4,"sent":3,"failed":1,"mean_duration_ms":200,"accounts":3,`,
+				`"failures":[{"kind":"server_error","failed":1}],"capped":false,"partial":true,"counted_minutes":0,"servers":[{"host":"b.test","received":4,"sent":3,"failed":1,"mean_duration_ms":200,"accounts":3,`,
 			`{"host":"a.test","received":1,"sent":0,"failed":0,"mean_duration_ms":null,"accounts":1,`,
 			`"others":{"received":2,"sent":0,"failed":0,"mean_duration_ms":null,"accounts":2,"accounts_lower_bound":true`)
 		f.expect("/stargazing", http.StatusOK, "7 Jan 2030: 7 received, 3 sent, 1 failed", "66.6%", "Server error (5xx)", "≥&nbsp;2<", "200 ms", "HMAC-SHA-256")
 		f.lacks("/stargazing", "ZgotmplZ", "style=", "private side", "fail most")
-		f.expect("/api/v1/exchange?day=2029-01-01", http.StatusOK, `"finished":true,`+nothingCounted+`,"capped":null,"servers":[],"others":{"received":null,`)
+		f.expect("/api/v1/exchange?day=2029-01-01", http.StatusOK, `"finished":true,`+nothingCounted+`,"capped":null,"partial":null,"counted_minutes":null,"servers":[],"others":{"received":null,`)
 		f.expect("/exchange?day=2029-01-01", http.StatusOK, "Nothing was counted")
 		f.private().expect("/api/v1/exchange", http.StatusOK, `{"day":"2030-01-08","finished":false,"received":0,"sent":null`)
 		for _, day := range []string{"today", "2030-1-8", "2030-02-30", "2030-01-08T00:00:00Z", "0000-01-01", "2030-01-07&day=2030-01-08"} {
@@ -111,7 +110,7 @@ func TestNoPublicAnswerHoldsASecret(t *testing.T) {
 			paths = append(paths, "/exchange?day="+query, "/api/v1/exchange?day="+query)
 		}
 		for _, path := range paths {
-			private.lacks(path, "barred.test", "forgotten.test", "alice") // first, to fill its cache
+			private.lacks(path, "forgotten.test", "alice") // first, to fill its cache
 			body := public.expect(path, http.StatusOK)
 			for _, id := range []string{"sky", "visits"} { // where listed servers are named
 				body = strings.Replace(body, sectionOf(body, id), "", 1)
@@ -125,8 +124,8 @@ func TestNoPublicAnswerHoldsASecret(t *testing.T) {
 		public.expect("/api/v1/exchange?day=2030-01-07", http.StatusOK, `"received":10,`, `"host":"large.test"`, `"others":{"received":8,`)
 		public.expect("/api/v1/exchange?day=2030-01-15", http.StatusOK, `"finished":false,`+nothingCounted)
 		public.expect("/exchange?day=2030-01-15", http.StatusOK, "This day is not over")
-		private.expect("/exchange?day=2030-01-07", http.StatusOK, "small.test", "undescribed.test", "This is the private side")
-		private.expect("/stargazing", http.StatusOK, "today so far", ">777<", "Travel", `<bdi>small.test</bdi><span class="note">Inbox gone`)
+		private.expect("/exchange?day=2030-01-07", http.StatusOK, `servers/small.test"><bdi>`, `"row"><bdi>undescribed.test`, "barred.test", "This is the private side")
+		private.expect("/stargazing", http.StatusOK, "today so far", ">777<", "Travel", "Inbox gone")
 		if got := private.fetch("/api/v1/exchange").header.Get("Cache-Control"); got != "private, no-store" {
 			t.Errorf("the private side's Cache-Control is %q", got)
 		}
@@ -221,13 +220,53 @@ func TestALongDayIsPaged(t *testing.T) {
 	f.expect("/exchange", http.StatusOK, "Page 1 of 2", "page=2", "s0001.test", "s0498.test")
 	f.lacks("/exchange", "s0500.test", `rel="next"`)
 	f.expect("/exchange?page=3", http.StatusOK, "Page 2 of 2", "s0500.test", "1 of 501")
+	f.reads("/stargazing", "exchange", "491 more named servers 3,437 ≥&nbsp;5 1,222 80.3% 80 ms", "In all 3,507 2,505 1,252 80.0% 80 ms")
+	f.reads("/exchange", "servers", "1 more named server 7 ≥&nbsp;5 2 100% 80 ms", "In all 3,507")
+	f.reads("/exchange?page=2", "servers", "500 more named servers 3,500 ≥&nbsp;5 1,250", "In all 3,507")
+}
+
+func TestAnInboxThatRefusesIsNoQuietDay(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	b, public := countTraffic(t, db), serve(t, db, withEvents)
+	private := public.private()
+	refused := slices.Repeat([]exchange.Event{{Host: "a.test", Status: http.StatusUnauthorized}}, 40)
+	b.count(received("a.test", "Like", 1), refused)
+	private.reads("/stargazing", "exchange", "refused 40 of the 41 deliveries", "Refused (401, 403) 40 In all 40", "a.test 40 1 1", "In all 40 1 1")
+	private.expect("/api/v1/exchange", http.StatusOK, `"refused":40,"refusals":[{"kind":"refused","refused":40}]`)
+	b.nextDay()
+	b.count(refused)
+	private.expect("/stargazing", http.StatusOK, "7 Jan 2030: 1 received, 40 refused", "refused 40 of the 40")
+	private.lacks("/stargazing", "Nothing was exchanged")
+	public.lacks("/stargazing", "40 refused", "refused 40", ">Refused")
+	public.lacks("/exchange", "refused", "Refused")
+	public.lacks("/api/v1/exchange", "refus")
+}
+
+func TestOnlyADayCountedInPartIsMarked(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	b, f := countTraffic(t, db), serve(t, db, withEvents)
+	countFrom := func(hour time.Duration) {
+		day := stargazer.DayOf(db.Clock.Now())
+		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: day, Minutes: stargazer.MinutesOf(day, day.Start().Add(hour*time.Hour), day.Plus(1).Start())})
+		db.Must(err)
+		b.nextDay()
+	}
+	countFrom(0)
+	f.lacks("/stargazing", "in part", ">partial<", "stroke-dasharray")
+	f.expect("/api/v1/exchange", http.StatusOK, `"partial":false,"counted_minutes":1440`)
+	countFrom(12)
+	f.expect("/stargazing", http.StatusOK, "This day was counted only in part", "(counted in part)</title>", ">partial<", "stroke-dasharray")
+	f.expect("/exchange", http.StatusOK, "of its 1,440 minutes")
+	f.expect("/api/v1/exchange", http.StatusOK, `"partial":true`)
 }
 
 func BenchmarkExchangeWith5000Partners(b *testing.B) {
 	for _, engine := range storetest.Engines {
 		b.Run(engine.Name, func(b *testing.B) {
 			db := engine.Open(b)
-			countTraffic(b, db).trade(5000, census.FailingDays)
+			countTraffic(b, db).trade(5000, stargazer.WeekDays)
 			site, err := New(Config{Store: db.Store, EventsOn: true, PublishExchange: true})
 			db.Must(err)
 			public, private := site.Public(), site.Private()

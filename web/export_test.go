@@ -92,8 +92,8 @@ func TestTheExchangeExportIsPublicOnBothSides(t *testing.T) {
 		b.nextDay()
 		b.count(received("large.test", "Like", 777))
 		const header = "day,host,received,sent,failed,mean_duration_ms,accounts,accounts_lower_bound,day_accounts,day_accounts_lower_bound,capped," +
-			"failed_no_answer,failed_refused,failed_gone,failed_rate_limited,failed_rejected,failed_server_error,day_mean_duration_ms,day_received_types,day_sent_types\n"
-		const firstDay, secondDay = `,,,,,,,,"{""Create"":3,""Like"":2}",` + "\n", `,200,"{""Like"":1}","{""Follow"":3}"` + "\n"
+			"failed_no_answer,failed_refused,failed_gone,failed_rate_limited,failed_rejected,failed_server_error,day_mean_duration_ms,day_received_types,day_sent_types,partial\n"
+		const firstDay, secondDay = `,,,,,,,,"{""Create"":3,""Like"":2}",,true` + "\n", `,200,"{""Like"":1}","{""Follow"":3}",true` + "\n"
 		const first = "2030-01-07,large.test,3,,,,3,false,5,false,false" + firstDay + "2030-01-07,others,2,,,,2,true,5,false,false" + firstDay
 		const second = "2030-01-08,large.test,0,3,1,200,0,false,1,false,false,0,0,0,0,0,1" + secondDay +
 			"2030-01-08,others,1,0,0,,1,true,1,false,false,0,0,0,0,0,0" + secondDay

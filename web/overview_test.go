@@ -114,19 +114,3 @@ func TestTheTimeMachineKeepsThePageAndItsParameters(t *testing.T) {
 	f.expect("/stargazing?at=yesterday", http.StatusBadRequest, "at: must be a date")
 	f.expect("/stargazing?utm_source=mail", http.StatusOK, "Our promises")
 }
-
-func TestFailingPartnersAreKeptForAPaceButNotPastARemoval(t *testing.T) {
-	t.Parallel()
-	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		b, f := countTraffic(t, db), serve(t, db, withEvents).private()
-		b.count(sent("a.test", 410, 2, 5))
-		f.reads("/stargazing", "exchange", "a.test Inbox gone (404, 410) 2 2")
-		b.count(sent("a.test", 410, 1, 5), sent("b.test", 503, 1, 5))
-		db.Clock.Advance(59 * time.Second)
-		f.reads("/stargazing", "exchange", "a.test Inbox gone (404, 410) 2 2")
-		db.Clock.Advance(time.Second)
-		f.reads("/stargazing", "exchange", "a.test Inbox gone (404, 410) 3 3")
-		db.Must(db.Forget(t.Context(), "a.test"))
-		f.lacks("/stargazing", "a.test")
-	})
-}

@@ -24,6 +24,7 @@ type dayView struct {
 	Rows    []census.Traffic
 	Named   int64 // servers with a row, shown or not
 	Unshown int64
+	Rest    census.Traffic // of the unshown
 }
 
 // dayView shows up to limit servers, after skipping the busiest.
@@ -31,7 +32,7 @@ func (s *side) dayView(page frame, day census.ExchangeDay, skip, limit int) dayV
 	rows := day.Servers[skip:min(skip+limit, len(day.Servers))]
 	return dayView{
 		frame: page, ExchangeDay: day, OnlyTap: s.config.Tap && !s.config.EventsOn,
-		Rows: rows, Named: int64(len(day.Servers)), Unshown: int64(len(day.Servers) - len(rows)),
+		Rows: rows, Named: int64(len(day.Servers)), Unshown: int64(len(day.Servers) - len(rows)), Rest: day.Rest(skip, skip+len(rows)),
 	}
 }
 
@@ -75,10 +76,8 @@ func (s *side) exchangePage(w http.ResponseWriter, r *http.Request) error {
 // counted, and the days before it.
 type exchangeSection struct {
 	dayView
-	Counting    bool
-	Chart       chart.Days
-	Failing     []census.Traffic // on the private side
-	FailingDays int64
+	Counting bool
+	Chart    chart.Days
 }
 
 func (s *side) exchangeSection(ctx context.Context, page frame, now time.Time) (exchangeSection, error) {
@@ -86,9 +85,8 @@ func (s *side) exchangeSection(ctx context.Context, page frame, now time.Time) (
 	if err != nil {
 		return exchangeSection{}, err
 	}
-	failing, err := s.census.Failing(ctx, s.name, now)
 	return exchangeSection{
 		dayView: s.dayView(page, days[len(days)-1], 0, busiestRows), Counting: s.config.Tap || s.config.EventsOn,
-		Chart: chart.DaysOf(days), Failing: failing, FailingDays: census.FailingDays,
-	}, err
+		Chart: chart.DaysOf(days),
+	}, nil
 }

@@ -23,10 +23,6 @@ const (
 	// and rows. That is many times what counting it took, so a quiet day is nearly
 	// live and a busy one is seldom counted.
 	lifetimePerItem = time.Millisecond
-
-	// FailingDays is how far back Failing looks, today included.
-	FailingDays = 7
-	failingRows = 10
 )
 
 // Side is the listener on which a request came in.
@@ -88,7 +84,7 @@ func (r *Reader) Exchange(ctx context.Context, side Side, date stargazer.Day, no
 func (r *Reader) readDay(ctx context.Context, side Side, date stargazer.Day, now time.Time, previous Entry[ExchangeDay]) (ExchangeDay, error) {
 	if side == Private {
 		stored, err := r.store.PrivateExchange(ctx, date)
-		return exchangeDayOf(stored), err
+		return exchangeDayOf(stored, side, now), err
 	}
 	totals, err := r.store.ExchangeDays(ctx, date, min(date, side.LastDay(now)))
 	if err != nil {
@@ -100,7 +96,7 @@ func (r *Reader) readDay(ctx context.Context, side Side, date stargazer.Day, now
 		}
 	}
 	stored, err := r.store.PublicExchange(ctx, date)
-	day := exchangeDayOf(stored)
+	day := exchangeDayOf(stored, side, now)
 	day.closedTotals = totals
 	return day, err
 }
@@ -125,9 +121,13 @@ func (r *Reader) namesSameServers(ctx context.Context, day Entry[ExchangeDay]) (
 // counted on that, the last that was counted, however long ago.
 func (r *Reader) RecentExchange(ctx context.Context, side Side, count int, now time.Time) (days []ExchangeDay, err error) {
 	yesterday := Public.LastDay(now)
-	closed, err := r.store.ExchangeDays(ctx, yesterday.Plus(1-count), yesterday)
+	totals := r.store.ExchangeDays
+	if side == Private {
+		totals = r.store.PrivateExchangeDays
+	}
+	closed, err := totals(ctx, yesterday.Plus(1-count), yesterday)
 	if err == nil && len(closed) == 0 {
-		closed, err = r.store.ExchangeDays(ctx, "", yesterday)
+		closed, err = totals(ctx, "", yesterday)
 	}
 	if err != nil {
 		return nil, err
@@ -138,22 +138,8 @@ func (r *Reader) RecentExchange(ctx context.Context, side Side, count int, now t
 	}
 	for _, day := range closed[max(len(closed)-count, 0):] {
 		if day.Day != latest.Day {
-			days = append(days, exchangeDayOf(day))
+			days = append(days, exchangeDayOf(day, side, now))
 		}
 	}
 	return append(days, latest), err
-}
-
-// Failing returns the partners to which most deliveries failed. Only the private side gets any.
-func (r *Reader) Failing(ctx context.Context, side Side, now time.Time) ([]Traffic, error) {
-	if side != Private {
-		return nil, nil
-	}
-	return r.failing.Get(ctx, struct{}{}, now, func(Entry[[]Traffic]) (rows []Traffic, _ time.Duration, err error) {
-		partners, err := r.store.FailingPartners(ctx, stargazer.DayOf(now).Plus(1-FailingDays), failingRows)
-		for _, partner := range partners {
-			rows = append(rows, rowOf(stargazer.ExchangeDay{Traffic: partner.Traffic}, partner))
-		}
-		return rows, r.maxLag(), err
-	})
 }

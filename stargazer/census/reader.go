@@ -38,7 +38,6 @@ type Reader struct {
 	waiting, building *semaphore.Weighted    // for past censuses
 
 	names    *Cache[struct{}, NameCounts]
-	failing  *Cache[struct{}, []Traffic]
 	exchange map[Side]exchangeCache
 
 	partners partnerCache
@@ -54,7 +53,6 @@ func NewReader(db *store.Store) *Reader {
 		waiting:  semaphore.NewWeighted(pastWaiting),
 		building: semaphore.NewWeighted(1),
 		names:    NewCache[struct{}, NameCounts](db.Revision, 1),
-		failing:  NewCache[struct{}, []Traffic](db.Revision, 1),
 		exchange: map[Side]exchangeCache{Public: newExchangeCache(db), Private: newExchangeCache(db)},
 		partners: partnerCache{lock: semaphore.NewWeighted(1)},
 		unlisted: NewCache[struct{}, unlistedNames](db.Revision, 1),

@@ -99,18 +99,3 @@ func TestAClosedDayIsReadAgainOnlyWhenARowComesOrGoes(t *testing.T) {
 		rows(1)
 	})
 }
-
-func TestOnlyThePrivateSideGetsFailingPartners(t *testing.T) {
-	t.Parallel()
-	db := storetest.SQLite.Open(t)
-	_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: "2030-01-07", Traffic: map[stargazer.Host]*stargazer.Traffic{
-		"a.test": {Sent: stargazer.Counts[stargazer.ActivityType]{"Like": 1}, Failed: stargazer.Counts[stargazer.Failure]{stargazer.NoAnswer: 1}},
-	}})
-	db.Must(err)
-	r := NewReader(db.Store)
-	for side, want := range map[Side]int{Private: 1, Public: 0} {
-		if rows, err := r.Failing(t.Context(), side, db.Clock.Now()); err != nil || len(rows) != want {
-			t.Errorf("the %s side got %+v, %v", side, rows, err)
-		}
-	}
-}

@@ -3,6 +3,7 @@ package census
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -12,6 +13,8 @@ import (
 type ExchangeDay struct {
 	Day                         stargazer.Day
 	Counted, Unfinished, Capped bool
+	Partial                     stargazer.Flag // it was counted only in part
+	CountedMinutes              stargazer.Count
 	Total, Others               Traffic
 	Servers                     []Traffic // the busiest first
 
@@ -25,6 +28,24 @@ type Traffic struct {
 	stargazer.TrafficFigures
 	Types    []TypeCount    `json:"types,omitzero"` // the most frequent first; nil in a public row
 	Failures []FailureCount `json:"failures"`       // the most frequent first
+	// Refused and Refusals are the deliveries that our own server did not accept. The public side has neither.
+	Refused  stargazer.Count `json:"refused,omitzero"`
+	Refusals []RefusalCount  `json:"refusals,omitzero"` // the most frequent first
+	HasPage  bool            `json:"-"`
+
+	timed, durationMS int64 // behind MeanDurationMS
+}
+
+// Volume is all deliveries in both directions.
+func (t Traffic) Volume() int64 { return t.Received.N + t.Refused.N + t.Sent.N }
+
+// Arrived is the inbound deliveries, accepted or not.
+func (t Traffic) Arrived() int64 { return t.Received.N + t.Refused.N }
+
+// RefusalCount is the refused deliveries of one kind.
+type RefusalCount struct {
+	Kind    stargazer.Failure `json:"kind"`
+	Refused int64             `json:"refused"`
 }
 
 // TypeCount is the activities of one type.
@@ -43,33 +64,74 @@ type FailureCount struct {
 	Failed int64             `json:"failed"`
 }
 
+// Rest adds up the figures of the servers outside Servers[from:to]. An account
+// can be behind several of them, so only the largest count of accounts is certain.
+func (d ExchangeDay) Rest(from, to int) Traffic {
+	var rest Traffic
+	var times stargazer.Traffic
+	add := func(sum *stargazer.Count, n stargazer.Count) { sum.N, sum.Known = sum.N+n.N, n.Known }
+	for _, rows := range [][]Traffic{d.Servers[:from], d.Servers[to:]} {
+		for i := range rows {
+			row := &rows[i]
+			add(&rest.Received, row.Received)
+			add(&rest.Refused, row.Refused)
+			add(&rest.Sent, row.Sent)
+			add(&rest.Failed, row.Failed)
+			rest.Accounts = stargazer.CountOf(max(rest.Accounts.N, row.Accounts.N))
+			times.Timed, times.DurationMS = times.Timed+row.timed, times.DurationMS+row.durationMS
+		}
+	}
+	rest.MeanDurationMS, rest.LowerBound = times.MeanDurationMS(), stargazer.FlagOf(true)
+	return rest
+}
+
 func uncountedDay(date stargazer.Day, side Side) ExchangeDay {
-	day := exchangeDayOf(stargazer.ExchangeDay{Day: date, RowsHaveTypes: side == Private})
-	day.Counted, day.Total.TrafficFigures, day.Others.TrafficFigures = false, stargazer.TrafficFigures{}, stargazer.TrafficFigures{}
+	day := ExchangeDay{Day: date, Servers: []Traffic{}, Total: Traffic{Types: []TypeCount{}, Failures: []FailureCount{}}}
+	if day.Others = day.Total; side != Private {
+		day.Others.Types = nil
+	}
 	return day
 }
 
-func exchangeDayOf(stored stargazer.ExchangeDay) ExchangeDay {
+func exchangeDayOf(stored stargazer.ExchangeDay, side Side, now time.Time) ExchangeDay {
 	day := ExchangeDay{
 		Day: stored.Day, Counted: true, Capped: stored.Capped,
-		Total:  Traffic{TrafficFigures: stored.Total(), Types: typesOf(stored, stored.Traffic), Failures: failuresOf(stored.Traffic)},
+		Partial: stored.Uptime.Partial(now.Sub(stored.Day.Start())), CountedMinutes: stored.Uptime.Counted(),
+		Total:  Traffic{TrafficFigures: stored.Total(), Types: typesOf(stored, stored.Traffic), Failures: failuresOf(stored.Failed)},
 		Others: rowOf(stored, stored.Others), Servers: make([]Traffic, len(stored.Servers)),
 	}
 	for i, server := range stored.Servers {
 		day.Servers[i] = rowOf(stored, server)
 	}
+	if side == Private && (!stored.Uptime.Unrecorded || len(stored.Refused) > 0) {
+		day.Total.setRefusals(stored.Refused)
+		day.Others.setRefusals(stored.Others.Refused)
+		for i, server := range stored.Servers {
+			day.Servers[i].setRefusals(server.Refused)
+		}
+	}
 	slices.SortFunc(day.Servers, func(a, b Traffic) int {
-		return cmp.Or(cmp.Compare(b.Received.N+b.Sent.N, a.Received.N+a.Sent.N), cmp.Compare(a.Host, b.Host))
+		return cmp.Or(cmp.Compare(b.Volume(), a.Volume()), cmp.Compare(a.Host, b.Host))
 	})
 	return day
 }
 
 func rowOf(day stargazer.ExchangeDay, stored stargazer.HostTraffic) Traffic {
-	row := Traffic{Host: stored.Host, TrafficFigures: day.Row(stored), Failures: failuresOf(stored.Traffic)}
+	row := Traffic{
+		Host: stored.Host, TrafficFigures: day.Row(stored), Failures: failuresOf(stored.Failed),
+		HasPage: stored.HasStatus, timed: stored.Timed, durationMS: stored.DurationMS,
+	}
 	if day.RowsHaveTypes {
 		row.Types = typesOf(day, stored.Traffic)
 	}
 	return row
+}
+
+func (t *Traffic) setRefusals(refused stargazer.Counts[stargazer.Failure]) {
+	t.Refused, t.Refusals = stargazer.CountOf(refused.Sum()), make([]RefusalCount, 0, len(refused))
+	for _, failure := range failuresOf(refused) {
+		t.Refusals = append(t.Refusals, RefusalCount{failure.Kind, failure.Failed})
+	}
 }
 
 func typesOf(day stargazer.ExchangeDay, t stargazer.Traffic) []TypeCount {
@@ -88,9 +150,9 @@ func typesOf(day stargazer.ExchangeDay, t stargazer.Traffic) []TypeCount {
 	return types
 }
 
-func failuresOf(t stargazer.Traffic) []FailureCount {
-	failures := make([]FailureCount, 0, len(t.Failed))
-	for kind, n := range t.Failed {
+func failuresOf(counts stargazer.Counts[stargazer.Failure]) []FailureCount {
+	failures := make([]FailureCount, 0, len(counts))
+	for kind, n := range counts {
 		failures = append(failures, FailureCount{kind, n})
 	}
 	slices.SortFunc(failures, func(a, b FailureCount) int {

@@ -50,6 +50,11 @@ func TestTheWorld(t *testing.T) {
 		if days := must(w.Store.ExchangeDays(ctx, "", today)); len(days) < exchangeDays-1 {
 			t.Errorf("%d days of exchange", len(days))
 		}
+		for _, day := range must(w.Store.ExchangeDays(ctx, "", today)) {
+			if partial := day.Uptime.Partial(24 * time.Hour); partial != stargazer.FlagOf(day.Day == today.Plus(-outageDaysAgo)) {
+				t.Errorf("%s: partial is %+v", day.Day, partial)
+			}
+		}
 		day := must(w.Store.PublicExchange(ctx, today.Plus(-3)))
 		if len(day.Servers) <= 10 || day.Others.Accounts == 0 || len(day.Failed) < 3 || day.LowerBound {
 			t.Errorf("%d rows, others %+v, failed %v, lower bound %v", len(day.Servers), day.Others, day.Failed, day.LowerBound)

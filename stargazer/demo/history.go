@@ -13,6 +13,8 @@ import (
 const (
 	historyDays  = 182
 	exchangeDays = 30
+	// So many days ago, nothing was counting for the first outageHours.
+	outageDaysAgo, outageHours = 9, 10
 	// The seeds are visited weekly, and the rest every tailDays, as a real crawl visits small servers.
 	tailDays = 7 * stargazer.TailRest
 	// One server in so many is left for the real crawler to discover.
@@ -46,6 +48,10 @@ func (w *World) recordHistory(ctx context.Context, present time.Time) (err error
 		if err := counter.Flush(ctx); err != nil { // it closes the day before
 			return err
 		}
+		day := stargazer.DayOf(from)
+		if _, err := db.AddExchange(ctx, stargazer.Tally{Day: day, Minutes: stargazer.MinutesOf(day, from, to)}); err != nil {
+			return err
+		}
 		return counter.Count(ctx, 0, w.traffic.between(from, to))
 	}
 	hosts, seeds := w.known(), w.Seeds()
@@ -61,7 +67,11 @@ func (w *World) recordHistory(ctx context.Context, present time.Time) (err error
 			}
 		}
 		if ago <= exchangeDays {
-			if err := count(day.Start(), day.Plus(1).Start()); err != nil {
+			from := day.Start()
+			if ago == outageDaysAgo {
+				from = from.Add(outageHours * time.Hour)
+			}
+			if err := count(from, day.Plus(1).Start()); err != nil {
 				return err
 			}
 		}

@@ -39,13 +39,14 @@ func newBatch(key *dayKey, id int64) *batch {
 	return &batch{seen: digestSet{}, Tally: stargazer.Tally{
 		Day: key.day, ID: id, KeyTag: key.tag,
 		Traffic: map[stargazer.Host]*stargazer.Traffic{}, Digests: map[stargazer.Host][]stargazer.Digest{},
-		Outcomes: map[stargazer.Host]stargazer.Outcomes{},
+		Outcomes: map[stargazer.Host]stargazer.Outcomes{}, Refused: map[stargazer.Host]stargazer.Counts[stargazer.Failure]{},
 	}}
 }
 
 func (b *batch) add(key *dayKey, e Event) {
 	accepted := stargazer.Accepted(e.Status)
 	if !e.Outbound && !accepted {
+		b.refuse(e)
 		return
 	}
 	if b.Traffic[e.Host] == nil && len(b.Traffic) >= stargazer.HostsPerDay {
@@ -79,6 +80,17 @@ func (b *batch) add(key *dayKey, e Event) {
 	default:
 		b.Capped = true
 	}
+}
+
+// refuse counts a delivery that our own server did not accept. Its bound does not
+// mark the day as capped, since that mark is public.
+func (b *batch) refuse(e Event) {
+	if b.Refused[e.Host] == nil && len(b.Refused) >= stargazer.RefusedHostsPerTally {
+		e.Host = stargazer.Others
+	}
+	counts := b.Refused[e.Host]
+	counts.Add(stargazer.FailureOf(e.Status), 1)
+	b.Refused[e.Host] = counts
 }
 
 // storedDigests remembers today's digests in the database, so that none is written

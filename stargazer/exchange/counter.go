@@ -54,6 +54,7 @@ type Counter struct {
 	tapping      sync.RWMutex // likewise each delivery that the tap has yet to count, for Run
 	flushing     sync.Mutex
 	closedBefore stargazer.Day
+	notedMinute  time.Time // the last that was stored as counted
 	stored       storedDigests
 }
 
@@ -137,7 +138,7 @@ func (c *Counter) store(ctx context.Context, b *batch) error {
 	return err
 }
 
-// Flush stores what the tap has counted, and closes the days that are over.
+// Flush stores what the tap has counted, notes that counting goes on, and closes the days that are over.
 func (c *Counter) Flush(ctx context.Context) error {
 	c.flushing.Lock()
 	defer c.flushing.Unlock()
@@ -157,22 +158,34 @@ func (c *Counter) Flush(ctx context.Context) error {
 		c.pending[0], c.pending = nil, c.pending[1:]
 		c.mu.Unlock()
 	}
+	if err := c.noteMinute(ctx, today); err != nil {
+		return err
+	}
 	if closable == c.closedBefore {
 		return nil
 	}
 	c.storing.Lock()
 	c.stored.keepOnly(today)
 	c.storing.Unlock()
-	if !c.Idle { // so that a day without traffic reads as none, not as unknown
-		if _, err := c.Store.AddExchange(ctx, stargazer.Tally{Day: today}); err != nil {
-			return err
-		}
-	}
 	if err := c.Store.CloseDays(ctx, closable); err != nil {
 		return err
 	}
 	c.closedBefore = closable
 	return nil
+}
+
+// noteMinute stores, once a minute, that this process is counting. That also makes
+// a day without traffic read as none, not as unknown.
+func (c *Counter) noteMinute(ctx context.Context, today stargazer.Day) error {
+	minute := c.Clock.Now().Truncate(time.Minute)
+	if c.Idle || minute.Equal(c.notedMinute) {
+		return nil
+	}
+	_, err := c.Store.AddExchange(ctx, stargazer.Tally{Day: today, Minutes: stargazer.MinutesOf(today, minute, minute)})
+	if err == nil && stargazer.DayOf(minute) <= today { // Else midnight has just passed, and the minute belongs to the next day.
+		c.notedMinute = minute
+	}
+	return err
 }
 
 // Run flushes, and replaces the key at midnight, until the context ends. It then flushes once more.

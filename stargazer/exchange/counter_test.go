@@ -229,20 +229,57 @@ func TestExchangeIsFoldedAsPromised(t *testing.T) {
 				}
 			}
 		}
-		check("today", "nothing", "large leaving shrinking small unknown 2/2")
+		check("today", "nothing", "large leaving shrinking shy small unknown 0/0")
 		r.nextDay()
-		check("the next day", "large leaving shrinking 6/4", "large leaving shrinking small unknown 2/2")
+		check("the next day", "large leaving shrinking 6/4", "large leaving shrinking shy small unknown 0/0")
 		db.Must(db.Forget(ctx, "leaving.test"))
 		r.count(from("leaving.test", "1"))
 		db.Visit(storetest.Described("shrinking.test", 5))
-		check("after changes", "large 10/4", "large shrinking small unknown 4/2")
+		check("after changes", "large 10/4", "large shrinking shy small unknown 2/2")
 		db.Clock.Set(firstDay.Plus(31).Start().Add(time.Minute))
 		r.flush()
 		check("after 30 days", "large 10/4", "large 10/4")
 		for line := range bytes.Lines(db.Dump()) {
-			if bytes.HasPrefix(line, []byte("exchange:")) && (bytes.Contains(line, []byte("small.test")) || bytes.Contains(line, []byte("leaving.test"))) {
+			if bytes.HasPrefix(line, []byte("exchange:")) && (bytes.Contains(line, []byte("small.test")) || bytes.Contains(line, []byte("shy.test")) || bytes.Contains(line, []byte("leaving.test"))) {
 				t.Errorf("still stored: %s", line)
 			}
 		}
+	})
+}
+
+func TestAMinuteCountsOnceIfAnyProcessCouldStore(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		day := firstDay.Plus(1)
+		db.Clock.Set(day.Start())
+		r := newRig(t, db)
+		second := r.replica(r.keys)
+		run := func(minutes int, want int64, partial bool) {
+			t.Helper()
+			for range 2 * minutes {
+				db.Clock.Advance(30 * time.Second)
+				r.flush()
+				db.Must(second.Flush(t.Context()))
+			}
+			if got := r.day(day).Uptime; got.Counted().N != want || got.Partial(db.Clock.Now().Sub(day.Start())).Yes != partial {
+				t.Errorf("%+v minutes, want %d and partial %t", got.Counted(), want, partial)
+			}
+		}
+		run(10, 11, false)
+		r.restart()
+		run(10, 21, false)
+		db.Must(db.Close())
+		for range 10 {
+			if db.Clock.Advance(time.Minute); r.counter.Flush(t.Context()) == nil {
+				t.Fatal("a closed database took a write")
+			}
+		}
+		db.Reopen()
+		r.restart()
+		second = r.replica(r.keys)
+		second.Idle = true
+		run(1, 23, true)
+		db.Clock.Advance(time.Minute)
+		db.Must(second.Flush(t.Context()))
+		run(0, 23, true)
 	})
 }

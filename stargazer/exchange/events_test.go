@@ -30,15 +30,11 @@ func TestEventsAreCountedByTypeAndKind(t *testing.T) {
 			Received: stargazer.Counts[stargazer.ActivityType]{"Create": 1, "other": 1},
 			Sent:     stargazer.Counts[stargazer.ActivityType]{"Follow": 2, "other": 1},
 			Failed:   stargazer.Counts[stargazer.Failure]{"no_answer": 1, "server_error": 1},
+			Refused:  stargazer.Counts[stargazer.Failure]{"refused": 1},
 			Timed:    2, DurationMS: 10100,
 		}}}
 		if diff := cmp.Diff(want, got.Servers); diff != "" || answer.Code != http.StatusOK || got.Others.Failed["gone"] != 1 {
 			t.Errorf("%d %s; others %+v; %s", answer.Code, answer.Body, got.Others, diff)
-		}
-		r.post(`{"direction": "out", "host": "worse.example", "status": 0}` + strings.Repeat("\n"+`{"direction": "out", "host": "worse.example", "status": 429}`, 2))
-		failing, err := db.FailingPartners(t.Context(), firstDay, 5)
-		if db.Must(err); len(failing) != 2 || failing[0].Host != "worse.example" || failing[1].Sent.Sum() != 3 {
-			t.Errorf("failing partners: %+v", failing)
 		}
 	})
 }

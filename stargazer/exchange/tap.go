@@ -23,7 +23,7 @@ import (
 const MaxActivityBytes = 1 << 20
 
 // Tap is a reverse proxy that counts the inbox deliveries which its upstream
-// accepts. It changes neither requests nor answers, and never waits for the count.
+// accepts or refuses. It changes neither requests nor answers, and never waits for the count.
 type Tap struct {
 	counter      *Counter
 	proxy        *httputil.ReverseProxy
@@ -77,7 +77,7 @@ func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	signatures := signaturesOf(r.Header)
 	// Deferred, since ReverseProxy panics if the answer's body breaks off.
 	defer func() {
-		if stargazer.Accepted(answer.status) && t.counter.tapping.TryRLock() { // the lock is refused only during shutdown
+		if t.counter.tapping.TryRLock() { // the lock is refused only during shutdown
 			go t.count(answer.status, signatures, body)
 		}
 	}()
@@ -87,7 +87,9 @@ func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (t *Tap) count(status int, signatures []string, body []byte) {
 	defer t.counter.tapping.RUnlock()
 	event := Event{Status: status, Host: signer(signatures, t.counter.Names)}
-	event.Type, event.Actor = readActivity(body)
+	if stargazer.Accepted(status) || len(signatures) == 0 { // Nothing in a refused body is counted.
+		event.Type, event.Actor = readActivity(body)
+	}
 	if len(signatures) > 0 || event.Actor != "" { // else the path only looked like an inbox
 		t.counter.countLater(event)
 	}
@@ -121,6 +123,9 @@ func readAhead(r *http.Request) ([]byte, error) {
 
 func (t *Tap) fail(w http.ResponseWriter, _ *http.Request, err error) {
 	w.WriteHeader(http.StatusBadGateway)
+	if answer, ok := w.(*statusRecorder); ok && errors.Is(err, context.Canceled) {
+		answer.status = 0 // The sender gave up waiting, and got no answer.
+	}
 	minute := t.counter.Clock.Now().Unix() / 60
 	if errors.Is(err, context.Canceled) || t.loggedMinute.Swap(minute) == minute {
 		return

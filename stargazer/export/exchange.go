@@ -88,6 +88,8 @@ var Exchange = withRows(Table{
 		func(r *exchangeRow) string { return r.day.receivedTypes }),
 	text("day_sent_types", "The same for what the whole day sent.",
 		func(r *exchangeRow) string { return r.day.sentTypes }),
+	flag("partial", "Whether the day was counted only in part, as the first is, or one with an outage. Unknown for days from before this was kept.",
+		func(r *exchangeRow) stargazer.Flag { return r.day.Uptime.Partial(24 * time.Hour) }),
 })
 
 func failures(kind stargazer.Failure, answer string) column[exchangeRow] {

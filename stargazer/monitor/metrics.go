@@ -81,6 +81,12 @@ func (m *Monitor) addFromDatabase(ctx context.Context, e *exposition) error {
 	e.family("stargazer_servers", "gauge", "Servers by status.", statuses)
 	e.family("stargazer_exchange_today", "gauge", "Deliveries since midnight UTC.", map[string]int64{
 		`{kind="received"}`: figures.Received.Sum(), `{kind="sent"}`: figures.Sent.Sum(), `{kind="failed"}`: figures.Failed.Sum(),
+		`{kind="refused"}`: figures.Refused.Sum(),
 	})
+	refusals := map[string]int64{}
+	for _, kind := range stargazer.Failures {
+		refusals[fmt.Sprintf("{kind=%q}", kind)] = figures.Refused[kind]
+	}
+	e.family("stargazer_refusals_today", "gauge", "Deliveries that our own server did not accept since midnight UTC.", refusals)
 	return nil
 }

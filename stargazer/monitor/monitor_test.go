@@ -49,8 +49,13 @@ func TestMetricsCountWithoutNamingAHost(t *testing.T) {
 			db.Visit(report)
 			m.Visited(stargazer.SeedLane, report)
 		}
+		_, err := db.AddExchange(t.Context(), stargazer.Tally{
+			Day: stargazer.DayOf(db.Clock.Now()), Refused: map[stargazer.Host]stargazer.Counts[stargazer.Failure]{"a.test": {stargazer.Refused: 40}},
+		})
+		db.Must(err)
 		_, text := get(m, "/metrics")
 		for _, want := range []string{
+			`stargazer_exchange_today{kind="refused"} 40`, `stargazer_refusals_today{kind="refused"} 40`, `stargazer_refusals_today{kind="gone"} 0`,
 			`stargazer_visits_total{lane="seed",outcome="described"} 2`, `stargazer_servers{status="up"} 2`,
 			`stargazer_servers{status="opted_out"} 1`, "stargazer_names_visited 3", "# TYPE stargazer_visits_total counter",
 		} {

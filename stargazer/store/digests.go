@@ -79,7 +79,7 @@ func (c conn) countAccounts(day *dayRow, named func(trafficRow) bool) ([]traffic
 	}
 	rows, err := c.trafficRows("e.day = $1", day.Day)
 	for i := range rows {
-		rows[i].WasPublic = rows[i].Server.NamedInPublic()
+		rows[i].WasPublic = rows[i].Server.NamedInPublic() && !rows[i].OnlyRefused()
 	}
 	for _, digests := range byKey {
 		digests.count(day, rows, named)

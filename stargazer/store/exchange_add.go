@@ -12,7 +12,7 @@ import (
 )
 
 // AddExchange stores all of a tally or none. It returns false if a tally with
-// that ID was stored before. Its hosts become partners.
+// that ID was stored before. The hosts of its Traffic become partners.
 func (s *Store) AddExchange(ctx context.Context, tally stargazer.Tally) (added bool, err error) {
 	err = s.write(ctx, "store exchange", func(t tx) error {
 		if tally.ID != 0 {
@@ -33,7 +33,7 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 		return err
 	}
 	day := append(days, dayRow{ExchangeDay: stargazer.ExchangeDay{Day: tally.Day}})[0]
-	day.Capped = day.Capped || tally.Capped
+	day.Capped, day.Uptime = day.Capped || tally.Capped, day.Uptime.With(tally.Minutes)
 	rows, err := t.rowsFor(&day, tally)
 	if err != nil {
 		return err
@@ -60,6 +60,9 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 		if day.digests += len(fresh); len(fresh) > 0 {
 			digests[row.Host] = append(digests[row.Host], fresh...)
 		}
+	}
+	if err := t.addRefusals(&day, rows, tally.Refused); err != nil {
+		return err
 	}
 	changed := make([]trafficRow, 0, len(rows))
 	for _, row := range rows {
@@ -97,8 +100,14 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 		return nil, err
 	}
 	rows := map[stargazer.Host]*trafficRow{stargazer.Others: {Day: day.Day}}
-	for i := range stored {
-		rows[stored[i].Host] = &stored[i]
+	// A row that holds only refusals has yet to take its room and to prolong its partner.
+	onlyRefused := map[stargazer.Host]trafficRow{}
+	for i, row := range stored {
+		if row.Host != stargazer.Others && row.OnlyRefused() {
+			onlyRefused[row.Host] = row
+		} else {
+			rows[row.Host] = &stored[i]
+		}
 	}
 	for _, host := range slices.Sorted(maps.Keys(hosts)) {
 		if rows[host] != nil {
@@ -109,13 +118,14 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 			break
 		}
 		var erased bool
-		if err := t.row("SELECT EXISTS (SELECT 1 FROM servers WHERE host = $1 AND erased)", host).Scan(&erased); err != nil {
+		if err := t.row("SELECT "+fmt.Sprintf(erasedHost, "$1"), host).Scan(&erased); err != nil {
 			return nil, err
 		}
 		if !erased {
 			day.hosts++
-			rows[host] = &trafficRow{Day: day.Day}
-			rows[host].Host = host
+			row := onlyRefused[host]
+			row.Day, row.Host = day.Day, host
+			rows[host] = &row
 		}
 		if err := t.changeHost(host, func(h *hostRow) bool {
 			h.stored = h.stored && !h.PartnerUntil.IsZero() // A new partner leaves the waiting names, even if the survey drew it.

@@ -1,10 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"example.org/stargazer/stargazer"
 )
@@ -22,8 +20,8 @@ func (s *Store) PublicExchange(ctx context.Context, day stargazer.Day) (stargaze
 	return s.exchange(s.read(ctx), day, false)
 }
 
-// PrivateExchange is PublicExchange for the admin: it also has today, and rows
-// for small and undescribed servers until they are folded.
+// PrivateExchange is PublicExchange for the admin: it also has today, refusals, and rows
+// for small, undescribed and hidden servers until they are folded.
 func (s *Store) PrivateExchange(ctx context.Context, day stargazer.Day) (stargazer.ExchangeDay, error) {
 	return s.exchange(s.read(ctx), day, true)
 }
@@ -64,32 +62,19 @@ func (s *Store) NamedOn(ctx context.Context, day stargazer.Day, host stargazer.H
 // ExchangeDays returns the totals of the closed days from first to last, oldest
 // first, without their rows. They are public.
 func (s *Store) ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error) {
+	days, err := s.PrivateExchangeDays(ctx, first, last)
+	for i, day := range days {
+		days[i] = day.WithoutRefusals()
+	}
+	return days, err
+}
+
+// PrivateExchangeDays is ExchangeDays for the admin: it also has refusals.
+func (s *Store) PrivateExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error) {
 	rows, err := s.read(ctx).dayRows("day >= $1 AND day <= $2 AND closed", first, last)
 	days := make([]stargazer.ExchangeDay, len(rows))
 	for i, row := range rows {
 		days[i] = row.ExchangeDay
 	}
 	return days, failed("read the days of exchange", err)
-}
-
-// FailingPartners returns the hosts to which most deliveries failed since a
-// day, with their traffic in that time. It is for the private side.
-func (s *Store) FailingPartners(ctx context.Context, since stargazer.Day, limit int) ([]stargazer.HostTraffic, error) {
-	days := fmt.Sprintf(s.among, "SELECT day FROM exchange_days WHERE day >= $1")
-	hosts := fmt.Sprintf(s.among, `SELECT host FROM exchange x WHERE day >= $1 AND failed > 0 AND host <> ''
-		AND coalesce((SELECT status FROM servers WHERE host = x.host), '') <> 'opted_out'
-		GROUP BY host ORDER BY sum(failed) DESC, host LIMIT $2`)
-	rows, err := s.read(ctx).trafficRows("e.day "+days+" AND e.host "+hosts, since, limit)
-	var partners []stargazer.HostTraffic
-	for _, row := range rows {
-		at := slices.IndexFunc(partners, func(p stargazer.HostTraffic) bool { return p.Host == row.Host })
-		if at < 0 {
-			at, partners = len(partners), append(partners, stargazer.HostTraffic{Host: row.Host})
-		}
-		partners[at].Fold(row.HostTraffic)
-	}
-	slices.SortFunc(partners, func(a, b stargazer.HostTraffic) int {
-		return cmp.Or(cmp.Compare(b.Failed.Sum(), a.Failed.Sum()), cmp.Compare(a.Host, b.Host))
-	})
-	return partners, failed("read failing partners", err)
 }

@@ -10,11 +10,12 @@ type dayRow struct {
 	closed, folded bool
 }
 
-const dayColumns = "traffic, accounts, folded_accounts, lower_bound, capped, hosts, digests, closed, folded"
+const dayColumns = "traffic, accounts, folded_accounts, lower_bound, capped, hosts, digests, closed, folded, uptime"
 
 func (d *dayRow) fields() []any {
 	return []any{
 		&d.Day, asJSON(&d.Traffic), &d.Accounts, &d.foldedAccounts, &d.LowerBound, &d.Capped, &d.hosts, &d.digests, &d.closed, &d.folded,
+		asJSON(&d.Uptime),
 	}
 }
 
@@ -35,10 +36,10 @@ func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
 		return []any{
 			text(&r.Day), text(&r.Host), asJSON(&r.Traffic), &r.Accounts, &r.WasPublic,
 			text(&r.Server.Status), stamp{&r.Server.FirstSeen}, &r.Server.Accounts, text(&r.Server.Suspicion),
-			text(&r.Original.Status), stamp{&r.Original.FirstSeen}, &r.Original.Accounts, text(&r.Original.Suspicion),
+			text(&r.Original.Status), stamp{&r.Original.FirstSeen}, &r.Original.Accounts, text(&r.Original.Suspicion), &r.Erased,
 		}
 	}, `SELECT e.day, e.host, e.traffic, e.accounts, e.named, s.status, s.first_seen, s.accounts, s.suspicion,
-		o.status, o.first_seen, o.accounts, o.suspicion
+		o.status, o.first_seen, o.accounts, o.suspicion, coalesce(s.erased OR o.erased, FALSE)
 		FROM exchange e LEFT JOIN servers s ON s.host = e.host LEFT JOIN servers o ON o.host = s.alias_of
 		WHERE `+filter+" ORDER BY e.day, e.host", args...)
 }

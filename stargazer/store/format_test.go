@@ -45,7 +45,8 @@ func contents(t *testing.T, db *storetest.DB) string {
 	today := stargazer.DayOf(fixtureTime)
 	show(db.Growth(ctx, today))
 	closed, err := db.PrivateExchange(ctx, today.Plus(-1))
-	closed.RowsHaveTypes = false // it is not stored
+	closed.RowsHaveTypes = false       // it is not stored
+	closed.Uptime = stargazer.Uptime{} // older formats did not keep it
 	show(closed, err)
 	open, err := db.PrivateExchange(ctx, today)
 	show(open.Servers, err)

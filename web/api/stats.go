@@ -85,9 +85,11 @@ type exchangeJSON struct {
 	Day      stargazer.Day `json:"day"`
 	Finished bool          `json:"finished"`
 	census.Traffic
-	Capped  stargazer.Flag   `json:"capped"`
-	Servers []census.Traffic `json:"servers"`
-	Others  census.Traffic   `json:"others"`
+	Capped         stargazer.Flag   `json:"capped"`
+	Partial        stargazer.Flag   `json:"partial"`
+	CountedMinutes stargazer.Count  `json:"counted_minutes"`
+	Servers        []census.Traffic `json:"servers"`
+	Others         census.Traffic   `json:"others"`
 	Provenance
 }
 
@@ -105,6 +107,6 @@ func (a *API) Exchange(w http.ResponseWriter, r *http.Request) error {
 	}
 	return writeJSON(w, r, encode(exchangeJSON{
 		Day: day.Day, Finished: !day.Unfinished, Traffic: day.Total, Capped: stargazer.Flag{Yes: day.Capped, Known: day.Counted},
-		Servers: day.Servers, Others: day.Others, Provenance: a.config.Provenance,
+		Partial: day.Partial, CountedMinutes: day.CountedMinutes, Servers: day.Servers, Others: day.Others, Provenance: a.config.Provenance,
 	}))
 }

@@ -26,13 +26,14 @@ type Days struct {
 	Top         int64    // the count at the chart's upper edge
 	Days        []dayBar // newest first, back to the first that was counted
 
-	SawOutbound, LowerBound, Capped bool // on any day
+	SawOutbound, SawRefusals, LowerBound, Capped, Partial bool // on any day
 }
 
 type dayBar struct {
 	census.ExchangeDay
 	X                                        int
 	ReceivedHeight, SentHeight, FailedHeight int64
+	ArrivedHeight                            int64 // of the received and the refused together
 }
 
 // DaysOf draws one day or more, given oldest first.
@@ -45,9 +46,11 @@ func DaysOf(days []census.ExchangeDay) Days {
 		if found := slices.IndexFunc(days, func(d census.ExchangeDay) bool { return d.Day == day.Day }); found >= 0 {
 			day = days[found]
 		}
-		highest = max(highest, day.Total.Received.N, day.Total.Sent.N)
+		highest = max(highest, day.Total.Arrived(), day.Total.Sent.N)
 		chart.SawOutbound = chart.SawOutbound || day.Total.Sent.Known
 		chart.LowerBound = chart.LowerBound || day.Total.LowerBound.Yes
+		chart.SawRefusals = chart.SawRefusals || day.Total.Refused.N > 0
+		chart.Partial = chart.Partial || day.Partial.Yes
 		chart.Capped = chart.Capped || day.Capped
 		if day.Counted || len(chart.Days) > 0 {
 			chart.Days = append(chart.Days, dayBar{ExchangeDay: day, X: i * dayWidth})
@@ -58,6 +61,7 @@ func DaysOf(days []census.ExchangeDay) Days {
 	for i := range chart.Days {
 		bar := &chart.Days[i]
 		bar.ReceivedHeight, bar.SentHeight, bar.FailedHeight = height(bar.Total.Received), height(bar.Total.Sent), height(bar.Total.Failed)
+		bar.ArrivedHeight = height(stargazer.CountOf(bar.Total.Arrived()))
 	}
 	slices.Reverse(chart.Days)
 	return chart

@@ -83,3 +83,7 @@ UPDATE snapshots SET registration = 'closed' WHERE NOT open_registrations;
 -- The visits in a row that missed a document through a passing failure.
 ALTER TABLE servers ADD COLUMN instance_lapses INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE servers ADD COLUMN peers_lapses INTEGER NOT NULL DEFAULT 0;
+
+-- stargazer.Uptime as JSON. Of the earlier days we know only that counting began during the first.
+ALTER TABLE exchange_days ADD COLUMN uptime TEXT NOT NULL DEFAULT '{"unrecorded":true}';
+UPDATE exchange_days SET uptime = '{"unrecorded":true,"first":true}' WHERE day = (SELECT min(day) FROM exchange_days);

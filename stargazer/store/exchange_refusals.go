@@ -1,0 +1,55 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"example.org/stargazer/stargazer"
+)
+
+// erasedHost is true of the host named by the expression %s if that was erased, or is an alias of a server that was.
+const erasedHost = `EXISTS (SELECT 1 FROM servers es LEFT JOIN servers eo ON eo.host = es.alias_of
+	WHERE es.host = %s AND (es.erased OR eo.erased))`
+
+// addRefusals adds a tally's refusals to a day and to rows, which gains the rows
+// that they need. Nobody has verified a refused sender's name, so only a host that
+// is a partner already gets a row, and nothing else about it changes.
+func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refused map[stargazer.Host]stargazer.Counts[stargazer.Failure]) error {
+	if len(refused) == 0 {
+		return nil
+	}
+	claimed, err := json.Marshal(refused)
+	if err != nil {
+		return err
+	}
+	isClaimed := fmt.Sprintf(t.among, "SELECT key FROM "+t.pairs)
+	partners, err := list(t.conn, whole[stargazer.Host],
+		"SELECT h.host FROM hosts h WHERE h.host "+isClaimed+" AND h.partner_until > $2 AND NOT "+fmt.Sprintf(erasedHost, "h.host"),
+		string(claimed), t.now.UnixMilli())
+	if err != nil {
+		return err
+	}
+	stored, err := t.trafficRows("e.day = $2 AND e.host "+isClaimed, string(claimed), day.Day)
+	if err != nil {
+		return err
+	}
+	for i, row := range stored {
+		if rows[row.Host] == nil {
+			rows[row.Host] = &stored[i]
+		}
+	}
+	for _, host := range partners {
+		if rows[host] == nil {
+			rows[host] = &trafficRow{Day: day.Day, HostTraffic: stargazer.HostTraffic{Host: host}}
+		}
+	}
+	for host, counts := range refused {
+		row := rows[host]
+		if row == nil {
+			row = rows[stargazer.Others]
+		}
+		row.Refused.Merge(counts)
+		day.Refused.Merge(counts)
+	}
+	return nil
+}
