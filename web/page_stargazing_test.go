@@ -21,7 +21,7 @@ func TestThePageStatesThePromises(t *testing.T) {
 			"512 KiB", "Under 100 accounts", "If we cannot read your robots.txt, we stay out", "admin@sky.example", "CC0-1.0",
 			`<a href="https://db-ip.com">IP geolocation by DB-IP</a>`, "CC BY 4.0", "No visit has been made", "The sky is dark. No server has been described yet.",
 			`_stargazer.<var>your.host</var>. TXT "opt-out"`, `href="./operators"`, `href="./method"`, ">unknown<")
-		f.lacks("/stargazing", "simulation", "stalled", "No geolocation file", "next visit", "will be", "will appear", "Notices", "--")
+		f.lacks("/stargazing", "simulation", "stalled", "No geolocation file", "The next visit", "will be", "will appear", "Notices", "--")
 	})
 }
 

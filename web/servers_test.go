@@ -192,14 +192,13 @@ func TestAnOptedOutServerShowsThatAndNothingElse(t *testing.T) {
 	})
 }
 
-func TestWithNoDataThePagesSayWhatWillCome(t *testing.T) {
+func TestWithNoDataThePagesPromiseNothing(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	f := serve(t, db)
-	f.expect("/servers", http.StatusOK, "as soon as a visit has described it", "1 minute apart")
+	f.expect("/servers", http.StatusOK, "No server has been described yet")
 	f.expect("/servers/a.test", http.StatusNotFound, "once a visit has described it")
 	f = serve(t, db, func(c *Config) { c.PublicURL = "" })
-	f.expect("/servers", http.StatusOK, "once visits begin")
 	f.expect("/operators?host=a.test", http.StatusOK, "makes no visits")
 }
 

@@ -34,7 +34,7 @@ func printRefreshes(w *world, visits []visit, listed []stargazer.Server, days in
 		last[v.host] = v.after
 	}
 	slices.SortFunc(listed, func(a, b stargazer.Server) int {
-		return cmp.Or(cmp.Compare(w.servers[b.Host].Activity(), w.servers[a.Host].Activity()), cmp.Compare(a.Host, b.Host))
+		return cmp.Or(cmp.Compare(b.Activity(), a.Activity()), cmp.Compare(a.Host, b.Host))
 	})
 	largest := listed[:min(len(listed), stargazer.LargeServers)]
 	var wait time.Duration

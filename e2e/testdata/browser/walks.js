@@ -33,7 +33,7 @@ walk("every page, with no data yet", settings.Empty, async (v) => {
     await v.audit();
   }
   await v.open("/");
-  await v.sees("The sky is still dark", "No visits are made");
+  await v.sees("The sky is dark", "No visits are made");
 });
 
 walk("every page, with data", settings.Public, async (v) => {
