@@ -53,7 +53,7 @@ func TestStarsKeepTheirPlacesAndOnlyCountedServersShine(t *testing.T) {
 			t.Errorf("places were %q and are %q", before, after)
 		}
 		shines("/stargazing?at=2030-01-08", "ended.test?at=2030-01-08 a.test?at=2030-01-08")
-		f.expect("/stargazing?at=2030-01-06", http.StatusOK, "No server was counted on this day")
+		f.expect("/stargazing?at=2030-01-06", http.StatusOK, "No server had been described by this day")
 
 		db.Must(db.Forget(t.Context(), "ended.test"))
 		shines("/stargazing?at=2030-01-08", "a.test?at=2030-01-08")
