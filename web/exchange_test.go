@@ -247,16 +247,16 @@ func TestOnlyADayCountedInPartIsMarked(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	b, f := countTraffic(t, db), serve(t, db, withEvents)
-	countFrom := func(hour time.Duration) {
+	countFrom := func(start time.Duration) {
 		day := stargazer.DayOf(db.Clock.Now())
-		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: day, Minutes: stargazer.MinutesOf(day, day.Start().Add(hour*time.Hour), day.Plus(1).Start())})
+		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: day, Minutes: stargazer.MinutesOf(day, day.Start().Add(start), day.Plus(1).Start())})
 		db.Must(err)
 		b.nextDay()
 	}
 	countFrom(0)
 	f.lacks("/stargazing", "in part", ">partial<", "stroke-dasharray")
 	f.expect("/api/v1/exchange", http.StatusOK, `"partial":false,"counted_minutes":1440`)
-	countFrom(12)
+	countFrom(12 * time.Hour)
 	f.expect("/stargazing", http.StatusOK, "This day was counted only in part", "(counted in part)</title>", ">partial<", "stroke-dasharray")
 	f.expect("/exchange", http.StatusOK, "of its 1,440 minutes")
 	f.expect("/api/v1/exchange", http.StatusOK, `"partial":true`)
