@@ -1,0 +1,147 @@
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	common "go.opentelemetry.io/proto/slim/otlp/common/v1"
+	otlp "go.opentelemetry.io/proto/slim/otlp/trace/v1"
+	"google.golang.org/protobuf/proto"
+
+	"example.org/stargazer/internal/need"
+	"example.org/stargazer/internal/peak"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+// partnerInboxes answers as each host's name says, and returns its port.
+func partnerInboxes(t *testing.T) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if r.Header.Get("Traceparent") != "" || r.Header.Get("Signature") == "" {
+			t.Errorf("a delivery has the headers %v", r.Header)
+		}
+		switch r.Host {
+		case "accepts.test":
+			w.WriteHeader(http.StatusAccepted)
+		case "refuses.test":
+			http.Error(w, "canary-sender is blocked", http.StatusForbidden)
+		default:
+			<-r.Context().Done()
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL[strings.LastIndex(server.URL, ":")+1:]
+}
+
+// fedifyDelivers has Fedify deliver twice to each host, traced as the manual says.
+func fedifyDelivers(t *testing.T, s *service, env []string, hosts ...string) (outcomes string) {
+	t.Helper()
+	node := need.Program(t, "node")
+	if _, err := os.Stat("testdata/node_modules/@opentelemetry/sdk-trace-node"); err != nil {
+		need.Missing(t, "OpenTelemetry: run npm ci --ignore-scripts in e2e/testdata")
+	}
+	script := manualBlock(t, "traces.md", "import", nil) + `await import("./outbox.js"); await provider.shutdown();`
+	cmd := exec.Command(node, "--input-type=module", "-e", script, partnerInboxes(t))
+	for _, host := range hosts {
+		cmd.Args = append(cmd.Args, "https://"+host+"/users/canary-reader/inbox", "https://"+host+"/inbox?token=canary-secret")
+	}
+	variables := manualBlock(t, "traces.md", "OTEL_", map[string]string{manualPrivate: s.url})
+	for line := range strings.Lines(strings.Replace(variables, "TOKEN", eventsToken, 1)) {
+		if line[0] != '#' {
+			env = append(env, strings.TrimSpace(line))
+		}
+	}
+	cmd.Dir, cmd.Env = "testdata", env
+	return strings.Join(strings.Fields(start(t, cmd).succeeds().stdout.String()), " ")
+}
+
+func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
+	t.Parallel()
+	for name, env := range map[string][]string{
+		"as the manual says": nil,
+		"a span a batch":     {"OTEL_BSP_MAX_EXPORT_BATCH_SIZE=1"},
+		"with fetch traced":  {"OTEL_BSP_MAX_EXPORT_BATCH_SIZE=2", "OTEL_EXPORTER_OTLP_COMPRESSION=gzip", "TRACE_FETCH=yes"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, storetest.SQLite)
+			s := w.counting()
+			same(t, "the outcomes", fedifyDelivers(t, s, env, "accepts.test", "refuses.test", "hangs.test"), "sent sent failed failed failed failed")
+			day := s.today(6)
+			same(t, "accepts.test", day.row("accepts.test"), "0 [{Follow 0 2}] []")
+			same(t, "refuses.test", day.row("refuses.test"), "0 [{Follow 0 2}] [{refused 2}]")
+			same(t, "hangs.test", day.row("hangs.test"), "0 [{Follow 0 2}] [{no_answer 2}]")
+
+			var list struct {
+				Partners []struct {
+					Host, State  string
+					Sent, Failed int
+				}
+			}
+			s.until("the partners to show every delivery", func() bool {
+				must(t, json.Unmarshal([]byte(s.page("/api/v1/partners")), &list))
+				sent := 0
+				for _, partner := range list.Partners {
+					sent += partner.Sent
+				}
+				return sent == 6
+			})
+			holds(t, "the partners", fmt.Sprint(list.Partners), "{accepts.test new 2 0}", "{refuses.test failing 2 2}", "{hangs.test failing 2 2}")
+			answers := s.page("/api/v1/partners") + s.page("/api/v1/exchange") + s.page("/metrics")
+			s.stop()
+			lacks(t, "the answers, the log and the database", answers+s.output()+w.stored(), "canary", eventsToken)
+		})
+	}
+}
+
+// Each request has the most bytes and the most spans, and every span is a POST that waits for its parent.
+func TestSixteenOfTheLargestTracesAtOnceFitInMemory(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("memory is measured on Linux only")
+	}
+	text := func(key, value string) *common.KeyValue {
+		return &common.KeyValue{Key: key, Value: &common.AnyValue{Value: &common.AnyValue_StringValue{StringValue: value}}}
+	}
+	scope := &otlp.ScopeSpans{}
+	for i := range 50_000 {
+		scope.Spans = append(scope.Spans, &otlp.Span{
+			TraceId: fmt.Appendf(nil, "%16d", i), SpanId: []byte("the POST"), ParentSpanId: []byte("  parent"), Kind: otlp.Span_SPAN_KIND_CLIENT,
+			Attributes: []*common.KeyValue{text("http.method", "POST"), text("http.url", fmt.Sprintf("https://h%d.test/%s", i, strings.Repeat("x", 228)))},
+		})
+	}
+	body, err := proto.Marshal(&otlp.TracesData{ResourceSpans: []*otlp.ResourceSpans{{ScopeSpans: []*otlp.ScopeSpans{scope}}}})
+	must(t, err)
+	same(t, "the size in MiB, rounded up", len(body)>>20+1, 16)
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write(body)
+	must(t, writer.Close())
+
+	s := newWorld(t, storetest.SQLite).counting()
+	memory := peak.Watch(s.cmd.Process.Pid)
+	var all sync.WaitGroup
+	for range 16 {
+		all.Go(func() {
+			request, _ := http.NewRequest(http.MethodPost, s.url+"/v1/traces", bytes.NewReader(packed.Bytes()))
+			request.Header = http.Header{"Authorization": {"Bearer " + eventsToken}, "Content-Type": {"application/x-protobuf"}, "Content-Encoding": {"gzip"}}
+			if status := statusOf(http.DefaultClient, request); status != http.StatusOK {
+				t.Errorf("status %d", status)
+			}
+		})
+	}
+	all.Wait()
+	used := memory.Stop()
+	if t.Logf("%.0f MiB", used); used > 150 {
+		t.Error("that is over 150 MiB")
+	}
+}
