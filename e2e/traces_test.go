@@ -113,10 +113,10 @@ func TestSixteenOfTheLargestTracesAtOnceFitInMemory(t *testing.T) {
 		return &common.KeyValue{Key: key, Value: &common.AnyValue{Value: &common.AnyValue_StringValue{StringValue: value}}}
 	}
 	scope := &otlp.ScopeSpans{}
-	for i := range 50_000 {
+	for i := range 10_000 {
 		scope.Spans = append(scope.Spans, &otlp.Span{
 			TraceId: fmt.Appendf(nil, "%16d", i), SpanId: []byte("the POST"), ParentSpanId: []byte("  parent"), Kind: otlp.Span_SPAN_KIND_CLIENT,
-			Attributes: []*common.KeyValue{text("http.method", "POST"), text("http.url", fmt.Sprintf("https://h%d.test/%s", i, strings.Repeat("x", 228)))},
+			Attributes: []*common.KeyValue{text("http.method", "POST"), text("http.url", fmt.Sprintf("https://h%d.test/%s", i, strings.Repeat("x", 1550)))},
 		})
 	}
 	body, err := proto.Marshal(&otlp.TracesData{ResourceSpans: []*otlp.ResourceSpans{{ScopeSpans: []*otlp.ScopeSpans{scope}}}})

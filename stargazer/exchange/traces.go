@@ -10,7 +10,6 @@ import (
 	"mime"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -23,6 +22,8 @@ const (
 	protobufType = "application/x-protobuf"
 	// tracesAtOnce bounds memory: any further request waits with its body unread.
 	tracesAtOnce = 2
+	// usualTracesBytes holds a batch of the default size, unless many of its jobs failed.
+	usualTracesBytes = 1 << 20
 	// tracesTimeout bounds that wait, and then the reading of the body.
 	tracesTimeout = 10 * time.Second
 )
@@ -33,17 +34,17 @@ var errTooLarge = fmt.Errorf("send at most %d MiB and %d spans a request: lower 
 // in it. With no token it is off. The handler holds the spans that wait for a later
 // request, so make only one. Spans name people, so none is ever logged or quoted.
 func (c *Counter) Traces(token string) http.Handler {
-	return &receiver{
-		token: token, slots: make(chan struct{}, tracesAtOnce),
-		matcher: matcher{counter: c, waiting: map[spanID]*waitingJob{}},
+	buffers := make(chan *[]byte, tracesAtOnce)
+	for range tracesAtOnce {
+		buffers <- new([]byte)
 	}
+	return &receiver{token: token, buffers: buffers, matcher: matcher{counter: c, waiting: map[spanID]*waitingJob{}}}
 }
 
 type receiver struct {
 	matcher
 	token   string
-	slots   chan struct{}
-	buffers sync.Pool // of *[]byte
+	buffers chan *[]byte // a request holds one until it is answered
 }
 
 // ServeHTTP answers a success with 200 and no body, since older Ruby exporters take
@@ -74,13 +75,14 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 	case r.ContentLength > MaxTracesBytes:
 		return http.StatusRequestEntityTooLarge, errTooLarge.Error()
 	}
+	var buffer *[]byte
 	select {
-	case t.slots <- struct{}{}:
-		defer func() { <-t.slots }()
+	case buffer = <-t.buffers:
+		defer t.release(buffer)
 	case <-time.After(tracesTimeout):
 		return http.StatusServiceUnavailable, "busy: send the request again"
 	}
-	id, spans, err := t.read(w, r, encoding == "gzip")
+	id, spans, err := t.read(w, r, buffer, encoding == "gzip")
 	switch {
 	case errors.Is(err, errTooLarge):
 		return http.StatusRequestEntityTooLarge, err.Error()
@@ -96,17 +98,17 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 	return http.StatusOK, ""
 }
 
+// release wipes a buffer, and keeps a large one only while requests are large.
+func (t *receiver) release(buffer *[]byte) {
+	if clear(*buffer); len(*buffer) <= usualTracesBytes && cap(*buffer) > usualTracesBytes {
+		*buffer = nil
+	}
+	t.buffers <- buffer
+}
+
 // read decodes a request. Exporters send no idempotency key, but they repeat the
 // same bytes, so the body's digest serves as its id.
-func (t *receiver) read(w http.ResponseWriter, r *http.Request, gzipped bool) (id int64, spans *spanBatch, err error) {
-	buffer, _ := t.buffers.Get().(*[]byte)
-	if buffer == nil {
-		buffer = new([]byte)
-	}
-	defer func() {
-		clear(*buffer)
-		t.buffers.Put(buffer)
-	}()
+func (t *receiver) read(w http.ResponseWriter, r *http.Request, buffer *[]byte, gzipped bool) (id int64, spans *spanBatch, err error) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(tracesTimeout)) // where this is not supported, the server's own deadline holds
 	packed := &failureKeeper{Reader: http.MaxBytesReader(w, r.Body, MaxTracesBytes)}
@@ -155,7 +157,11 @@ func (f *failureKeeper) Read(p []byte) (int, error) {
 func readBounded(buffer []byte, from io.Reader) ([]byte, error) {
 	for {
 		if len(buffer) == cap(buffer) {
-			buffer = append(make([]byte, 0, min(max(8*len(buffer), 256<<10), MaxTracesBytes+1)), buffer...)
+			size := usualTracesBytes
+			if len(buffer) >= size {
+				size = MaxTracesBytes + 1
+			}
+			buffer = append(make([]byte, 0, size), buffer...)
 		}
 		n, err := from.Read(buffer[len(buffer):cap(buffer)])
 		switch buffer = buffer[:len(buffer)+n]; {

@@ -12,7 +12,7 @@ import (
 )
 
 // maxSpans is the most spans in a request. Exporters send 512 by default.
-const maxSpans = 50_000
+const maxSpans = 10_000
 
 // A job is a parent span and the last POST made under it. Only the parent tells a
 // delivery from a web push or a webhook, and an earlier POST is no outcome: it met

@@ -203,7 +203,7 @@ func TestOnlySoManySpansWaitAndOtherJobsLeaveRoom(t *testing.T) {
 	r := newRig(t, storetest.SQLite.Open(t))
 	to := r.counter.Traces("secret")
 	var crowd []traced
-	for job := range trace(20_000) {
+	for job := range trace(10_000) {
 		crowd = append(crowd, (job + 10).push())
 	}
 	split := func(job trace, want int64) {
@@ -212,6 +212,10 @@ func TestOnlySoManySpansWaitAndOtherJobsLeaveRoom(t *testing.T) {
 		if r.export(to, http.StatusOK, job.delivery()); r.day(firstDay).Sent.Sum() != want {
 			t.Errorf("after job %d: %s", job, r.sent())
 		}
+	}
+	r.export(to, http.StatusOK, crowd...)
+	for i := range crowd {
+		crowd[i] = trace(i + 15_000).push()
 	}
 	r.export(to, http.StatusOK, crowd...)
 	split(1, 1)
@@ -242,7 +246,7 @@ func TestABadRequestOfTracesCountsNothing(t *testing.T) {
 		"too large":           {make([]byte, exchange.MaxTracesBytes+1), plain, 413},
 		"too large unpacked":  {gzipped(make([]byte, exchange.MaxTracesBytes+1)), nil, 413},
 		"too large packed":    {bytes.Repeat(gzipped(nil), exchange.MaxTracesBytes/len(gzipped(nil))+1), nil, 413},
-		"too many spans":      {slices.Concat(good, encode(slices.Repeat([]traced{{"", &otlp.Span{}}}, 50_000)...)), plain, 413},
+		"too many spans":      {slices.Concat(good, encode(slices.Repeat([]traced{{"", &otlp.Span{}}}, 10_000)...)), plain, 413},
 	} {
 		answer := export(to, c.body, c.headers...)
 		if body := answer.Body.String(); answer.Code != c.want || !strings.HasPrefix(body, "\x12") || strings.Contains(body, canary) {
