@@ -17,6 +17,7 @@ type serverPage struct {
 	Aliases  []stargazer.Host
 	ServerAt stargazer.Host // the listed server that gives this name as the domain of its accounts
 	History  serverHistory
+	Exchange serverExchange
 }
 
 func (s *side) serverPage(w http.ResponseWriter, r *http.Request) error {
@@ -43,7 +44,10 @@ func (s *side) serverPage(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	if page.Server.Status == "" {
+	if page.Exchange, err = s.serverExchange(ctx, host, stargazer.PastOrPresent(at, now), now); err != nil {
+		return err
+	}
+	if page.Server.Status == "" && len(page.Exchange.Days) == 0 {
 		return s.views.render(w, http.StatusNotFound, "server", page)
 	}
 	if page.Server.Listed() {

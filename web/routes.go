@@ -65,6 +65,7 @@ func (s *side) routes(data *api.API) []route {
 		{get, "/export/datapackage.json", withCensus, data.Serve(data.DataPackage)},
 		{get, "/export/{table}.{format}", withCensus, data.Serve(data.Export)},
 
+		{get, "/partners", adminOnly, s.page(s.partnersPage)},
 		{get, "/api/v1/partners", adminOnly, data.Serve(data.Partners)},
 		{get, "/api/v1/partners.csv", adminOnly, data.Serve(data.PartnersCSV)},
 		{post, "/events", adminOnly, s.config.Events},

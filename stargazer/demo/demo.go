@@ -55,7 +55,7 @@ func Start(ctx context.Context, dir, userAgent string, log *slog.Logger) (*World
 	clock := stargazer.SystemClock{}
 	present := clock.Now()
 	w := &World{dir: dir, log: log, fediverse: lab.NewFediverse(1, present)}
-	w.traffic = newTraffic(w.fediverse, w.known())
+	w.traffic = newTraffic(w.fediverse, w.known(), present)
 	err := w.recordHistory(ctx, present)
 	if err != nil {
 		return nil, fmt.Errorf("play the simulated past: %w", err)

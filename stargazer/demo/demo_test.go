@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/crawl"
 	"example.org/stargazer/stargazer/lab"
 )
@@ -62,6 +63,15 @@ func TestTheWorld(t *testing.T) {
 		for _, file := range must(filepath.Glob(filepath.Join(w.dir, "*.db*"))) {
 			if bytes.Contains(must(os.ReadFile(file)), []byte(lab.Canary)) {
 				t.Errorf("%s names an account", file)
+			}
+		}
+	})
+
+	t.Run("has partners in every state", func(t *testing.T) {
+		table := must(census.NewReader(w.Store).PartnerTable(ctx))
+		for _, state := range census.PartnerStates {
+			if table.States[state] == 0 {
+				t.Errorf("no partner is %s: %v", state, table.States)
 			}
 		}
 	})

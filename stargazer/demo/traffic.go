@@ -17,6 +17,15 @@ import (
 // One known server in so many is a partner, beside the seeds.
 const partnerOneIn = 3
 
+// So that the list of partners shows each state, one partner in troubleOneIn has each
+// of these troubles, for the last troubleDays or one more.
+const (
+	troubleOneIn = 29
+	troubleDays  = 5
+
+	brokenInbox, fallenSilent, newcomer = 7, 11, 13
+)
+
 // Both lists start with the most frequent.
 var (
 	activityTypes = []stargazer.ActivityType{
@@ -31,10 +40,11 @@ type traffic struct {
 	*rand.Rand
 	fediverse *lab.Fediverse
 	partners  []stargazer.Host
+	started   time.Time // when the history ended
 }
 
-func newTraffic(fediverse *lab.Fediverse, known []stargazer.Host) *traffic {
-	t := &traffic{Rand: rand.New(rand.NewPCG(1, 0)), fediverse: fediverse}
+func newTraffic(fediverse *lab.Fediverse, known []stargazer.Host, started time.Time) *traffic {
+	t := &traffic{Rand: rand.New(rand.NewPCG(1, 0)), fediverse: fediverse, started: started}
 	for i, host := range known {
 		if i%partnerOneIn == 0 || slices.Contains(fediverse.Seeds(), host) {
 			t.partners = append(t.partners, host)
@@ -51,7 +61,14 @@ func (t *traffic) between(from, to time.Time) (events []exchange.Event) {
 	for i, host := range t.partners {
 		site, exists := t.fediverse.Site(host, from)
 		expected := days * (6 + 5*math.Pow(float64(site.Accounts.N), 0.55)) * (0.75 + t.Float64()/2)
-		if exists && site.Status == 0 {
+		trouble, lately := i%troubleOneIn, from.After(t.started.AddDate(0, 0, -troubleDays-i%2))
+		if trouble == newcomer && !lately {
+			continue
+		}
+		if trouble == brokenInbox && lately {
+			site.Status = cmp.Or(site.Status, http.StatusBadGateway)
+		}
+		if exists && site.Status == 0 && (trouble != fallenSilent || !lately) {
 			for range t.roundRandomly(expected) {
 				account := t.Int64N(1 + t.Int64N(1+min(site.Accounts.N-1, int64(4*math.Sqrt(float64(site.Accounts.N))))))
 				events = append(events, exchange.Event{

@@ -129,7 +129,7 @@ func (r *PartnerReading) update(db conn, among string, withAccounts bool) error 
 		switch {
 		case !stale(i):
 		case !allContacts:
-			err, allContacts = r.readContacts(db, r.first().Start().UnixMilli()), true
+			err, allContacts = r.readContacts(db, 0), true
 			i = -1 // A new partner can make an earlier day stale.
 		default:
 			err = r.readDay(db, i, closed[i])

@@ -45,13 +45,13 @@ func TestAnUpdatedReadingOfThePartnersEqualsAFreshOne(t *testing.T) {
 			db.Must(err)
 			reading, err = db.Partners(ctx, reading, true)
 			db.Must(err)
-			if len(reading.List) != len(fresh.List) || reading.All != fresh.All {
-				t.Fatalf("step %d: %d partners with %v, want %d with %v", step, len(reading.List), reading.All, len(fresh.List), fresh.All)
-			}
-			for i, want := range fresh.List {
-				if reading.List[i] != want {
-					t.Fatalf("step %d: %v, want %v", step, reading.List[i], want)
+			for _, p := range reading.List {
+				if !slices.Contains(fresh.List, p) {
+					t.Fatalf("step %d: a fresh reading lacks %v", step, p)
 				}
+			}
+			if !slices.Equal(reading.List, fresh.List) || reading.All != fresh.All {
+				t.Fatalf("step %d: %d partners with %v, want %d with %v", step, len(reading.List), reading.All, len(fresh.List), fresh.All)
 			}
 			if !slices.Equal(before.List, copied) {
 				t.Fatalf("step %d changed the reading before it", step)

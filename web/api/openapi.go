@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"encoding/json"
 	"net/http"
+
+	"example.org/stargazer/stargazer/census"
 )
 
 var (
@@ -12,6 +14,9 @@ var (
 	// openAPIExchange is what a side that shows the exchange adds to the description.
 	//go:embed openapi_exchange.json
 	openAPIExchange []byte
+	// openAPIPartners is what the private side adds.
+	//go:embed openapi_partners.json
+	openAPIPartners []byte
 )
 
 // OpenAPI answers with the description of the routes that this side has.
@@ -19,6 +24,9 @@ func (a *API) OpenAPI(w http.ResponseWriter, r *http.Request) error {
 	description := json.RawMessage(openAPI)
 	if a.config.Exchange {
 		description = merged(description, openAPIExchange)
+	}
+	if a.config.Side == census.Private {
+		description = merged(description, openAPIPartners)
 	}
 	return writeJSON(w, r, encode(description))
 }

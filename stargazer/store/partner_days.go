@@ -1,0 +1,29 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"example.org/stargazer/stargazer"
+)
+
+// ExchangeWith returns the days from first to last on which a host has a row, oldest
+// first, each with that row alone. In public, those are the closed days on which it may be named.
+func (s *Store) ExchangeWith(ctx context.Context, host stargazer.Host, first, last stargazer.Day, private bool) ([]stargazer.ExchangeDay, error) {
+	db, action := s.read(ctx), "read the exchange with "+string(host)
+	rows, err := db.trafficRows("e.host = $3 AND e.day "+fmt.Sprintf(s.among, "SELECT day FROM exchange_days WHERE day >= $1 AND day <= $2"), first, last, host)
+	if err != nil || len(rows) == 0 {
+		return nil, failed(action, err)
+	}
+	totals, err := db.dayRows("day >= $1 AND day <= $2", first, last)
+	var days []stargazer.ExchangeDay
+	for _, day := range totals {
+		for _, row := range rows {
+			if row.Day == day.Day && (private || day.closed && row.Public()) {
+				day.Servers = []stargazer.HostTraffic{row.HostTraffic}
+				days = append(days, day.ExchangeDay)
+			}
+		}
+	}
+	return days, failed(action, err)
+}

@@ -1,0 +1,155 @@
+package web
+
+import (
+	"context"
+	"maps"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/web/chart"
+	"example.org/stargazer/web/internal/request"
+)
+
+const (
+	partnersPerPage = 50
+	worstPartners   = 5 // on the front page
+)
+
+// partnersView is some of the partners, with the figures of all.
+type partnersView struct {
+	frame
+	Count          int64
+	States         []stateCount
+	Total, Unnamed census.PartnerFigures
+	Rows           []partnerRow
+}
+
+type stateCount struct {
+	State stargazer.PartnerState
+	Count int64
+}
+
+type partnerRow struct {
+	census.PartnerFigures
+	Host   stargazer.Host
+	State  stargazer.PartnerState
+	Lasted time.Duration // how long it has been failing or silent
+	Server serverView
+	Behind string
+	Chart  chart.Trend
+}
+
+func partnersViewOf(page frame, table *census.PartnerTable, rows []census.PartnerRow) partnersView {
+	view := partnersView{frame: page, Count: int64(len(table.Rows)), Total: table.Total, Unnamed: table.Unnamed}
+	for _, state := range census.PartnerStates {
+		view.States = append(view.States, stateCount{state, table.States[state]})
+	}
+	for _, p := range rows {
+		row := partnerRow{PartnerFigures: p.Figures(), Host: p.Host, State: p.State, Server: serverView{p.Server()}, Behind: p.Behind(), Chart: chart.TrendOf(&p.Trend)}
+		switch p.State {
+		case stargazer.FailingPartner:
+			row.Lasted = table.At.Sub(p.FailingSince)
+		case stargazer.SilentPartner:
+			row.Lasted = table.At.Sub(p.LastReceived)
+		}
+		view.Rows = append(view.Rows, row)
+	}
+	return view
+}
+
+// partnersAtAGlance is the front page's partners: the worst few that are failing or
+// silent. It is nil in public, and while there is no partner.
+func (s *side) partnersAtAGlance(ctx context.Context, page frame) (*partnersView, error) {
+	if s.name != census.Private {
+		return nil, nil
+	}
+	table, err := s.census.PartnerTable(ctx)
+	if err != nil || len(table.Rows) == 0 {
+		return nil, err
+	}
+	worst := slices.DeleteFunc(table.List(census.PartnerQuery{}, 1, worstPartners).Rows, func(p census.PartnerRow) bool {
+		return p.State != stargazer.FailingPartner && p.State != stargazer.SilentPartner
+	})
+	return new(partnersViewOf(page, table, worst)), nil
+}
+
+type partnersPage struct {
+	partnersView
+	Found, Page, Pages int64
+	Search             string
+	Menus              []menu
+	JSON, CSV          string // the addresses of all that was found
+	Before, After      string // and of the pages beside this one
+}
+
+func (s *side) partnersPage(w http.ResponseWriter, r *http.Request) error {
+	p := request.ParamsOf(r)
+	q, number := p.PartnerQuery(s.config.Names), p.Number("page", 1, math.MaxInt32)
+	if err := p.Check(); err != nil {
+		return err
+	}
+	table, err := s.census.PartnerTable(r.Context())
+	if err != nil {
+		return err
+	}
+	list := table.List(q, number, partnersPerPage)
+	page := partnersPage{
+		partnersView: partnersViewOf(s.frame(r, "Partners"), table, list.Rows),
+		Found:        list.Found, Page: list.Page, Pages: list.Pages, Search: q.Search, Menus: partnerMenus(table, q),
+	}
+	query := r.URL.Query()
+	query.Set("q", q.Search) // The typed search may hold a handle.
+	maps.DeleteFunc(query, func(name string, values []string) bool { return name == "page" || values[0] == "" })
+	page.JSON, page.CSV = withQuery(page.Root+"api/v1/partners", query), withQuery(page.Root+"api/v1/partners.csv", query)
+	linkTo := func(number int64) string {
+		if number < 1 || number > page.Pages {
+			return ""
+		}
+		query.Set("page", strconv.FormatInt(number, 10))
+		return withQuery(page.Root+"partners", query)
+	}
+	page.Before, page.After = linkTo(page.Page-1), linkTo(page.Page+1)
+	return s.views.render(w, http.StatusOK, "partners", page)
+}
+
+func partnerMenus(table *census.PartnerTable, q census.PartnerQuery) []menu {
+	sorting := menu{Name: "sort", Label: "Order", Chosen: census.PartnerOrders[q.Order].Name}
+	for _, order := range census.PartnerOrders {
+		sorting.Options = append(sorting.Options, menuOption{order.Name, order.Label})
+	}
+	behind, _ := q.Behind.MarshalJSON()
+	return []menu{
+		{"state", "State", string(q.State), []menuOption{anyValue, {"failing", "Failing"}, {"silent", "Silent"}, {"new", "New"}, {"ok", "OK"}}},
+		{"status", "In the census", string(q.Status), []menuOption{
+			anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}, {"alias", "An alias"}, {"opted_out", "Opted out"}, {"unknown", "Not described"},
+		}},
+		{"software", "Software", q.Software, commonest(table.Software(), q.Software, func(name string) string { return name })},
+		{"behind", "Release", string(behind), []menuOption{anyValue, {"true", "Behind"}, {"false", "Not known to be behind"}}},
+		{"registration", "Kind of sign-up", string(q.Registration), []menuOption{anyValue, {"open", "Without approval"}, {"approval", "By approval"}, {"closed", "Closed"}}},
+		sorting,
+	}
+}
+
+// serverExchange is the part of a server's page that shows our exchange with it.
+type serverExchange struct {
+	census.PartnerHistory
+	Chart chart.Trend
+}
+
+// serverExchange has no days where this side may show none. A zero at is the present.
+func (s *side) serverExchange(ctx context.Context, host stargazer.Host, at, now time.Time) (serverExchange, error) {
+	if !s.shows.Exchange {
+		return serverExchange{}, nil
+	}
+	last := s.name.LastDay(now)
+	if !at.IsZero() { // A day counts from its last moment on.
+		last = min(last, stargazer.DayOf(at.Add(time.Millisecond)).Plus(-1))
+	}
+	history, err := s.census.ExchangeWith(ctx, s.name, host, last)
+	return serverExchange{history, chart.TrendOf(&history.Trend)}, err
+}
