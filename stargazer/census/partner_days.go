@@ -33,7 +33,7 @@ func (r *Reader) ExchangeWith(ctx context.Context, side Side, host stargazer.Hos
 		if side == Private {
 			n.Refused = row.Refused.Sum()
 		}
-		h.Days = append(h.Days, DayWithPartner{day.Day, n, row.MeanDurationMS(), failuresOf(row.Traffic)})
+		h.Days = append(h.Days, DayWithPartner{day.Day, n, row.MeanDurationMS(), failuresOf(row.Failed)})
 		h.Trend[int(day.Day.Start().Sub(h.First.Start()).Hours())/24] = stargazer.PartnerDay{
 			Received: int32(n.Received), Sent: int32(n.Sent.N), Failed: int32(n.Failed.N),
 		}
