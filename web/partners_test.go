@@ -18,10 +18,10 @@ import (
 // partnersInEveryState plays 20 days, which end on 27 Jan 2030.
 func partnersInEveryState(t *testing.T, db *storetest.DB) traffic {
 	b := countTraffic(t, db)
-	odd := storetest.Described("dead.test", 5)
-	odd.Description.Software = "=cmd()"
+	odd := storetest.Described("quiet.test", 500)
+	odd.Description.Software = "=sum(1)"
 	for _, report := range []stargazer.Report{
-		storetest.Described("busy.test", 500), odd, storetest.Described("hidden.test", 500),
+		storetest.Described("busy.test", 500), odd, storetest.Described("dead.test", 5), storetest.Described("hidden.test", 500),
 		{Host: "mirror.test", Outcome: stargazer.PointsElsewhere, PointsTo: "busy.test"},
 	} {
 		db.Visit(report)
@@ -67,7 +67,7 @@ func TestPartnersAreJudgedSortedAndFiltered(t *testing.T) {
 			"limit=3&page=9":           "hidden:ok mirror:ok",
 			"state=failing&sort=host":  "broken:failing dead:failing flaky:failing",
 			"sort=received&limit=1":    "busy:ok",
-			"software=Mastodon":        "busy:ok",
+			"software=Mastodon":        "dead:failing busy:ok",
 			"status=opted_out":         "hidden:ok",
 			"status=alias":             "mirror:ok",
 			"status=unknown&state=new": "fresh:new",
@@ -82,7 +82,7 @@ func TestPartnersAreJudgedSortedAndFiltered(t *testing.T) {
 		f.expect("/api/v1/partners?q=busy", http.StatusOK, `"received":54,"refused":0,"sent":600,"failed":12,`, `"software":"mastodon"`)
 		f.expect("/api/v1/partners?q=hidden", http.StatusOK, `"server":{"host":"hidden.test","status":"opted_out"},`)
 		f.expect("/api/v1/partners?q=fresh", http.StatusOK, `"server":null`)
-		f.expect("/api/v1/partners.csv", http.StatusOK, "host,state,received,refused,sent,failed,", "\ndead.test,failing,0,0,6,6,", ",'=cmd(),")
+		f.expect("/api/v1/partners.csv", http.StatusOK, "host,state,received,refused,sent,failed,", "\ndead.test,failing,0,0,6,6,", ",'=sum(1),")
 		f.expect("/partners", http.StatusOK, "8 partners", "failing</span> for 20 days", "silent</span> for 7 days", "All of it has a name")
 		f.lacks("/partners?q=@alice@busy.test", "alice", "dead.test")
 		f.expect("/partners?state=bad", http.StatusBadRequest)
@@ -106,6 +106,23 @@ func TestPartnersShowADeliveryAndAnErasureAtOnce(t *testing.T) {
 		}
 		f.expect("/partners", http.StatusOK, "b.test", "Traffic with no name: 3 received, 0 refused, 2 sent, 2 failed")
 	})
+}
+
+func TestAPartnerThatIsBehindSaysSo(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	b, old := countTraffic(t, db), storetest.Described("old.test", 500)
+	b.trade(stargazer.WideUseDomains, 0)
+	old.Description.Version, old.Description.Registration = "4.4.1", stargazer.ApprovalRegistration
+	db.Visit(old)
+	b.count(received("old.test", "Like", 1))
+	f := serve(t, db).private()
+	for _, query := range []string{"behind=true", "registration=approval"} {
+		if got := f.partners(query); got != "old:new" {
+			t.Errorf("%s gives %q", query, got)
+		}
+	}
+	f.expect("/partners?q=old", http.StatusOK, "behind 4.4.3", "registrations on approval")
 }
 
 func TestThePartnersPageLeadsThroughAll(t *testing.T) {
@@ -183,7 +200,7 @@ func tallyOf(first, hosts int) stargazer.Tally {
 	return tally
 }
 
-// Deliveries from 100 partners are stored before each request, outside its time.
+// Deliveries from 100 partners and one refusal are stored before each request, outside its time.
 func BenchmarkPartners(b *testing.B) {
 	for _, engine := range storetest.Engines {
 		for _, partners := range []int{5000, 50_000} {
@@ -196,7 +213,9 @@ func BenchmarkPartners(b *testing.B) {
 				deliver := func() {
 					db.Clock.Advance(time.Second)
 					turn++
-					_, err := db.AddExchange(b.Context(), tallyOf(turn*100%partners, 100))
+					tally := tallyOf(turn*100%partners, 100)
+					tally.Refused = map[stargazer.Host]stargazer.Counts[stargazer.Failure]{"s77.test": {stargazer.Refused: 1}}
+					_, err := db.AddExchange(b.Context(), tally)
 					db.Must(err)
 				}
 				ask := func() {

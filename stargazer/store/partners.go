@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -51,7 +52,7 @@ func (s *Store) Partners(ctx context.Context, previous PartnerReading, withAccou
 		return r, err
 	}
 	r = previous.movedTo(now)
-	err = r.update(db, s.among, withAccounts)
+	err = r.update(db, &s.engine, withAccounts)
 	return r, err
 }
 
@@ -91,7 +92,7 @@ func (r *PartnerReading) indexOf(day stargazer.Day) int {
 
 // update rests on one check: a day is as we hold it if our rows and the stored row
 // of Others add up to its total. A delivery raises the total, and an erasure raises Others.
-func (r *PartnerReading) update(db conn, among string, withAccounts bool) error {
+func (r *PartnerReading) update(db conn, e *engine, withAccounts bool) error {
 	today := stargazer.DayOf(r.At)
 	days, err := db.dayRows("day >= $1 AND day <= $2", r.first(), today)
 	if err != nil {
@@ -106,7 +107,7 @@ func (r *PartnerReading) update(db conn, among string, withAccounts bool) error 
 		r.All[i], r.All[i].Accounts = totals[i], accounts
 	}
 	err = db.eachNumbers(func(day stargazer.Day, _ stargazer.Host, n stargazer.PartnerDay) { others[r.indexOf(day)] = withoutAccounts(n) },
-		"host = '' AND day "+fmt.Sprintf(among, "SELECT day FROM exchange_days WHERE day >= $1 AND day <= $2"), r.first(), today)
+		"host = '' AND day "+fmt.Sprintf(e.among, "SELECT day FROM exchange_days WHERE day >= $1 AND day <= $2"), r.first(), today)
 	if err != nil {
 		return err
 	}
@@ -116,11 +117,8 @@ func (r *PartnerReading) update(db conn, among string, withAccounts bool) error 
 		sum.Add(r.days[i].strangers)
 		return sum != totals[i] || r.days[i].closed != closed[i]
 	}
-	if since := r.lastSeen; since > 0 && stale(stargazer.PartnerDays-1) {
-		if err := r.readContacts(db, since); err != nil {
-			return err
-		}
-		if err := r.readRows(db, today, " AND host "+fmt.Sprintf(among, "SELECT host FROM partners WHERE last_seen >= $2"), since); err != nil {
+	if r.lastSeen > 0 {
+		if err := r.catchUp(db, e, func() bool { return stale(stargazer.PartnerDays - 1) }); err != nil {
 			return err
 		}
 	}
@@ -147,6 +145,29 @@ func (r *PartnerReading) update(db conn, among string, withAccounts bool) error 
 		}
 	}
 	return err
+}
+
+// catchUp reads those of today's rows that are likeliest to have changed, for as long as the day is stale.
+func (r *PartnerReading) catchUp(db conn, e *engine, stale func() bool) error {
+	if !stale() {
+		return nil
+	}
+	today, since := stargazer.DayOf(r.At), r.lastSeen
+	if err := r.readContacts(db, since); err != nil {
+		return err
+	}
+	err := r.readRows(db, today, "host "+fmt.Sprintf(e.among, "SELECT host FROM partners WHERE last_seen >= $1"), since)
+	if err != nil || !stale() {
+		return err
+	}
+	refused := map[stargazer.Host]int{} // A refusal leaves its contact alone, but tends to be repeated.
+	for i := range r.List {
+		if p := &r.List[i]; p.Trend.Week().Refused > 0 {
+			refused[p.Host] = 0
+		}
+	}
+	object, _ := json.Marshal(refused) // a map of strings to numbers always encodes
+	return r.readRows(db, today, "host "+fmt.Sprintf(e.among, "SELECT key FROM "+e.pairs), string(object))
 }
 
 // dropIdle drops the partners with nothing received or sent in their trend, which
@@ -217,7 +238,7 @@ func (r *PartnerReading) readDay(db conn, i int, closed bool) error {
 	for at := range r.List {
 		r.List[at].Trend[i] = stargazer.PartnerDay{}
 	}
-	return r.readRows(db, r.first().Plus(i), " AND host <> ''")
+	return r.readRows(db, r.first().Plus(i), "host <> ''")
 }
 
 // readRows takes in those of a day's rows that pass a filter.
@@ -236,7 +257,7 @@ func (r *PartnerReading) readRows(db conn, day stargazer.Day, filter string, arg
 		})
 		n.Accounts = max(n.Accounts, old.Accounts)
 		p.Trend[i] = n
-	}, "day = $1"+filter, append([]any{day}, args...)...)
+	}, fmt.Sprintf("%s AND day = $%d", filter, len(args)+1), append(args, day)...)
 }
 
 // countAccounts counts those of an open day, unless that was done lately.

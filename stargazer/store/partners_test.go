@@ -22,6 +22,7 @@ func TestAnUpdatedReadingOfThePartnersEqualsAFreshOne(t *testing.T) {
 			host, day := stargazer.Host(fmt.Sprintf("p%d.test", step/10+random.IntN(6))), stargazer.DayOf(db.Clock.Now())
 			traffic := stargazer.Traffic{Received: stargazer.Counts[stargazer.ActivityType]{"Like": 2}, Sent: stargazer.Counts[stargazer.ActivityType]{"Like": 1}}
 			digests := map[stargazer.Host][]stargazer.Digest{host: {stargazer.Digest(step)}}
+			var refused map[stargazer.Host]stargazer.Counts[stargazer.Failure]
 			switch random.IntN(12) {
 			case 0:
 				db.Must(db.Forget(ctx, host))
@@ -32,11 +33,11 @@ func TestAnUpdatedReadingOfThePartnersEqualsAFreshOne(t *testing.T) {
 				db.Must(db.CloseDays(ctx, day))
 			case 4:
 				day = day.Plus(-1)
-			case 5:
-				traffic, digests = stargazer.Traffic{Refused: stargazer.Counts[stargazer.Failure]{stargazer.Refused: 1}}, nil
+			case 5, 6:
+				refused = map[stargazer.Host]stargazer.Counts[stargazer.Failure]{stargazer.Host(fmt.Sprintf("p%d.test", random.IntN(20))): {stargazer.Refused: 1}}
 			}
 			if random.IntN(4) > 0 {
-				_, err := db.AddExchange(ctx, stargazer.Tally{Day: day, Traffic: map[stargazer.Host]*stargazer.Traffic{host: &traffic}, Digests: digests})
+				_, err := db.AddExchange(ctx, stargazer.Tally{Day: day, Traffic: map[stargazer.Host]*stargazer.Traffic{host: &traffic}, Digests: digests, Refused: refused})
 				db.Must(err)
 			}
 			db.Clock.Advance(time.Second)
