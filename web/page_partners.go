@@ -150,6 +150,6 @@ func (s *side) serverExchange(ctx context.Context, host stargazer.Host, at, now 
 	if !at.IsZero() { // A day counts from its last moment on.
 		last = min(last, stargazer.DayOf(at.Add(time.Millisecond)).Plus(-1))
 	}
-	history, err := s.census.ExchangeWith(ctx, s.name, host, last)
+	history, err := s.census.ExchangeWith(ctx, s.name, host, last, now)
 	return serverExchange{history, chart.TrendOf(&history.Trend)}, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -108,6 +109,25 @@ func TestPartnersShowADeliveryAndAnErasureAtOnce(t *testing.T) {
 	})
 }
 
+func TestAGlanceShowsOnlyPartnersInTroubleAndOnlyToTheAdmin(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	partnersInEveryState(t, db)
+	site := serve(t, db).site
+	glance, err := (&side{site, census.Private, everything}).partnersAtAGlance(t.Context(), frame{})
+	db.Must(err)
+	var shown strings.Builder
+	db.Must(site.views.pages["stargazing"].ExecuteTemplate(&shown, "partners-at-a-glance", glance))
+	for text, want := range map[string]bool{"dead.test": true, "quiet.test": true, "All 8 partners": true, "fresh.test": false} {
+		if strings.Contains(shown.String(), text) != want {
+			t.Errorf("%q is shown: %v", text, !want)
+		}
+	}
+	if glance, err := (&side{site, census.Public, everything}).partnersAtAGlance(t.Context(), frame{}); glance != nil || err != nil {
+		t.Errorf("the public gets %v, %v", glance, err)
+	}
+}
+
 func TestAPartnerThatIsBehindSaysSo(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
@@ -148,7 +168,7 @@ func TestWhoSeesOurExchangeWithAServer(t *testing.T) {
 			t.Errorf("the wrong side shows the exchange with %s", host)
 		}
 	}
-	published.private().expect("/servers/busy.test", http.StatusOK, ">777<")
+	published.private().expect("/servers/busy.test", http.StatusOK, ">777<", `7 Jan 2030</a> <span class="mark">partial`)
 	published.lacks("/servers/busy.test", "777", "Block", "Refused", "/partners")
 	published.lacks("/servers/busy.test?at=2030-01-10", "day=2030-01-11")
 	published.expect("/servers/busy.test?at=2030-01-10", http.StatusOK, "day=2030-01-10")

@@ -3,6 +3,7 @@ package census
 import (
 	"context"
 	"slices"
+	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -17,14 +18,15 @@ type PartnerHistory struct {
 
 // DayWithPartner is one day's row. It has no types of activity, and in public no refusals.
 type DayWithPartner struct {
-	Day stargazer.Day
+	Day     stargazer.Day
+	Partial bool // the day was counted only in part
 	PartnerFigures
 	MeanDurationMS stargazer.Count
 	Failures       []FailureCount // the most frequent first
 }
 
 // ExchangeWith returns a server's exchange up to a day.
-func (r *Reader) ExchangeWith(ctx context.Context, side Side, host stargazer.Host, last stargazer.Day) (PartnerHistory, error) {
+func (r *Reader) ExchangeWith(ctx context.Context, side Side, host stargazer.Host, last stargazer.Day, now time.Time) (PartnerHistory, error) {
 	h := PartnerHistory{First: last.Plus(1 - stargazer.PartnerDays), Last: last}
 	days, err := r.store.ExchangeWith(ctx, host, h.First, last, side == Private)
 	for _, day := range slices.Backward(days) {
@@ -33,7 +35,7 @@ func (r *Reader) ExchangeWith(ctx context.Context, side Side, host stargazer.Hos
 		if side == Private {
 			n.Refused = row.Refused.Sum()
 		}
-		h.Days = append(h.Days, DayWithPartner{day.Day, n, row.MeanDurationMS(), failuresOf(row.Failed)})
+		h.Days = append(h.Days, DayWithPartner{day.Day, day.Uptime.Partial(now.Sub(day.Day.Start())).Yes, n, row.MeanDurationMS(), failuresOf(row.Failed)})
 		h.Trend[int(day.Day.Start().Sub(h.First.Start()).Hours())/24] = stargazer.PartnerDay{
 			Received: int32(n.Received), Sent: int32(n.Sent.N), Failed: int32(n.Failed.N),
 		}

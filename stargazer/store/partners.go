@@ -106,7 +106,9 @@ func (r *PartnerReading) update(db conn, e *engine, withAccounts bool) error {
 		accounts := max(r.All[i].Accounts, int32(day.Accounts))
 		r.All[i], r.All[i].Accounts = totals[i], accounts
 	}
-	err = db.eachNumbers(func(day stargazer.Day, _ stargazer.Host, n stargazer.PartnerDay) { others[r.indexOf(day)] = withoutAccounts(n) },
+	err = db.eachNumbers(func(day stargazer.Day, _ stargazer.Host, n stargazer.PartnerDay) {
+		others[r.indexOf(day)] = withoutAccounts(n)
+	},
 		"host = '' AND day "+fmt.Sprintf(e.among, "SELECT day FROM exchange_days WHERE day >= $1 AND day <= $2"), r.first(), today)
 	if err != nil {
 		return err
