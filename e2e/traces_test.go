@@ -97,7 +97,9 @@ func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
 				return sent == 6
 			})
 			holds(t, "the partners", fmt.Sprint(list.Partners), "{accepts.test new 2 0}", "{refuses.test failing 2 2}", "{hangs.test failing 2 2}")
-			answers := s.page("/api/v1/partners") + s.page("/api/v1/exchange") + s.page("/metrics")
+			page := s.page("/partners")
+			holds(t, "the page", page, "accepts.test", "refuses.test", "hangs.test")
+			answers := page + s.page("/api/v1/partners") + s.page("/api/v1/exchange") + s.page("/metrics")
 			s.stop()
 			lacks(t, "the answers, the log and the database", answers+s.output()+w.stored(), "canary", eventsToken)
 		})

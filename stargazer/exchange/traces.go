@@ -10,7 +10,9 @@ import (
 	"mime"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
+	"weak"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -34,9 +36,9 @@ var errTooLarge = fmt.Errorf("send at most %d MiB and %d spans a request: lower 
 // in it. With no token it is off. The handler holds the spans that wait for a later
 // request, so make only one. Spans name people, so none is ever logged or quoted.
 func (c *Counter) Traces(token string) http.Handler {
-	buffers := make(chan *[]byte, tracesAtOnce)
+	buffers := make(chan []byte, tracesAtOnce)
 	for range tracesAtOnce {
-		buffers <- new([]byte)
+		buffers <- make([]byte, usualTracesBytes)
 	}
 	return &receiver{token: token, buffers: buffers, matcher: matcher{counter: c, waiting: map[spanID]*waitingJob{}}}
 }
@@ -44,7 +46,11 @@ func (c *Counter) Traces(token string) http.Handler {
 type receiver struct {
 	matcher
 	token   string
-	buffers chan *[]byte // a request holds one until it is answered
+	buffers chan []byte // a request holds one until it is answered
+
+	// Larger requests take turns with one buffer, which the collector frees between them.
+	largeTurn sync.Mutex
+	large     weak.Pointer[[MaxTracesBytes + 1]byte]
 }
 
 // ServeHTTP answers a success with 200 and no body, since older Ruby exporters take
@@ -75,10 +81,10 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 	case r.ContentLength > MaxTracesBytes:
 		return http.StatusRequestEntityTooLarge, errTooLarge.Error()
 	}
-	var buffer *[]byte
+	var buffer []byte
 	select {
 	case buffer = <-t.buffers:
-		defer t.release(buffer)
+		defer func() { t.buffers <- buffer }()
 	case <-time.After(tracesTimeout):
 		return http.StatusServiceUnavailable, "busy: send the request again"
 	}
@@ -98,17 +104,9 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 	return http.StatusOK, ""
 }
 
-// release wipes a buffer, and keeps a large one only while requests are large.
-func (t *receiver) release(buffer *[]byte) {
-	if clear(*buffer); len(*buffer) <= usualTracesBytes && cap(*buffer) > usualTracesBytes {
-		*buffer = nil
-	}
-	t.buffers <- buffer
-}
-
 // read decodes a request. Exporters send no idempotency key, but they repeat the
 // same bytes, so the body's digest serves as its id.
-func (t *receiver) read(w http.ResponseWriter, r *http.Request, buffer *[]byte, gzipped bool) (id int64, spans *spanBatch, err error) {
+func (t *receiver) read(w http.ResponseWriter, r *http.Request, buffer []byte, gzipped bool) (id int64, spans *spanBatch, err error) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(tracesTimeout)) // where this is not supported, the server's own deadline holds
 	packed := &failureKeeper{Reader: http.MaxBytesReader(w, r.Body, MaxTracesBytes)}
@@ -116,12 +114,27 @@ func (t *receiver) read(w http.ResponseWriter, r *http.Request, buffer *[]byte, 
 	if gzipped {
 		body, err = gzip.NewReader(packed)
 	}
+	size := 0
 	if err == nil {
-		*buffer, err = readBounded((*buffer)[:0], body)
+		size, err = fill(buffer, body)
+		defer clear(buffer[:size])
+	}
+	if err == nil && size == len(buffer) {
+		t.largeTurn.Lock()
+		defer t.largeTurn.Unlock()
+		large := t.large.Value()
+		if large == nil {
+			large = new([MaxTracesBytes + 1]byte)
+			t.large = weak.Make(large)
+		}
+		copied := copy(large[:], buffer)
+		size, err = fill(large[copied:], body)
+		buffer, size = large[:], copied+size
+		defer clear(buffer[:size])
 	}
 	_, over := errors.AsType[*http.MaxBytesError](packed.err)
 	switch {
-	case over || errors.Is(err, errTooLarge):
+	case over || size > MaxTracesBytes:
 		return 0, nil, errTooLarge
 	case packed.err != nil:
 		return 0, nil, packed.err
@@ -129,8 +142,8 @@ func (t *receiver) read(w http.ResponseWriter, r *http.Request, buffer *[]byte, 
 		return 0, nil, errMalformed
 	}
 	_ = control.SetReadDeadline(time.Time{})
-	spans, err = readSpans(*buffer, t.counter.Names)
-	return tallyID(*buffer), spans, err
+	spans, err = readSpans(buffer[:size], t.counter.Names)
+	return tallyID(buffer[:size]), spans, err
 }
 
 // tallyID is never 0, which would mean no id.
@@ -153,24 +166,13 @@ func (f *failureKeeper) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// readBounded appends to a buffer, which it never grows beyond one byte past the limit.
-func readBounded(buffer []byte, from io.Reader) ([]byte, error) {
-	for {
-		if len(buffer) == cap(buffer) {
-			size := usualTracesBytes
-			if len(buffer) >= size {
-				size = MaxTracesBytes + 1
-			}
-			buffer = append(make([]byte, 0, size), buffer...)
-		}
-		n, err := from.Read(buffer[len(buffer):cap(buffer)])
-		switch buffer = buffer[:len(buffer)+n]; {
-		case len(buffer) > MaxTracesBytes:
-			return buffer, errTooLarge
-		case errors.Is(err, io.EOF):
-			return buffer, nil
-		case err != nil:
-			return buffer, err
-		}
+// fill is like io.ReadFull, but an early end is no error, while a cut-off gzip stream still is.
+func fill(buffer []byte, from io.Reader) (size int, err error) {
+	for n := 0; size < len(buffer) && err == nil; size += n {
+		n, err = from.Read(buffer[size:])
 	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return size, err
 }

@@ -267,6 +267,22 @@ func TestABadRequestOfTracesCountsNothing(t *testing.T) {
 	}
 }
 
+func TestARequestIsReadWholeAtEachBuffersEdge(t *testing.T) {
+	r := newRig(t, storetest.SQLite.Open(t))
+	to := r.counter.Traces("secret")
+	for i, size := range []int{1<<20 - 1, 1 << 20, 1<<20 + 1, exchange.MaxTracesBytes, 2 << 20} {
+		post, job := stableNames.last(trace(i), 202), trace(i).delivery()
+		body := encode(post, job)
+		for len(body) != size {
+			post.TraceState = strings.Repeat("x", len(post.TraceState)+size-len(body))
+			body = encode(post, job)
+		}
+		if code := export(to, gzipped(body)).Code; code != http.StatusOK || r.day(firstDay).Sent.Sum() != int64(i+1) {
+			t.Errorf("%d bytes: %d, %s", size, code, r.sent())
+		}
+	}
+}
+
 func FuzzTraces(f *testing.F) {
 	for _, jobs := range []map[string]tracedJob{mastodonJobs(dialects["both"]), fedifyJobs()} {
 		for _, job := range jobs {
