@@ -168,8 +168,10 @@ func (f *failureKeeper) Read(p []byte) (int, error) {
 
 // fill is like io.ReadFull, but an early end is no error, while a cut-off gzip stream still is.
 func fill(buffer []byte, from io.Reader) (size int, err error) {
-	for n := 0; size < len(buffer) && err == nil; size += n {
+	for size < len(buffer) && err == nil {
+		var n int
 		n, err = from.Read(buffer[size:])
+		size += n
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil
