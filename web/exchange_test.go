@@ -157,8 +157,8 @@ func TestADayIsKeptOnlyAsLongAsAnswersMayLag(t *testing.T) {
 			"late.test": {Received: stargazer.Counts[stargazer.ActivityType]{"Like": 1}},
 		}})
 		db.Must(err)
-		shows(public, 59*time.Second, 70_002)
-		shows(public, time.Second, 70_003)
+		shows(public, 50*time.Second, 70_002)
+		shows(public, 10*time.Second, 70_003)
 		db.Clock.Set(storetest.Start)
 		public.expect("/api/v1/exchange?day=2030-01-07", http.StatusOK, `"finished":false,`+nothingCounted)
 	})

@@ -7,7 +7,6 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 
 	"example.org/stargazer/stargazer/census"
-	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/web/api"
 	"example.org/stargazer/web/internal/request"
 )
@@ -34,40 +33,42 @@ type route struct {
 }
 
 // routes is the table of every address that the site answers.
-func (s *side) routes(data *api.API) []route {
+func (s *serving) routes() []route {
 	const get, post = http.MethodGet, http.MethodPost
+	data := s.data
 	return []route{
 		{get, "/", everySide, redirect(http.StatusFound, "stargazing")},
-		{get, "/static/{name}", everySide, s.page(s.static)},
-		{get, "/stargazing", withoutCensus, s.page(s.promisesPage)},
-		{get, "/stargazing", withCensus, s.page(s.stargazingPage)},
-		{get, "/software", withCensus, s.page(s.softwarePage(census.NewAdoptions(s.config.Store)))},
-		{get, "/servers", withCensus, s.page(s.serversPage)},
-		{get, "/servers/{host}", withCensus, s.page(s.serverPage)},
-		{get, "/method", withCensus, s.page(s.methodPage)},
-		{get, "/exchange", withExchange, s.page(s.exchangePage)},
+		{get, "/robots.txt", everySide, ownRobots},
+		{get, "/static/{name}", everySide, http.HandlerFunc(s.static)},
+		{get, "/stargazing", withoutCensus, s.kept(s.promisesPage)},
+		{get, "/stargazing", withCensus, s.kept(s.stargazingPage)},
+		{get, "/software", withCensus, s.kept(s.softwarePage(census.NewAdoptions(s.config.Store)))},
+		{get, "/servers", withCensus, s.kept(s.serversPage)},
+		{get, "/servers/{host}", withCensus, s.kept(s.serverPage)},
+		{get, "/method", withCensus, s.kept(s.methodPage)},
+		{get, "/exchange", withExchange, s.kept(s.exchangePage)},
 
-		{get, "/operators", everySide, s.page(s.operatorsPage)},
+		{get, "/operators", everySide, s.fresh(s.operatorsPage)},
 		{post, "/operators/look-up", withCensus, s.page(s.lookUp)},
 		{post, "/robots-checks", everySide, s.page(s.checkRobots)},
 		{post, "/visit-requests", withCensus, s.hostForm(s.requestVisit)},
 		{post, "/visit-requests", withoutCensus, s.hostForm(refuseVisit)},
 		{post, "/removal-requests", everySide, s.hostForm(s.requestRemoval)},
 
-		{get, "/api/v1/openapi.json", withCensus, data.Serve(data.OpenAPI)},
-		{get, "/api/v1/servers", withCensus, data.Serve(data.Servers)},
-		{get, "/api/v1/servers/{host}", withCensus, data.Serve(data.Server)},
-		{get, "/api/v1/servers/{host}/history", withCensus, data.Serve(data.History)},
-		{get, "/api/v1/stats", withCensus, data.Serve(data.Stats)},
-		{get, "/api/v1/estimates", withCensus, data.Serve(data.Estimates)},
-		{get, "/api/v1/software/{name}", withCensus, data.Serve(data.Software)},
-		{get, "/api/v1/exchange", withExchange, data.Serve(data.Exchange)},
-		{get, "/export/datapackage.json", withCensus, data.Serve(data.DataPackage)},
-		{get, "/export/{table}.{format}", withCensus, data.Serve(data.Export)},
+		{get, "/api/v1/openapi.json", withCensus, s.kept(data.OpenAPI)},
+		{get, "/api/v1/servers", withCensus, s.kept(data.Servers)},
+		{get, "/api/v1/servers/{host}", withCensus, s.kept(data.Server)},
+		{get, "/api/v1/servers/{host}/history", withCensus, s.kept(data.History)},
+		{get, "/api/v1/stats", withCensus, s.kept(data.Stats)},
+		{get, "/api/v1/estimates", withCensus, s.kept(data.Estimates)},
+		{get, "/api/v1/software/{name}", withCensus, s.kept(data.Software)},
+		{get, "/api/v1/exchange", withExchange, s.kept(data.Exchange)},
+		{get, "/export/datapackage.json", withCensus, s.kept(data.DataPackage)},
+		{get, "/export/{table}.{format}", withCensus, s.streamed(data.Export)},
 
-		{get, "/partners", adminOnly, s.page(s.partnersPage)},
-		{get, "/api/v1/partners", adminOnly, data.Serve(data.Partners)},
-		{get, "/api/v1/partners.csv", adminOnly, data.Serve(data.PartnersCSV)},
+		{get, "/partners", adminOnly, s.kept(s.partnersPage)},
+		{get, "/api/v1/partners", adminOnly, s.kept(data.Partners)},
+		{get, "/api/v1/partners.csv", adminOnly, s.kept(data.PartnersCSV)},
 		{post, "/events", adminOnly, s.config.Events},
 		{post, "/v1/traces", adminOnly, s.config.Traces},
 	}
@@ -87,22 +88,18 @@ func (s *side) router() chi.Router {
 		Version: s.config.Version, MethodURL: s.publicAddress("/method"), Provenance: s.provenance(),
 	})
 	router := chi.NewRouter()
-	router.Use(s.commonHeaders, middleware.GetHead,
-		middleware.Compress(5, "text/html", "text/css", "text/csv", "application/json", export.JSONL.MediaType, "image/svg+xml"))
+	router.Use(s.commonHeaders, withoutTracking, middleware.GetHead)
 	if s.name == census.Public && s.shows.Census {
 		router.Use(middleware.Maybe(api.AllowOtherSites, asksForData))
 	}
-	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case !asksForData(r):
-			s.page(noSuchRoute)(w, r)
-		case s.shows.Census:
-			data.Serve(noSuchRoute)(w, r)
-		default:
-			data.Serve(notPublished)(w, r)
+	serving := s.serving(data)
+	router.NotFound(serving.fresh(func(w http.ResponseWriter, r *http.Request) error {
+		if asksForData(r) && !s.shows.Census {
+			return request.NotFound("this observatory publishes no data")
 		}
-	})
-	for _, route := range s.routes(data) {
+		return noSuchRoute(w, r)
+	}).ServeHTTP)
+	for _, route := range serving.routes() {
 		if !s.has(route) {
 			continue
 		}
@@ -120,10 +117,6 @@ func asksForData(r *http.Request) bool {
 
 func noSuchRoute(http.ResponseWriter, *http.Request) error {
 	return request.NotFound("there is nothing at this address")
-}
-
-func notPublished(http.ResponseWriter, *http.Request) error {
-	return request.NotFound("this observatory publishes no data")
 }
 
 // redirect leaves the address relative, which http.Redirect does not. Like every

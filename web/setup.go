@@ -66,7 +66,7 @@ func (c Config) geoPart() Part {
 func (c Config) inboundPart(so progress) Part {
 	const name = "Received deliveries"
 	switch {
-	case !c.Tap && !(c.EventsOn && so.received):
+	case !c.Tap && (!c.EventsOn || !so.received):
 		return Part{name, true, "Not counted. Give --tap-listen and --tap-upstream, and send your inboxes through the tap."}
 	case !so.received:
 		return Part{name, true, "The tap is on, but no delivery has been seen yet. Check that your reverse proxy sends the inboxes to --tap-listen."}

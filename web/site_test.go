@@ -172,7 +172,7 @@ func TestASideWithNoCensusHasOnlyTheRoutesThatWereOpened(t *testing.T) {
 		got = append(got, route.Pattern)
 	}
 	slices.Sort(got)
-	if want := []string{"/", "/operators", "/removal-requests", "/robots-checks", "/stargazing", "/static/{name}", "/visit-requests"}; !slices.Equal(got, want) {
+	if want := []string{"/", "/operators", "/removal-requests", "/robots-checks", "/robots.txt", "/stargazing", "/static/{name}", "/visit-requests"}; !slices.Equal(got, want) {
 		t.Errorf("the routes are %q", got)
 	}
 	if closed := (&side{f.site, census.Public, disclosure{}}); closed.has(route{handler: http.NotFoundHandler()}) {

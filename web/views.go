@@ -23,7 +23,7 @@ import (
 // views holds a template set for each page, and the static files.
 type views struct {
 	pages  map[string]*template.Template
-	static map[string][]byte // by a name that changes with the content
+	static map[string]http.Handler // by a name that changes with the content
 }
 
 // sheetName is the one style sheet that is served: the file of that name, then
@@ -31,11 +31,12 @@ type views struct {
 const sheetName = "style.css"
 
 func parseViews() (views, error) {
-	v := views{pages: map[string]*template.Template{}, static: map[string][]byte{}}
+	v := views{pages: map[string]*template.Template{}, static: map[string]http.Handler{}}
 	addresses := map[string]string{}
 	publish := func(name string, content []byte) {
 		stamped := fmt.Sprintf("%.6x-%s", sha256.Sum256(content), name)
-		v.static[stamped], addresses[name] = content, "static/"+stamped
+		v.static[stamped] = fixed(mime.TypeByExtension(path.Ext(name)), "public, max-age=31536000, immutable", content)
+		addresses[name] = "static/" + stamped
 	}
 	var sheet []byte
 	statics, _ := fs.Glob(templates.Files, "static/*") // it fails only for a bad pattern
@@ -92,15 +93,12 @@ func (v views) render(w http.ResponseWriter, status int, name string, page any) 
 	return nil
 }
 
-func (s *side) static(w http.ResponseWriter, r *http.Request) error {
-	name := chi.URLParam(r, "name")
-	content, ok := s.views.static[name]
+func (s *serving) static(w http.ResponseWriter, r *http.Request) {
+	file, ok := s.views.static[chi.URLParam(r, "name")]
 	if !ok {
-		return noSuchRoute(w, r)
+		file = s.fresh(noSuchRoute)
 	}
-	w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-	request.Send(w, http.StatusOK, mime.TypeByExtension(path.Ext(name)), content)
-	return nil
+	file.ServeHTTP(w, r)
 }
 
 // frame is what the layout needs on every page.

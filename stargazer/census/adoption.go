@@ -26,14 +26,14 @@ type Adoptions struct {
 	store *store.Store
 	// Each software has a cache of its own, since a shared one would drop the
 	// others' entries at every visit, and they would be read in full again.
-	caches           *Cache[string, *Cache[struct{}, timelines]]
-	waiting, reading *semaphore.Weighted // for reads in full
+	caches  *Cache[string, *Cache[struct{}, timelines]]
+	reading *semaphore.Weighted // for reads in full
 }
 
 // NewAdoptions returns one that has read nothing yet.
 func NewAdoptions(db *store.Store) *Adoptions {
 	neverChanges := func(context.Context) (int64, error) { return 0, nil }
-	return &Adoptions{db, NewCache[string, *Cache[struct{}, timelines]](neverChanges, adoptionsKept), semaphore.NewWeighted(pastWaiting), semaphore.NewWeighted(1)}
+	return &Adoptions{db, NewCache[string, *Cache[struct{}, timelines]](neverChanges, adoptionsKept), semaphore.NewWeighted(1)}
 }
 
 // timelines hold when each server took up and left the releases of one software.
@@ -81,10 +81,6 @@ func (a *Adoptions) Of(ctx context.Context, c *Census, software string, now time
 }
 
 func (a *Adoptions) readAll(ctx context.Context, software string) (timelines, error) {
-	if !a.waiting.TryAcquire(1) {
-		return nil, ErrBusy
-	}
-	defer a.waiting.Release(1)
 	if err := a.reading.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}

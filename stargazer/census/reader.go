@@ -21,21 +21,16 @@ const (
 	presentLifetime = time.Minute
 	loadTimeout     = 2 * time.Minute
 	pastKept        = 2
-	// pastWaiting is how many past censuses may be asked for at once. They are built one at a time.
-	pastWaiting = 8
 )
-
-// ErrBusy means that too many past censuses are waiting to be built.
-var ErrBusy = errors.New("too many past dates are being worked out")
 
 // Reader answers the questions that the pages and the API ask of a store. An
 // opt-out shows in its next answer. It is safe for concurrent use.
 type Reader struct {
 	store *store.Store
 
-	present           *Cache[struct{}, *Census]
-	past              *Cache[int64, *Census] // by Unix milliseconds
-	waiting, building *semaphore.Weighted    // for past censuses
+	present  *Cache[struct{}, *Census]
+	past     *Cache[int64, *Census] // by Unix milliseconds
+	building *semaphore.Weighted    // one past census at a time
 
 	names    *Cache[struct{}, NameCounts]
 	exchange map[Side]exchangeCache
@@ -50,7 +45,6 @@ func NewReader(db *store.Store) *Reader {
 		store:    db,
 		present:  NewCache[struct{}, *Census](db.Revision, 1),
 		past:     NewCache[int64, *Census](db.Revision, pastKept),
-		waiting:  semaphore.NewWeighted(pastWaiting),
 		building: semaphore.NewWeighted(1),
 		names:    NewCache[struct{}, NameCounts](db.Revision, 1),
 		exchange: map[Side]exchangeCache{Public: newExchangeCache(db), Private: newExchangeCache(db)},
@@ -110,10 +104,6 @@ func (r *Reader) updated(ctx context.Context, previous Entry[*Census]) (servers 
 }
 
 func (r *Reader) pastServers(ctx context.Context, at time.Time) (servers []*packedServer, err error) {
-	if !r.waiting.TryAcquire(1) {
-		return nil, ErrBusy
-	}
-	defer r.waiting.Release(1)
 	if err := r.building.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package census
 
 import (
-	"errors"
 	"testing"
 	"time"
 
@@ -37,31 +36,6 @@ func TestCensusesAreKeptUntilSomethingChanges(t *testing.T) {
 			t.Errorf("%d servers after the store went back to an earlier revision", n)
 		}
 	})
-}
-
-func TestTooManyPastDatesAreRefusedAndThePresentIsServed(t *testing.T) {
-	t.Parallel()
-	db := storetest.SQLite.Open(t)
-	r := NewReader(db.Store)
-	db.Must(r.building.Acquire(t.Context(), 1))
-	answers := make(chan error, pastWaiting+1)
-	for day := range pastWaiting + 1 {
-		go func() {
-			_, err := r.At(t.Context(), storetest.Start.AddDate(0, 0, -day))
-			answers <- err
-		}()
-	}
-	if err := <-answers; !errors.Is(err, ErrBusy) {
-		t.Errorf("one too many got %v", err)
-	}
-	_, err := r.At(t.Context(), time.Time{})
-	db.Must(err)
-	r.building.Release(1)
-	for range pastWaiting {
-		if err := <-answers; err != nil {
-			t.Errorf("one that waited got %v", err)
-		}
-	}
 }
 
 func TestAClosedDayIsReadAgainOnlyWhenARowComesOrGoes(t *testing.T) {

@@ -4,15 +4,11 @@
 package api
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 	"time"
-
-	"golang.org/x/sync/semaphore"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
@@ -45,13 +41,12 @@ type Provenance struct {
 type API struct {
 	config   Config
 	source   export.Source
-	exports  *semaphore.Weighted // one unit for each export under way
-	patience time.Duration       // with a slow reader of an export
+	patience time.Duration // with a slow reader of an export
 }
 
 // New returns the API of one side.
 func New(config Config) *API {
-	return &API{config, config.Store, semaphore.NewWeighted(maxExports), readerPatience}
+	return &API{config, config.Store, readerPatience}
 }
 
 // Serve runs a handler, and writes its errors as JSON.
@@ -91,30 +86,10 @@ func encode(answer any) []byte {
 	return body
 }
 
-// writeJSON answers 200, or 304 to a client that holds the answer already. It
-// always returns nil, so that a handler can end with it.
-func writeJSON(w http.ResponseWriter, r *http.Request, body []byte) error {
-	body = append(body, '\n')
-	if tag := tagOf(body); !notModified(w, r, tag) {
-		w.Header().Set("ETag", tag)
-		request.Send(w, http.StatusOK, "application/json", body)
-	}
+// writeJSON always returns nil, so that a handler can end with it.
+func writeJSON(w http.ResponseWriter, body []byte) error {
+	request.Send(w, http.StatusOK, "application/json", append(body, '\n'))
 	return nil
-}
-
-// tagOf returns a weak ETag, since one tag stands for every Content-Encoding.
-func tagOf(content []byte) string { return fmt.Sprintf(`W/"%.16x"`, sha256.Sum256(content)) }
-
-// notModified answers 304 if the client holds what the tag stands for.
-func notModified(w http.ResponseWriter, r *http.Request, tag string) bool {
-	for held := range strings.SplitSeq(strings.Join(r.Header.Values("If-None-Match"), ","), ",") {
-		if held = strings.TrimSpace(held); held == "*" || held == tag || "W/"+held == tag {
-			w.Header().Set("ETag", tag)
-			w.WriteHeader(http.StatusNotModified)
-			return true
-		}
-	}
-	return false
 }
 
 // orNull makes null of a zero value, which stands for unknown.

@@ -39,5 +39,5 @@ func (a *API) Estimates(w http.ResponseWriter, r *http.Request) error {
 	if e.Enough {
 		answer.Servers, answer.Software = &e.Servers, append([]stargazer.SoftwareEstimate{}, e.Software[:min(len(e.Software), stargazer.MaxGroups)]...)
 	}
-	return writeJSON(w, r, encode(answer))
+	return writeJSON(w, encode(answer))
 }

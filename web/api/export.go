@@ -11,13 +11,9 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/web/internal/crowd"
 	"example.org/stargazer/web/internal/request"
 )
-
-// maxExports is how many exports one side streams at a time. Each costs a
-// core's time and its own buffers, but holds no connection to the database
-// while it waits for its reader.
-const maxExports = 3
 
 // edition reads the parameters of an export.
 func (a *API) edition(r *http.Request) (export.Edition, error) {
@@ -33,7 +29,7 @@ func (a *API) DataPackage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, r, encode(edition.Package(a.config.MethodURL)))
+	return writeJSON(w, encode(edition.Package(a.config.MethodURL)))
 }
 
 // Export streams one table in one format.
@@ -52,8 +48,8 @@ func (a *API) Export(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	tag := tagOf(append(state, a.config.Version...))
-	if notModified(w, r, tag) {
+	tag := crowd.TagOf(append(state, a.config.Version...))
+	if crowd.NotModified(w, r, tag) {
 		return nil
 	}
 	out := &download{w: w, header: headerOf(file, tag), patience: a.patience}
@@ -61,10 +57,6 @@ func (a *API) Export(w http.ResponseWriter, r *http.Request) error {
 		out.begin()
 		return nil
 	}
-	if !a.exports.TryAcquire(1) {
-		return request.Unavailable("too many exports are under way; try again in half a minute", 30*time.Second)
-	}
-	defer a.exports.Release(1)
 	if err = file.Write(r.Context(), out, a.source); err == nil || !out.begun {
 		return err
 	}

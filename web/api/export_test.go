@@ -46,12 +46,11 @@ type fixture struct {
 }
 
 func serveEndless(t *testing.T, failAfter int, patience time.Duration) (f fixture, ended chan struct{}) {
-	db, ended := storetest.SQLite.Open(t), make(chan struct{}, 2*maxExports)
+	db, ended := storetest.SQLite.Open(t), make(chan struct{}, 6)
 	a := New(Config{Store: db.Store, Census: census.NewReader(db.Store), Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	a.source, a.patience = endless{a.source, failAfter, ended}, patience
 	router := chi.NewRouter()
 	router.Handle("/endless/{table}.{format}", a.Serve(a.Export))
-	router.Handle("/stats", a.Serve(a.Stats))
 	f = fixture{t, httptest.NewServer(router)}
 	t.Cleanup(f.server.Close)
 	return f, ended
@@ -90,35 +89,6 @@ func TestADownloadThatBreaksOffSaysSoAndCutsTheConnection(t *testing.T) {
 	}
 	if got := f.request(http.MethodGet, "/endless/servers.parquet"); got.status != http.StatusInternalServerError || got.header.Get("ETag") != "" {
 		t.Errorf("failing before the first byte: status %d, headers %v", got.status, got.header)
-	}
-}
-
-func TestExportsAreBoundedAndLeaveRoomForTheRest(t *testing.T) {
-	t.Parallel()
-	f, _ := serveEndless(t, 0, time.Hour)
-	var last io.Closer
-	for range maxExports {
-		_, last = f.begin("/endless/servers.jsonl")
-	}
-	if status, _ := f.begin("/endless/servers.csv"); status != http.StatusServiceUnavailable {
-		t.Fatalf("one too many: status %d", status)
-	}
-	if got := f.request(http.MethodGet, "/endless/servers.csv"); got.header.Get("Retry-After") != "30" {
-		t.Errorf("one too many: headers %v", got.header)
-	}
-	if got := f.request(http.MethodHead, "/endless/servers.csv"); got.status != http.StatusOK || got.header.Get("ETag") == "" {
-		t.Errorf("HEAD: status %d, headers %v", got.status, got.header)
-	}
-	if got := f.request(http.MethodGet, "/stats"); got.status != http.StatusOK {
-		t.Errorf("the totals: status %d", got.status)
-	}
-	_ = last.Close()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
-		if status, _ := f.begin("/endless/servers.csv"); status == http.StatusOK {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatal("a reader that left keeps its place")
-		}
 	}
 }
 

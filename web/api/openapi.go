@@ -28,7 +28,7 @@ func (a *API) OpenAPI(w http.ResponseWriter, r *http.Request) error {
 	if a.config.Side == census.Private {
 		description = merged(description, openAPIPartners)
 	}
-	return writeJSON(w, r, encode(description))
+	return writeJSON(w, encode(description))
 }
 
 // merged lays one JSON value over another. Objects are joined member by member,

@@ -94,7 +94,7 @@ func (a *API) Partners(w http.ResponseWriter, r *http.Request) error {
 	for i, row := range list.Rows {
 		answer.Partners[i] = partnerJSONOf(row, table.Trend)
 	}
-	return writeJSON(w, r, encode(answer))
+	return writeJSON(w, encode(answer))
 }
 
 // PartnersCSV answers with the same partners as a file.
@@ -115,8 +115,7 @@ func (a *API) PartnersCSV(w http.ResponseWriter, r *http.Request) error {
 			}
 		}
 	})
-	if tag := tagOf(file.Bytes()); err == nil && !notModified(w, r, tag) {
-		w.Header().Set("ETag", tag)
+	if err == nil {
 		w.Header().Set("Content-Disposition", `attachment; filename="partners.csv"`)
 		request.Send(w, http.StatusOK, "text/csv; charset=utf-8", file.Bytes())
 	}

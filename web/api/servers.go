@@ -46,7 +46,7 @@ func (a *API) Servers(w http.ResponseWriter, r *http.Request) error {
 	if more {
 		end.Next = &found[len(found)-1].Host
 	}
-	return writeJSON(w, r, joined(append(bytes.TrimSuffix(list, []byte(",")), "]}"...), encode(end)))
+	return writeJSON(w, joined(append(bytes.TrimSuffix(list, []byte(",")), "]}"...), encode(end)))
 }
 
 type statusJSON struct {
@@ -61,9 +61,9 @@ func (a *API) Server(w http.ResponseWriter, r *http.Request) error {
 	case err != nil:
 		return err
 	case server.Status == stargazer.OptedOut:
-		return writeJSON(w, r, encode(statusJSON{server.Host, server.Status}))
+		return writeJSON(w, encode(statusJSON{server.Host, server.Status}))
 	}
-	return writeJSON(w, r, joined(appendServer(nil, &server), encode(a.config.Provenance)))
+	return writeJSON(w, joined(appendServer(nil, &server), encode(a.config.Provenance)))
 }
 
 type historyJSON struct {
@@ -92,7 +92,7 @@ func (a *API) History(w http.ResponseWriter, r *http.Request) error {
 			answer.Snapshots = append(answer.Snapshots, joined(encode(observedJSON{timeOrNull(snapshot.ObservedAt)}), appendServer(nil, &snapshot.Server)))
 		}
 	}
-	return writeJSON(w, r, encode(answer))
+	return writeJSON(w, encode(answer))
 }
 
 // askedServer returns the route's server as it stood at the time asked for.

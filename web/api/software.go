@@ -66,5 +66,5 @@ func (a *API) Software(w http.ResponseWriter, r *http.Request) error {
 		counts := branchJSON{orNull(stargazer.BranchOf(g.Name)), g.Servers, g.MonthlyActive.Sum, g.Recent}
 		answer.Releases = append(answer.Releases, releaseJSON{orNull(g.Name), counts, orNull(g.Behind)})
 	}
-	return writeJSON(w, r, encode(answer))
+	return writeJSON(w, encode(answer))
 }

@@ -74,7 +74,7 @@ func (a *API) Stats(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	summary := listed.Summary()
-	return writeJSON(w, r, encode(statsJSON{
+	return writeJSON(w, encode(statsJSON{
 		At: timeOrNull(summary.At), totalsJSON: totalsJSONOf(summary.Totals), Uncounted: summary.Uncounted,
 		Software: groupsJSONOf(summary.Software), Countries: groupsJSONOf(summary.Countries), CDNs: groupsJSONOf(summary.CDNs),
 		Provenance: a.config.Provenance,
@@ -105,7 +105,7 @@ func (a *API) Exchange(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, r, encode(exchangeJSON{
+	return writeJSON(w, encode(exchangeJSON{
 		Day: day.Day, Finished: !day.Unfinished, Traffic: day.Total, Capped: stargazer.Flag{Yes: day.Capped, Known: day.Counted},
 		Partial: day.Partial, CountedMinutes: day.CountedMinutes, Servers: day.Servers, Others: day.Others, Provenance: a.config.Provenance,
 	}))

@@ -152,7 +152,7 @@ walk("a side that names no server has the promises and the ways out", settings.C
 
 walk("the admin sees today on the private side", settings.Private, async (v) => {
   await v.open("/");
-  await v.sees("This is the private side", "today so far", "stranger.test", "Where deliveries fail most");
+  await v.sees("This is the private side", "today so far", "stranger.test");
   await v.audit();
 });
 

@@ -14,7 +14,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
 )
 
 // Handler answers a request, or returns an error without having written.
@@ -47,9 +46,6 @@ func Unavailable(reason string, retryAfter time.Duration) error {
 // RefusalFor returns what the client is told of an error, and sets Retry-After.
 // An error that is no Refusal is logged, and the client learns nothing of it.
 func RefusalFor(log *slog.Logger, w http.ResponseWriter, r *http.Request, err error) *Refusal {
-	if errors.Is(err, census.ErrBusy) {
-		err = Unavailable(err.Error()+"; try again in a few seconds", 5*time.Second)
-	}
 	refused, ok := errors.AsType[*Refusal](err)
 	if !ok {
 		LogFailure(log, r, err)

@@ -1,0 +1,167 @@
+package crowd
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/web/internal/request"
+)
+
+func answerOf(status int, body string) *Answer {
+	return Record(func(w http.ResponseWriter) { request.Send(w, status, "text/plain", []byte(body)) })
+}
+
+func TestAnAnswerIsSentInTheFormThatWasAskedFor(t *testing.T) {
+	a := answerOf(http.StatusOK, "stars")
+	send := func(header, value string) *httptest.ResponseRecorder {
+		got, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil)
+		r.Header.Set(header, value)
+		a.ServeHTTP(got, r)
+		return got
+	}
+	plain, zipped := send("If-None-Match", `"other"`), send("Accept-Encoding", "br, gzip")
+	unzipped, err := gzip.NewReader(zipped.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if body, _ := io.ReadAll(unzipped); string(body) != "stars" || plain.Body.String() != "stars" || plain.Header().Get("Content-Encoding") != "" {
+		t.Errorf("%q and %q", body, plain.Body)
+	}
+	if got := send("If-None-Match", `"other", `+plain.Header().Get("ETag")); got.Code != http.StatusNotModified || got.Body.Len() > 0 {
+		t.Errorf("a reader that holds it got %d", got.Code)
+	}
+}
+
+func still(context.Context) (store.Moment, error) { return store.Moment{Now: time.Now()}, nil }
+
+func TestACrowdCostsOneAnswerUnlessThatFails(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := NewCache(still, time.Minute)
+		var built, served atomic.Int64
+		for range 50 {
+			go func() {
+				a, _ := c.Get(t.Context(), "/", func() *Answer {
+					if time.Sleep(time.Second); built.Add(1) == 1 {
+						return answerOf(http.StatusTooManyRequests, "only for the one who asked")
+					}
+					return answerOf(http.StatusOK, "stars")
+				})
+				if a.status == http.StatusOK {
+					served.Add(1)
+				}
+			}()
+		}
+		if time.Sleep(10 * time.Second); built.Load() != 2 || served.Load() != 49 {
+			t.Errorf("built %d, served %d", built.Load(), served.Load())
+		}
+	})
+}
+
+func TestAWalkNeitherGrowsTheCacheNorEvictsWhatIsPopular(t *testing.T) {
+	c, front, large := NewCache(still, time.Hour), answerOf(http.StatusOK, "front"), answerOf(http.StatusOK, strings.Repeat("x", 1<<20))
+	for i := range 200 {
+		if i < 2 || i == 199 {
+			_, _ = c.Get(t.Context(), "/", func() *Answer {
+				if i > 0 {
+					t.Errorf("the front page was built again at step %d", i)
+				}
+				return front
+			})
+		}
+		_, _ = c.Get(t.Context(), fmt.Sprint("/", i), func() *Answer { return large })
+	}
+	if len(c.entries) > cacheBytes>>20+1 {
+		t.Errorf("%d answers of 1 MiB are held", len(c.entries))
+	}
+}
+
+func TestNobodyGetsAReadingThatBeganBeforeTheyAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var reads atomic.Int64
+		s := &sharedReading{read: func(ctx context.Context) (store.Moment, error) {
+			defer time.Sleep(10 * time.Millisecond)
+			reads.Add(1)
+			return still(ctx)
+		}}
+		for range 100 {
+			go func(asked time.Time) {
+				if r, _ := s.next(t.Context()); r.Now.Before(asked) {
+					t.Errorf("the reading is %s too old", asked.Sub(r.Now))
+				}
+			}(time.Now())
+			time.Sleep(time.Millisecond)
+		}
+		if time.Sleep(time.Second); reads.Load() > 12 {
+			t.Errorf("%d queries", reads.Load())
+		}
+	})
+}
+
+func TestAGreedyClientWaitsBehindItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		line := NewLine(1, 1)
+		var refused atomic.Int64
+		for range waitingEach + 7 {
+			go func() {
+				err := line.Do(t.Context(), "greedy", func() { time.Sleep(100 * time.Millisecond) })
+				if refusal, ok := errors.AsType[*request.Refusal](err); ok && refusal.Status == http.StatusTooManyRequests {
+					refused.Add(1)
+				}
+			}()
+		}
+		synctest.Wait()
+		start := time.Now()
+		if err := line.Do(t.Context(), "modest", func() {}); err != nil || time.Since(start) > 100*time.Millisecond {
+			t.Errorf("another client waited %s: %v", time.Since(start), err)
+		}
+		if time.Sleep(time.Minute); refused.Load() != 7 || len(line.clients) > 0 {
+			t.Errorf("%d were refused, and %d clients are remembered", refused.Load(), len(line.clients))
+		}
+		go func() { _ = line.Do(t.Context(), "stuck", func() { <-t.Context().Done() }) }()
+		synctest.Wait()
+		err := line.Do(t.Context(), "modest", func() { t.Error("two ran at once") })
+		if refusal, ok := errors.AsType[*request.Refusal](err); !ok || refusal.Status != http.StatusServiceUnavailable {
+			t.Errorf("a full line gave %v", err)
+		}
+	})
+}
+
+// stalled is a reader that reads nothing.
+type stalled struct {
+	http.ResponseWriter
+	ctx context.Context
+}
+
+func (s stalled) Write([]byte) (int, error) { <-s.ctx.Done(); return 0, s.ctx.Err() }
+
+func TestAStalledStreamGivesUpItsTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var computing atomic.Int64
+		stream := InTurns(1, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			if computing.Add(1) > 1 {
+				t.Error("two compute at once")
+			}
+			time.Sleep(time.Second)
+			computing.Add(-1)
+			_, _ = w.Write([]byte("rows"))
+		}))
+		go stream.ServeHTTP(stalled{httptest.NewRecorder(), t.Context()}, nil)
+		synctest.Wait()
+		got := httptest.NewRecorder()
+		if stream.ServeHTTP(got, nil); !bytes.Equal(got.Body.Bytes(), []byte("rows")) {
+			t.Errorf("got %q", got.Body)
+		}
+	})
+}

@@ -1,0 +1,119 @@
+package web
+
+import (
+	"net/http"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5/middleware"
+
+	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/web/api"
+	"example.org/stargazer/web/internal/crowd"
+	"example.org/stargazer/web/internal/request"
+)
+
+// Each export under way has buffers of its own, of up to 20 MiB.
+const exportsInAll, exportsEach = 6, 2
+
+// serving is how one side shares its work among readers. Each kind of work gets
+// half of the cores at most, which leaves room for the tap, events and the crawl.
+type serving struct {
+	*side
+	data                 *api.API
+	cache                *crowd.Cache
+	quick, slow, exports *crowd.Line
+	cores                int
+}
+
+func (s *side) serving(data *api.API) *serving {
+	cores := max(runtime.GOMAXPROCS(0)/2, 1)
+	lifetime := min(max(s.config.Store.Schedule().Pace/6, time.Second), 10*time.Second)
+	return &serving{
+		side: s, data: data, cores: cores, cache: crowd.NewCache(s.config.Store.Moment, lifetime),
+		quick: crowd.NewLine(cores, 1), slow: crowd.NewLine(cores, 1), exports: crowd.NewLine(exportsInAll, exportsEach),
+	}
+}
+
+// kept serves an answer that is the same for every reader. The private side keeps
+// none, since it shows deliveries as they are counted.
+func (s *serving) kept(handle request.Handler) http.Handler {
+	if s.name == census.Private {
+		return s.fresh(handle)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer, err := s.cache.Get(r.Context(), r.URL.RequestURI(), func() *crowd.Answer { return s.inLine(handle, r) })
+		if err == nil { // Otherwise the reader has left.
+			answer.ServeHTTP(w, r)
+		}
+	})
+}
+
+// fresh serves an answer that is worked out for each request.
+func (s *serving) fresh(handle request.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.inLine(handle, r).ServeHTTP(w, r) })
+}
+
+func (s *serving) inLine(handle request.Handler, r *http.Request) (answer *crowd.Answer) {
+	line := s.quick
+	if query := r.URL.Query(); query.Get("at") != "" || query.Get("day") != "" || query.Get("name") != "" { // A software's page has a year of history.
+		line = s.slow
+	}
+	record := func(handle request.Handler) {
+		answer = crowd.Record(func(w http.ResponseWriter) { s.explaining(handle, r).ServeHTTP(w, r) })
+	}
+	if refusal := line.Do(r.Context(), s.clientOf(r), func() { record(handle) }); refusal != nil {
+		record(func(http.ResponseWriter, *http.Request) error { return refusal })
+	}
+	return answer
+}
+
+// explaining shows a handler's errors as JSON where data was asked for, and otherwise as a page.
+func (s *serving) explaining(handle request.Handler, r *http.Request) http.Handler {
+	if asksForData(r) {
+		return s.data.Serve(handle)
+	}
+	return s.page(handle)
+}
+
+// clientOf takes an IPv6 client by the network that one household is given.
+func (s *serving) clientOf(r *http.Request) string {
+	return networkOf(clientOf(r, s.config.TrustedProxies), 56)
+}
+
+// streamed serves a file that is too large to hold.
+func (s *serving) streamed(handle request.Handler) http.Handler {
+	compress := middleware.Compress(5, "text/csv", export.JSONL.MediaType)
+	stream := crowd.InTurns(s.cores, compress(s.data.Serve(handle)))
+	return s.data.Serve(func(w http.ResponseWriter, r *http.Request) error {
+		return s.exports.Do(r.Context(), s.clientOf(r), func() { stream.ServeHTTP(w, r) })
+	})
+}
+
+// tracking matches the parameters that other sites add to the links that they pass on.
+var tracking = regexp.MustCompile(`^(?i)(utm_\w+|mtm_\w+|pk_\w+|mc_\w+|_hs\w+|\w*clid|igshi?d?|mibextid|[gw]braid|ref|ref_src|ref_url|si|_ga|_gl)(=|$)`)
+
+func withoutTracking(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.RawQuery != "" {
+			r = r.Clone(r.Context())
+			r.URL.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(r.URL.RawQuery, "&"), tracking.MatchString), "&")
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// ownRobots keeps crawlers out of dates, filters and files, which have no end.
+var ownRobots = fixed("text/plain; charset=utf-8", "max-age=86400", []byte("User-agent: *\nDisallow: /*?\nDisallow: /api/v1/servers\nDisallow: /export/*.\n"))
+
+// fixed is an answer that never changes while the program runs.
+func fixed(contentType, cacheControl string, content []byte) http.Handler {
+	return crowd.Record(func(w http.ResponseWriter) {
+		w.Header().Set("Cache-Control", cacheControl)
+		request.Send(w, http.StatusOK, contentType, content)
+	})
+}
