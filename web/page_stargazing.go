@@ -33,7 +33,9 @@ type stargazingPage struct {
 	Names    census.NameCounts
 	Visits   []stargazer.Visit
 	Exchange exchangeSection
-	Desk     *desk // on the private side
+	// These are on the private side alone.
+	Desk     *desk
+	Partners *partnersView
 }
 
 // headline is the four totals, as they stood at a time.
@@ -139,6 +141,9 @@ func (s *side) addPresent(ctx context.Context, page *stargazingPage) (err error)
 	}
 	if page.Private {
 		if page.Desk, err = s.desk(ctx, page.Crawl.Now); err != nil {
+			return err
+		}
+		if page.Partners, err = s.partnersAtAGlance(ctx, page.frame); err != nil {
 			return err
 		}
 	}
