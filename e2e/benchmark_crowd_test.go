@@ -81,6 +81,7 @@ func BenchmarkCrowd(b *testing.B) {
 			inbox := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
 			defer inbox.Close()
 			s := w.counting("--crawl", "--pace", "1m", "--revisit", "168h", "--tap-listen", "127.0.0.1:0", "--tap-upstream", inbox.URL)
+			s.url = s.urlOf("public")
 			for b.Loop() {
 				table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 				measureThroughput(b, table, s)

@@ -62,14 +62,14 @@ type Contact struct {
 
 // After returns the contact with more traffic, and the outcomes of what was sent in it.
 func (c Contact) After(traffic Traffic, outcomes Outcomes, now time.Time) Contact {
-	if c.FirstSeen.IsZero() {
+	if c.FirstSeen.IsZero() || now.Before(c.FirstSeen) { // Counts that waited past their day arrive with its time.
 		c.FirstSeen = now
 	}
 	if traffic.Received.Sum() > 0 {
-		c.LastReceived = now
+		c.LastReceived = Later(c.LastReceived, now)
 	}
 	if traffic.Sent.Sum() > traffic.Failed.Sum() {
-		c.LastDelivered = now
+		c.LastDelivered = Later(c.LastDelivered, now)
 	}
 	if c.Outcomes = c.Outcomes.Then(outcomes); !c.Outcomes.Failing() {
 		c.FailingSince = time.Time{}

@@ -15,6 +15,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/stargazer/store/storetest"
 	"example.org/stargazer/web/internal/request"
@@ -195,6 +196,7 @@ func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
 	for _, status := range []int{202, 0, 400, 401, 410, 429, 500} {
 		b.count(sent("social.example", status, 1, 5), received("social.example", "Like", 1))
 	}
+	b.count([]exchange.Event{{Host: "social.example", Status: 401}, {Host: "claimed.test", Status: 401}, {Status: 401}})
 	b.nextDay()
 	db.Visit(stargazer.Report{Host: "ended.test", Outcome: stargazer.Ended})
 	db.Visit(stargazer.Report{Host: "liar.test", Outcome: stargazer.Failed})

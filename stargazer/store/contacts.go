@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -14,13 +13,6 @@ const contactColumns = "first_seen, last_received, last_delivered, outcomes, fai
 
 func contactFields(c *stargazer.Contact) []any {
 	return []any{text(&c.Host), stamp{&c.FirstSeen}, stamp{&c.LastReceived}, stamp{&c.LastDelivered}, &c.Outcomes, stamp{&c.FailingSince}}
-}
-
-// Contacts returns how our dealings stand with each host that had traffic since a
-// time, by host. It is for the private side.
-func (s *Store) Contacts(ctx context.Context, since time.Time) ([]stargazer.Contact, error) {
-	contacts, err := list(s.read(ctx), contactFields, "SELECT host, "+contactColumns+" FROM partners WHERE last_seen >= $1 ORDER BY host", since.UnixMilli())
-	return contacts, failed("read the partners", err)
 }
 
 // noteContacts takes in a tally's traffic with the hosts that have a row of their own.
@@ -50,7 +42,8 @@ func (t tx) noteContacts(tally stargazer.Tally, hasRow func(stargazer.Host) bool
 		contact.Host = host
 		values = append(append(values, contactFields(&contact)...), at.UnixMilli())
 	}
-	return t.insertAll("partners", "host, "+contactColumns+", last_seen", values, replacing("host", contactColumns+", last_seen"))
+	return t.insertAll("partners", "host, "+contactColumns+", last_seen", values, replacing("host", contactColumns)+
+		", last_seen = CASE WHEN excluded.last_seen > partners.last_seen THEN excluded.last_seen ELSE partners.last_seen END")
 }
 
 // recallContacts fills the table from the days that an older format stored. Those

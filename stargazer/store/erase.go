@@ -15,8 +15,7 @@ func (t tx) erase(before stargazer.Record) error {
 	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
 		return err
 	}
-	if err := errors.Join(t.foldHost(before.Host), t.dropName(before.Host),
-		t.execAll([]string{"DELETE FROM partners WHERE host = $1", "DELETE FROM notices WHERE host = $1"}, before.Host)); err != nil {
+	if err := errors.Join(t.eraseExchange(before.Host), t.dropName(before.Host)); err != nil {
 		return err
 	}
 	if err := t.saveServer(before, before.Blanked(), t.now); err != nil {
@@ -57,7 +56,7 @@ func (t tx) eraseAliases(original stargazer.Host) error {
 func (t tx) eraseAlias(before stargazer.Record, original stargazer.Host) error {
 	server, err := t.record(original)
 	if err == nil && server.Erased { // A bar for archivers leaves exchange alone.
-		err = t.foldHost(before.Host)
+		err = t.eraseExchange(before.Host)
 	}
 	if err != nil {
 		return err
@@ -66,6 +65,11 @@ func (t tx) eraseAlias(before stargazer.Record, original stargazer.Host) error {
 		return err
 	}
 	return t.saveServer(before, stargazer.Record{Server: stargazer.Server{Host: before.Host}}.WithOriginal(original), t.now)
+}
+
+// eraseExchange takes a name out of all that is kept of our dealings with it.
+func (t tx) eraseExchange(host stargazer.Host) error {
+	return errors.Join(t.foldHost(host), t.execAll([]string{"DELETE FROM partners WHERE host = $1", "DELETE FROM notices WHERE host = $1"}, host))
 }
 
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
