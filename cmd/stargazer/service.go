@@ -56,6 +56,9 @@ const (
 )
 
 func (s service) run(ctx context.Context) error {
+	if err := s.store.Shrink(ctx); err != nil { // The free room is reused all the same.
+		s.log.Warn("upkeep failed", "error", err)
+	}
 	counter, tap, err := s.exchange()
 	if err != nil {
 		return err
@@ -105,7 +108,7 @@ func (s service) run(ctx context.Context) error {
 		}
 		return nil
 	})
-	for _, job := range append(s.jobs, s.upkeep, notifier.Run) {
+	for _, job := range append(s.jobs, s.upkeep, s.scrub, notifier.Run) {
 		group.Go(func() error { job(ctx); return nil })
 	}
 	defer s.log.Info("stopped")
@@ -152,11 +155,15 @@ func (s service) crawl(ctx context.Context, watch *monitor.Monitor) error {
 	return err
 }
 
+func (s service) scrub(ctx context.Context) {
+	s.store.KeepScrubbed(ctx, stargazer.SystemClock{}, func(err error) { s.log.Error("erased text is still in the files", "error", err) })
+}
+
 func (s service) upkeep(ctx context.Context) {
 	for round := 0; ; round++ {
-		err := s.store.Scrub(ctx)
+		var err error
 		if round%tidyEveryRounds == 0 {
-			err = errors.Join(err, s.store.Tidy(ctx))
+			err = s.store.Tidy(ctx)
 		}
 		debug.FreeOSMemory() // or a burst of pages would leave twice the heap resident
 		if err = errors.Join(err, s.store.FreeMemory(ctx)); err != nil && ctx.Err() == nil {

@@ -52,7 +52,7 @@ func (t tx) noteContacts(tally stargazer.Tally, hasRow func(stargazer.Host) bool
 func (t tx) recallContacts() error {
 	days, err := t.dayRows("day >= $1", stargazer.DayOf(t.now).Plus(-stargazer.PrivateDays))
 	for _, day := range days {
-		rows, readErr := t.trafficRows("e.day = $1", day.Day)
+		rows, readErr := t.trafficOn(day.Day)
 		tally := stargazer.Tally{Traffic: map[stargazer.Host]*stargazer.Traffic{}, Outcomes: map[stargazer.Host]stargazer.Outcomes{}}
 		for _, row := range rows {
 			tally.Traffic[row.Host] = &row.Traffic

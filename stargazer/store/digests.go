@@ -77,7 +77,7 @@ func (c conn) countAccounts(day *dayRow, named func(trafficRow) bool) ([]traffic
 	if err != nil {
 		return nil, err
 	}
-	rows, err := c.trafficRows("e.day = $1", day.Day)
+	rows, err := c.trafficOn(day.Day)
 	for i := range rows {
 		rows[i].WasPublic = rows[i].Server.NamedInPublic() && !rows[i].OnlyRefused()
 	}

@@ -28,9 +28,11 @@ type engine struct {
 	pairs            string            // the JSON object $1 as rows of key and value
 	among            string            // a format: "is one of" a subquery
 	joinSnapshot     string            // joins each of servers s to its snapshot p at the time $1
+	dayNumber        string            // the text column day as a dayNumber
 	clockQuery       string
 	lockQuery        string
-	file             string // empty for PostgreSQL
+	file             string    // empty for PostgreSQL
+	scrubber         *scrubber // nil for PostgreSQL
 }
 
 const (
@@ -40,6 +42,9 @@ const (
 	usualPatience = "busy_timeout(60000)"
 	// readerCache is 256 KiB. Any write empties a reader's cache, and the system caches the file too.
 	readerCache = "cache_size(-256)"
+
+	sqliteDayNumber   = "unixepoch(day) / 86400"
+	postgresDayNumber = "CAST(day AS DATE) - DATE '1970-01-01'"
 )
 
 func (e engine) close() error {
@@ -74,9 +79,12 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		writers:  connect(1, durability, "secure_delete(ON)", "journal_size_limit(16777216)"),
 		readers:  connect(readConnections, "query_only(ON)", readerCache),
 		reserved: connect(reservedConnections, "query_only(ON)", readerCache),
-		types:    strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID", "{random lot}", "random() & 1073741823"),
-		pairs:    "json_each($1)",
-		among:    "IN (%s)",
+		types: strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID", "{random lot}", "random() & 1073741823",
+			"{day as number}", sqliteDayNumber, "{traffic as bytes}", "CAST(traffic AS BLOB)"),
+		dayNumber: sqliteDayNumber,
+		scrubber:  &scrubber{},
+		pairs:     "json_each($1)",
+		among:     "IN (%s)",
 		joinSnapshot: `CROSS JOIN snapshots p ON p.host = s.host
 			AND p.observed_at = (SELECT max(observed_at) FROM snapshots WHERE host = s.host AND observed_at <= $1)`,
 		file: file,
@@ -126,8 +134,10 @@ func openPostgres(config Config) (engine, error) {
 		writers:  connect(4),
 		readers:  connect(readConnections),
 		reserved: connect(reservedConnections),
-		types:    strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", "", "{random lot}", "floor(random() * 1073741824)"),
-		pairs:    "json_each_text(CAST($1 AS json))",
+		types: strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", "", "{random lot}", "floor(random() * 1073741824)",
+			"{day as number}", postgresDayNumber, "{traffic as bytes}", "convert_to(traffic, 'UTF8')"),
+		dayNumber: postgresDayNumber,
+		pairs:     "json_each_text(CAST($1 AS json))",
 		// Statistics never know of today's rows, and would have IN rerun for each.
 		among: "= ANY (ARRAY(%s))",
 		joinSnapshot: `CROSS JOIN LATERAL (

@@ -83,7 +83,7 @@ func (t tx) eraseHistory(host stargazer.Host, visitsBefore time.Time) error {
 		return err
 	}
 	snapshots, err := t.change("DELETE FROM snapshots WHERE host = $1", host)
-	// A lone snapshot that is only being renewed is not worth rewriting the file.
+	// A lone snapshot that is only being renewed is not worth a scrub.
 	if err != nil || snapshots == 0 || snapshots == 1 && visitsBefore != endOfTime {
 		return err
 	}

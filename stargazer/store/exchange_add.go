@@ -95,7 +95,7 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 	if err != nil {
 		return nil, err
 	}
-	stored, err := t.trafficRows("e.day = $2 AND e.host "+fmt.Sprintf(t.among, "SELECT key FROM "+t.pairs), string(object), day.Day)
+	stored, err := t.trafficRows("e.day = $2 AND e.host "+fmt.Sprintf(t.among, "SELECT key FROM "+t.pairs), string(object), dayNumber(day.Day))
 	if err != nil {
 		return nil, err
 	}

@@ -45,12 +45,8 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 	}
 	// SQLite's log still holds the digests. Should a reader be in the way, they
 	// are soon overwritten, and without their key they are only random numbers.
-	db, err := s.writers.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	_ = emptyLog(ctx, db)
-	return db.Close()
+	_ = s.emptyLog(ctx, maxLogPatience)
+	return nil
 }
 
 func (t tx) foldOldDays(before stargazer.Day) error {
@@ -72,7 +68,7 @@ func (t tx) foldOldDays(before stargazer.Day) error {
 
 // fold moves a day's rows that match a filter into Others.
 func (t tx) fold(day stargazer.Day, filter string, args ...any) error {
-	args = slices.Insert(args, 0, any(day))
+	args = slices.Insert(args, 0, any(dayNumber(day)))
 	filter = "e.day = $1 AND (e.host = '' OR " + filter + ")"
 	rows, err := t.trafficRows(filter, args...)
 	if err != nil {
@@ -91,7 +87,7 @@ func (t tx) fold(day stargazer.Day, filter string, args ...any) error {
 // foldHost takes a host's name off all exchange. The totals stay.
 func (t tx) foldHost(host stargazer.Host) error {
 	days, err := list(t.conn, whole[stargazer.Day],
-		"SELECT day FROM exchange_days d WHERE EXISTS (SELECT 1 FROM exchange WHERE day = d.day AND host = $1)", host)
+		"SELECT day FROM (SELECT day, "+t.dayNumber+" AS number FROM exchange_days) d WHERE EXISTS (SELECT 1 FROM exchange WHERE day = d.number AND host = $1)", host)
 	if err != nil {
 		return err
 	}

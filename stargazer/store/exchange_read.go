@@ -40,7 +40,7 @@ func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.E
 	}
 	var rows []trafficRow
 	if day.closed {
-		rows, err = db.trafficRows("e.day = $1", date)
+		rows, err = db.trafficOn(date)
 	} else {
 		rows, err = db.countAccounts(&day, named)
 	}
@@ -55,7 +55,7 @@ func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.E
 
 // NamedOn reports whether a host has a row of its own in a closed day's public exchange.
 func (s *Store) NamedOn(ctx context.Context, day stargazer.Day, host stargazer.Host) (bool, error) {
-	rows, err := s.read(ctx).trafficRows("e.day = $1 AND e.host = $2", day, host)
+	rows, err := s.read(ctx).trafficRows("e.day = $1 AND e.host = $2", dayNumber(day), host)
 	return len(rows) > 0 && rows[0].Public(), failed("read the exchange with "+string(host), err)
 }
 

@@ -29,7 +29,7 @@ func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refuse
 	if err != nil {
 		return err
 	}
-	stored, err := t.trafficRows("e.day = $2 AND e.host "+isClaimed, string(claimed), day.Day)
+	stored, err := t.trafficRows("e.day = $2 AND e.host "+isClaimed, string(claimed), dayNumber(day.Day))
 	if err != nil {
 		return err
 	}

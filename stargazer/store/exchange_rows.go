@@ -1,6 +1,10 @@
 package store
 
-import "example.org/stargazer/stargazer"
+import (
+	"fmt"
+
+	"example.org/stargazer/stargazer"
+)
 
 // dayRow is a day of exchange, without its hosts.
 type dayRow struct {
@@ -30,11 +34,20 @@ func (c conn) saveDay(d dayRow) error {
 // trafficRow is a row of the table exchange. Of its Server and Original, only what NamedInPublic needs is read.
 type trafficRow = stargazer.StoredTraffic
 
-// trafficRows reads from exchange, as e.
+// amongDays is the condition that a dayNumber is one of the days from $1 to $2. Unlike a range, it lets a host's rows be looked up by their key.
+func (e *engine) amongDays() string {
+	return fmt.Sprintf(e.among, "SELECT "+e.dayNumber+" FROM exchange_days WHERE day >= $1 AND day <= $2")
+}
+
+func (c conn) trafficOn(day stargazer.Day) ([]trafficRow, error) {
+	return c.trafficRows("e.day = $1", dayNumber(day))
+}
+
+// trafficRows reads from exchange, as e. Its days are dayNumbers.
 func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
 	return list(c, func(r *trafficRow) []any {
 		return []any{
-			text(&r.Day), text(&r.Host), asJSON(&r.Traffic), &r.Accounts, &r.WasPublic,
+			&numberedDay{day: &r.Day}, text(&r.Host), packedTraffic{&r.Traffic}, &r.Accounts, &r.WasPublic,
 			text(&r.Server.Status), stamp{&r.Server.FirstSeen}, &r.Server.Accounts, text(&r.Server.Suspicion),
 			text(&r.Original.Status), stamp{&r.Original.FirstSeen}, &r.Original.Accounts, text(&r.Original.Suspicion), &r.Erased,
 		}
@@ -45,11 +58,11 @@ func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
 }
 
 func (c conn) saveTraffic(rows []trafficRow) error {
-	const columns = "traffic, failed, accounts, named"
+	const columns = "traffic, accounts, named"
 	var values []any
 	for i := range rows {
 		r := &rows[i]
-		values = append(values, r.Day, r.Host, asJSON(&r.Traffic), r.Failed.Sum(), r.Accounts, r.WasPublic)
+		values = append(values, dayNumber(r.Day), r.Host, packedTraffic{&r.Traffic}, r.Accounts, r.WasPublic)
 	}
 	return c.insertAll("exchange", "day, host, "+columns, values, replacing("day, host", columns))
 }

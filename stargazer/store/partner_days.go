@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 
 	"example.org/stargazer/stargazer"
 )
@@ -11,7 +10,7 @@ import (
 // first, each with that row alone. In public, those are the closed days on which it may be named.
 func (s *Store) ExchangeWith(ctx context.Context, host stargazer.Host, first, last stargazer.Day, private bool) ([]stargazer.ExchangeDay, error) {
 	db, action := s.read(ctx), "read the exchange with "+string(host)
-	rows, err := db.trafficRows("e.host = $3 AND e.day "+fmt.Sprintf(s.among, "SELECT day FROM exchange_days WHERE day >= $1 AND day <= $2"), first, last, host)
+	rows, err := db.trafficRows("e.host = $3 AND e.day "+s.amongDays(), first, last, host)
 	if err != nil || len(rows) == 0 {
 		return nil, failed(action, err)
 	}

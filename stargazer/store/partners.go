@@ -109,7 +109,7 @@ func (r *PartnerReading) update(db conn, e *engine, withAccounts bool) error {
 	err = db.eachNumbers(func(day stargazer.Day, _ stargazer.Host, n stargazer.PartnerDay) {
 		others[r.indexOf(day)] = withoutAccounts(n)
 	},
-		"host = '' AND day "+fmt.Sprintf(e.among, "SELECT day FROM exchange_days WHERE day >= $1 AND day <= $2"), r.first(), today)
+		"host = '' AND day "+e.amongDays(), r.first(), today)
 	if err != nil {
 		return err
 	}
@@ -259,7 +259,7 @@ func (r *PartnerReading) readRows(db conn, day stargazer.Day, filter string, arg
 		})
 		n.Accounts = max(n.Accounts, old.Accounts)
 		p.Trend[i] = n
-	}, fmt.Sprintf("%s AND day = $%d", filter, len(args)+1), append(args, day)...)
+	}, fmt.Sprintf("%s AND day = $%d", filter, len(args)+1), append(args, dayNumber(day))...)
 }
 
 // countAccounts counts those of an open day, unless that was done lately.
@@ -283,7 +283,7 @@ func (r *PartnerReading) countAccounts(db conn, day dayRow) error {
 // eachNumbers reads rows of the table exchange, as bare numbers.
 func (c conn) eachNumbers(found func(stargazer.Day, stargazer.Host, stargazer.PartnerDay), filter string, args ...any) error {
 	var row trafficRow
-	return c.each([]any{text(&row.Day), text(&row.Host), asJSON(&row.Traffic), &row.Accounts}, func() error {
+	return c.each([]any{&numberedDay{day: &row.Day}, text(&row.Host), packedTraffic{&row.Traffic}, &row.Accounts}, func() error {
 		found(row.Day, row.Host, numbersOf(row.Traffic, row.Accounts))
 		return nil
 	}, "SELECT day, host, traffic, accounts FROM exchange WHERE "+filter, args...)

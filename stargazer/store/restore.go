@@ -105,13 +105,13 @@ type memory struct {
 }
 
 type stateRow struct {
-	origin, slots, revision int64
-	lastClaim, unknownUntil time.Time
+	origin, slots, revision, erasures, scrubbed int64
+	lastClaim, unknownUntil                     time.Time
 }
 
 func (c conn) stateRow() (r stateRow, err error) {
-	err = c.row("SELECT origin, slots, revision, last_claim, blind_until FROM state").
-		Scan(&r.origin, &r.slots, &r.revision, stamp{&r.lastClaim}, stamp{&r.unknownUntil})
+	err = c.row("SELECT origin, slots, revision, erasures, scrubbed, last_claim, blind_until FROM state").
+		Scan(&r.origin, &r.slots, &r.revision, &r.erasures, &r.scrubbed, stamp{&r.lastClaim}, stamp{&r.unknownUntil})
 	return r, err
 }
 
@@ -152,7 +152,8 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 		return false, err
 	}
 	return paused, t.exec(`UPDATE state SET origin = $1, slots = $2, revision = $3, last_claim = $4, blind_until = $5,
-		stalled_since = NULL, erasures = scrubbed + 1`, was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&unknownUntil})
+		stalled_since = NULL, erasures = $6, scrubbed = $7`,
+		was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&unknownUntil}, was.erasures+1, was.scrubbed)
 }
 
 func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) {

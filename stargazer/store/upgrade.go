@@ -13,6 +13,9 @@ const rulesSince = 3
 // applyTodaysRules brings older data under those rules. It runs after all
 // migrations, since it uses today's columns.
 func (t tx) applyTodaysRules() error {
+	if err := t.packExchange(); err != nil {
+		return err
+	}
 	for _, step := range []struct {
 		hosts string
 		apply func(stargazer.Host) error

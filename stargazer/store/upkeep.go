@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 
 	"example.org/stargazer/stargazer"
 )
@@ -38,48 +36,24 @@ func (s *Store) Tidy(ctx context.Context) error {
 	})
 }
 
-// Scrub removes what was erased from SQLite's files. secure_delete is not
-// enough: it misses copies left in a page when rows moved, and the log. Scrub
-// does nothing when nothing was erased, and nothing on PostgreSQL, where
-// autovacuum reclaims the room.
-func (s *Store) Scrub(ctx context.Context) (err error) {
+// Shrink rewrites SQLite's file if over a quarter of it is free, as it is after an
+// upgrade. That holds up all writers, so call it before there are any.
+func (s *Store) Shrink(ctx context.Context) (err error) {
 	if s.file == "" {
 		return nil
 	}
-	defer func() { err = failed("clear erased text from the database files", err) }()
-	var erasures, scrubbed int64
-	if err := s.read(ctx).row("SELECT erasures, scrubbed FROM state").Scan(&erasures, &scrubbed); err != nil || erasures == scrubbed {
+	defer func() { err = failed("give back the database's free room", err) }()
+	var roomy bool
+	if err := s.read(ctx).row("SELECT 4 * freelist_count > page_count FROM pragma_freelist_count, pragma_page_count").Scan(&roomy); err != nil || !roomy {
 		return err
 	}
-	db, err := s.writers.Conn(ctx)
-	if err != nil {
+	if err := s.vacuum(ctx); err != nil {
 		return err
 	}
-	defer db.Close()
-	// Emptying the log first finds out cheaply whether a reader is in the way.
-	if err := emptyLog(ctx, db); err != nil {
-		return err
-	}
-	if _, err := db.ExecContext(ctx, "VACUUM"); err != nil {
-		return err
-	}
-	if err := emptyLog(ctx, db); err != nil {
-		return err
-	}
-	_, err = db.ExecContext(ctx, "UPDATE state SET scrubbed = $1", erasures)
-	return err
+	return s.emptyLog(ctx, maxLogPatience)
 }
 
-// emptyLog waits only briefly for readers, since all writers wait with it.
-func emptyLog(ctx context.Context, db *sql.Conn) error {
-	if _, err := db.ExecContext(ctx, "PRAGMA busy_timeout = 2000"); err != nil {
-		return err
-	}
-	var busy, pages, moved int
-	err := db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved)
-	if err == nil && busy != 0 {
-		err = errors.New("another program is reading the database; serve tries again each minute")
-	}
-	_, restored := db.ExecContext(context.WithoutCancel(ctx), "PRAGMA "+usualPatience)
-	return errors.Join(err, restored)
+func (s *Store) vacuum(ctx context.Context) error {
+	_, err := s.writers.ExecContext(ctx, "VACUUM")
+	return err
 }

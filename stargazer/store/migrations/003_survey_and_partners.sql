@@ -87,3 +87,17 @@ ALTER TABLE servers ADD COLUMN peers_lapses INTEGER NOT NULL DEFAULT 0;
 -- stargazer.Uptime as JSON. Of the earlier days we know only that counting began during the first.
 ALTER TABLE exchange_days ADD COLUMN uptime TEXT NOT NULL DEFAULT '{"unrecorded":true}';
 UPDATE exchange_days SET uptime = '{"unrecorded":true,"first":true}' WHERE day = (SELECT min(day) FROM exchange_days);
+
+-- A year has millions of rows of exchange, so each byte counts. The host '' is all
+-- that have no row. The traffic is copied as JSON here, and packed by packExchange.
+CREATE TABLE packed_exchange (
+	day      INTEGER NOT NULL,          -- since 1970
+	accounts INTEGER NOT NULL,
+	named    BOOLEAN NOT NULL,          -- it could be public when the day was closed
+	host     {key} NOT NULL,
+	traffic  {bytes} NOT NULL,          -- see packedTraffic
+	PRIMARY KEY (day, host)
+) {clustered};
+INSERT INTO packed_exchange SELECT {day as number}, accounts, named, host, {traffic as bytes} FROM exchange;
+DROP TABLE exchange;
+ALTER TABLE packed_exchange RENAME TO exchange;

@@ -1,0 +1,102 @@
+package store_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+// steppedClock lets a test say when each sleep ends.
+type steppedClock struct {
+	stargazer.Clock
+	asleep chan time.Duration
+	wake   chan struct{}
+}
+
+func (c steppedClock) Sleep(ctx context.Context, d time.Duration) error {
+	c.asleep <- d
+	select {
+	case <-c.wake:
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+func TestTheServiceScrubsInTheBackgroundWithinTheStatedTimes(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	for i := range 10 {
+		db.Visit(storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), 500))
+	}
+	forget := func(i int) { db.Must(db.Forget(t.Context(), stargazer.Host(fmt.Sprintf("s%d.test", i)))) }
+	held := func(i int) bool { return filesHold(t, db.Config.Dir, fmt.Sprintf("Title of s%d.test", i)) }
+	forget(0) // as if the process had crashed before its scrub
+
+	clock := steppedClock{db.Clock, make(chan time.Duration), make(chan struct{})}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		db.KeepScrubbed(ctx, clock, func(err error) { t.Error(err) })
+	}()
+	sleep := <-clock.asleep
+	pass := func(d time.Duration) {
+		for ; d >= sleep; sleep = <-clock.asleep {
+			d -= sleep
+			clock.wake <- struct{}{}
+		}
+	}
+	if held(0) {
+		t.Error("a start leaves what was erased before it")
+	}
+
+	for i := 1; i <= 7; i++ {
+		forget(i)
+		db.Must(db.Scrub(t.Context()))
+	}
+	if !held(1) {
+		t.Error("each removal of a burst waited for a scrub of its own")
+	}
+	if pass(5 * time.Second); held(1) || held(7) {
+		t.Error("the burst is in the files after five seconds")
+	}
+
+	forget(8) // as by another process, which cannot ask this one
+	if pass(time.Minute); held(8) {
+		t.Error("another process's removal is in the files after a minute")
+	}
+
+	forget(9)
+	stop()
+	if <-stopped; held(9) {
+		t.Error("a stop leaves what was erased before it")
+	}
+}
+
+func TestWritersGoOnWhileAScrubWaitsForAReader(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("a.test", 500))
+	raw := db.Raw()
+	defer raw.Close()
+	rows, err := raw.Query("SELECT host FROM servers")
+	db.Must(err)
+	defer rows.Close()
+	rows.Next()
+	db.Must(db.Forget(t.Context(), "a.test"))
+	scrubbed := make(chan error)
+	go func() { scrubbed <- db.Scrub(t.Context()) }()
+	// The reader leaves only after these writes, so the scrub succeeds only if it lets them in.
+	for start := time.Now(); time.Since(start) < 300*time.Millisecond; {
+		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: stargazer.DayOf(db.Clock.Now())})
+		db.Must(err)
+	}
+	db.Must(rows.Err())
+	db.Must(rows.Close())
+	if db.Must(<-scrubbed); filesHold(t, db.Config.Dir, "Title of") {
+		t.Error("the title is still in the files")
+	}
+}
