@@ -15,7 +15,7 @@ import (
 )
 
 // parameterList is how a route answers a parameter that it does not know.
-var parameterList = regexp.MustCompile(`is no parameter here; there are ([a-z_, ]+)`)
+var parameterList = regexp.MustCompile(`parameters are: ([a-z_, ]+)`)
 
 // addresses returns each path bare, and with each value of each parameter that
 // it says it takes. A parameter with no values fails the test.
@@ -23,8 +23,8 @@ func (s *service) addresses(paths []string, values map[string][]string) (all []s
 	s.t.Helper()
 	for _, path := range paths {
 		all = append(all, path)
-		parameters := []string{"at"} // the front page refuses none
-		if _, body := s.get(path + "?unheard-of=1"); parameterList.MatchString(body) {
+		parameters := []string{"at"} // for a route that refuses none
+		if _, body := s.get(path + "?filter=1"); parameterList.MatchString(body) {
 			parameters = strings.Split(parameterList.FindStringSubmatch(body)[1], ", ")
 		}
 		for _, name := range parameters {

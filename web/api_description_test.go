@@ -110,7 +110,7 @@ func (c contract) tryParameters(route string) {
 	}
 	var refused request.Refusal
 	_ = json.Unmarshal([]byte(c.holds(route, path+"?unknown=1", http.StatusBadRequest).body), &refused)
-	_, offered, _ := strings.Cut(refused.Message, "there are ")
+	_, offered, _ := strings.Cut(refused.Message, "parameters are: ")
 	if slices.Sort(names); !slices.Equal(slices.Sorted(strings.SplitSeq(offered, ", ")), names) {
 		c.Errorf("%s takes %s, and is described with %v", route, offered, names)
 	}

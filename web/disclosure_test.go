@@ -146,7 +146,7 @@ func TestNoAnswerTellsAPartnerFromAStranger(t *testing.T) {
 	}
 	for _, removedBefore := range []int{0, maxUnvisitedRemovals - 1, maxUnvisitedRemovals} {
 		stranger := answers(t, removedBefore, false)
-		for _, seen := range []string{"200 OK", "403 Forbidden", "429 Too Many", "removed: whatever we held"} {
+		for _, seen := range []string{"200 OK", "403 Forbidden", "429 Too Many", "removed whatever we held"} {
 			if !strings.Contains(strings.Join(stranger, ""), seen) {
 				t.Errorf("no answer holds %q", seen)
 			}

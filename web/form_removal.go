@@ -21,7 +21,7 @@ const maxUnvisitedRemovals = 50
 // difference would reveal who our partners are.
 const discreetRemovalTime = time.Second
 
-var errTooManyUnvisited = forbidden("we have never visited this name, and too many such names under its domain are removed already; robots.txt keeps us out all the same")
+var errTooManyUnvisited = forbidden("we have never visited this name, and too many such names under its domain are removed already. Use robots.txt to keep us out instead")
 
 func (s *side) requestRemoval(r *http.Request, host stargazer.Host) (notice, error) {
 	if err := s.checkRecord(r, host); err != nil {
@@ -33,17 +33,17 @@ func (s *side) requestRemoval(r *http.Request, host stargazer.Host) (notice, err
 	if err := s.remove(r, host); err != nil {
 		return notice{}, err
 	}
-	message := fmt.Sprintf("removed: %s is erased, history too, and will not be visited again", host)
+	message := fmt.Sprintf("We have removed %s. It is erased with its history, and will not be visited again.", host)
 	along, err := s.config.Store.ForgottenWith(r.Context(), host)
 	if len(along) > 0 {
-		message += "; the same goes for the server behind it, under " + plural(int64(len(along)), "other name")
+		message += " The same goes for the server behind it, which had " + plural(int64(len(along)), "other name") + "."
 	}
 	return notice{http.StatusOK, message}, err
 }
 
 func (s *side) checkRecord(r *http.Request, host stargazer.Host) error {
 	if s.config.AsksRemoval == nil {
-		return forbidden("this observatory looks nothing up in DNS; ask its admin")
+		return forbidden("this observatory looks nothing up in DNS. Ask its admin to remove your server")
 	}
 	if err := s.admit(r, removalLimit); err != nil {
 		return err
@@ -51,9 +51,9 @@ func (s *side) checkRecord(r *http.Request, host stargazer.Host) error {
 	record := stargazer.OptOutLabel + "." + string(host)
 	switch asks, err := s.config.AsksRemoval(r.Context(), host); {
 	case err != nil:
-		return request.Unavailable("the DNS look-up of "+record+" failed, so we cannot tell whether the record is there; nothing was changed, so try again in a minute", time.Minute)
+		return request.Unavailable("the DNS look-up of "+record+" failed, so we cannot tell whether the record is there. Nothing was changed. Try again in a minute", time.Minute)
 	case !asks:
-		return forbidden(fmt.Sprintf("DNS has no TXT record %q at %s, so nothing was changed; a new record can take some minutes to reach us",
+		return forbidden(fmt.Sprintf("DNS has no TXT record %q at %s, so nothing was changed. Publish the record and try again. A new record can take some minutes to reach us",
 			stargazer.OptOutValue, record))
 	}
 	return nil
@@ -70,8 +70,8 @@ func (s *side) removeDiscreetly(r *http.Request, host stargazer.Host) (notice, e
 	case <-done:
 	case <-r.Context().Done():
 	}
-	return notice{http.StatusOK, fmt.Sprintf("removed: whatever we held on %s is erased, history too, and it will not be visited again. "+
-		"Of names that we never met, we remember only the first %d removed under one domain; robots.txt keeps us out of any more", host, maxUnvisitedRemovals)}, nil
+	return notice{http.StatusOK, fmt.Sprintf("We have removed whatever we held on %s, history included, and it will not be visited again. "+
+		"Under one domain, we remember at most %d removed names that we had never met. For any more, use robots.txt to keep us out.", host, maxUnvisitedRemovals)}, nil
 }
 
 func (s *side) remove(r *http.Request, host stargazer.Host) error {

@@ -15,12 +15,14 @@ import (
 const (
 	usualNodeInfoPath = "/nodeinfo/2.0"
 	// maxRobotsForm has room for all that a visit reads, with every byte escaped.
-	maxRobotsForm = 4 * stargazer.MaxRobotsBytes
+	maxRobotsForm        = 4 * stargazer.MaxRobotsBytes
+	maxRefusedRobotsForm = 64 << 10
 )
 
 // robotsCheck is what the crawler would do with a robots.txt.
 type robotsCheck struct {
 	Text, NodeInfoPath string
+	Refused            bool // the page's notice is about this form
 
 	visit.Rehearsal
 	Cut   bool // the text goes on past what is read
@@ -33,20 +35,24 @@ type robotsPath struct {
 }
 
 func (s *side) checkRobots(w http.ResponseWriter, r *http.Request) error {
-	if err := s.admit(r, robotsLimit); err != nil {
-		return err
+	refusal, limit := s.admit(r, robotsLimit), int64(maxRobotsForm)
+	if refusal != nil { // The form is read only to be shown again, which must stay cheap.
+		limit = maxRefusedRobotsForm
 	}
-	if err := readForm(w, r, maxRobotsForm); err != nil {
-		return err
-	}
-	linked := cmp.Or(strings.TrimSpace(r.PostForm.Get("nodeinfo")), usualNodeInfoPath)
+	refusal = cmp.Or(refusal, readForm(w, r, limit))
+	text, linked := r.PostForm.Get("robots"), cmp.Or(strings.TrimSpace(r.PostForm.Get("nodeinfo")), usualNodeInfoPath)
 	switch {
+	case refusal != nil:
 	case !r.PostForm.Has("robots"):
-		return request.BadParameter("robots", "must hold the text of a robots.txt")
+		refusal = request.BadParameter("robots", "is missing", "The form came without a robots.txt. Paste yours into the box.")
 	case linked[0] != '/' && !strings.Contains(linked, "://") || len(linked) > request.MaxParameter:
-		return request.BadParameter("nodeinfo", "must be a path such as "+usualNodeInfoPath+", or the whole link")
+		linked = request.WithoutPeople(linked)
+		refusal = request.BadParameter("nodeinfo", "is no path", "That is not the path of a NodeInfo document. Type one such as "+usualNodeInfoPath+", or the whole link.")
+	default:
+		return s.showOperators(w, r, operatorsPage{Robots: robotsCheckOf(r.Context(), text, linked, s.config.Crawl)}, "")
 	}
-	return s.showOperators(w, r, operatorsPage{Robots: robotsCheckOf(r.Context(), r.PostForm.Get("robots"), linked, s.config.Crawl)}, "")
+	typed := robotsCheck{Refused: true, Text: strings.ToValidUTF8(text, "\uFFFD"), NodeInfoPath: linked}
+	return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, refusal), Robots: typed}, "")
 }
 
 func robotsCheckOf(ctx context.Context, text, linked string, crawl bool) robotsCheck {

@@ -14,9 +14,9 @@ import (
 func (s *side) visitBar(server stargazer.Server) string {
 	switch {
 	case s.config.PublicURL == "":
-		return "this observatory makes no visits, so none can be requested"
+		return "this observatory makes no visits, so none can be requested. Ask its admin if you expected one"
 	case !s.config.Crawl && !server.Listed():
-		return "the crawler is off, so a visit can be requested only for a server that is listed"
+		return "the crawler is off, so a visit can be requested only for a server that is listed. Check the name in the list of servers"
 	}
 	return ""
 }
@@ -39,7 +39,7 @@ func (s *side) requestVisit(r *http.Request, host stargazer.Host) (notice, error
 		return notice{}, forbidden(report.VisitBar)
 	}
 	if report.Removed {
-		return notice{}, forbidden(string(host) + " was removed on request and is never visited; only our admin can undo that")
+		return notice{}, forbidden("the server " + string(host) + " was removed on request and is never visited. Ask our admin if you want that undone")
 	}
 	if report.Status == "" && !report.Requested {
 		unknown := allowance{"unknown " + host.Domain(), rate{maxUnknownRequests, schedule.Revisit / stargazer.MissesPerDomain}}
@@ -52,20 +52,20 @@ func (s *side) requestVisit(r *http.Request, host stargazer.Host) (notice, error
 	} else if err != nil {
 		return notice{}, err
 	}
-	wait := "it waits only for its turn"
+	wait := "It waits only for its turn"
 	switch {
 	case !report.Earliest.IsZero():
-		wait = "it will not start before " + report.Earliest.UTC().Format(time.RFC3339)
+		wait = "It will not start before " + report.Earliest.UTC().Format(time.RFC3339)
 	case report.Status == stargazer.OptedOut:
-		wait = "we will read robots.txt again, at least " + exactly(schedule.Revisit) + " after any earlier visit and after any Retry-After that it sent"
+		wait = "We will read robots.txt again, at least " + exactly(schedule.Revisit) + " after any earlier visit and after any Retry-After that it sent"
 	case report.Status == "":
 		wait += fmt.Sprintf(", unless other names under %s first use up the domain's allowance of failed visits", host.Domain())
 	}
-	return notice{http.StatusAccepted, fmt.Sprintf("a visit to %s is requested; %s", host, wait)}, nil
+	return notice{http.StatusAccepted, fmt.Sprintf("A visit to %s is requested. %s.", host, wait)}, nil
 }
 
 // refuseVisit answers where no server is named: granting a visit would reveal
 // that the host is a partner of our own server.
 func refuseVisit(*http.Request, stargazer.Host) (notice, error) {
-	return notice{}, forbidden("the crawler is off, so no visit can be requested")
+	return notice{}, forbidden("the crawler is off, so no visit can be requested. Ask our admin if you expected one")
 }

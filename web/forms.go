@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,11 +17,19 @@ import (
 // notice is the answer to a form.
 type notice struct {
 	Status  int
-	Message string
+	Message string // in whole sentences
 }
 
 // Refused reports whether nothing was done.
 func (n notice) Refused() bool { return n.Status >= http.StatusBadRequest }
+
+// noticeAt returns the notice for a refusal of one of a form's fields. It is empty for any other error.
+func noticeAt(err error, fields ...string) notice {
+	if refused, ok := errors.AsType[*request.Refusal](err); ok && slices.Contains(fields, refused.Parameter) {
+		return notice{refused.Status, refused.Sentences()}
+	}
+	return notice{}
+}
 
 // hostForm serves a form that names a host. A browser gets the operators' page
 // with the answer on it, and any other client one line of text.
@@ -35,7 +44,7 @@ func (s *side) hostForm(act func(*http.Request, stargazer.Host) (notice, error))
 			answer = s.noticeOf(w, r, err)
 		}
 		if strings.Contains(r.Header.Get("Accept"), "text/html") {
-			return s.showOperators(w, r, operatorsPage{Notice: answer}, host)
+			return s.showOperators(w, r, operatorsPage{Notice: answer, Typed: request.ServerPart(r.Form.Get("host"))}, host)
 		}
 		request.Send(w, answer.Status, "text/plain; charset=utf-8", []byte(answer.Message+"\n"))
 		return nil
@@ -44,7 +53,7 @@ func (s *side) hostForm(act func(*http.Request, stargazer.Host) (notice, error))
 
 func (s *side) noticeOf(w http.ResponseWriter, r *http.Request, err error) notice {
 	refused := request.RefusalFor(s.config.Log, w, r, err)
-	return notice{refused.Status, refused.Message}
+	return notice{refused.Status, refused.Sentences()}
 }
 
 // formLimit is how often a form may be sent. Each has allowances of its own.
@@ -66,7 +75,7 @@ const clientsPerSite = 3
 // admit counts a request against the limits of its form, or refuses it.
 func (s *side) admit(r *http.Request, limit formLimit) error {
 	client := clientOf(r, s.config.TrustedProxies)
-	return s.allow(r, "too many requests of this kind",
+	return s.allow(r, "this form has been sent too often",
 		allowance{limit.name + " client " + networkOf(client, 64), limit.client},
 		allowance{limit.name + " site " + networkOf(client, 48), rate{limit.client.burst * clientsPerSite, limit.client.interval / clientsPerSite}},
 		allowance{limit.name, limit.all})
@@ -84,7 +93,7 @@ func (s *side) allow(r *http.Request, problem string, allowances ...allowance) e
 }
 
 func tooMany(problem string, wait time.Duration) error {
-	return &request.Refusal{Status: http.StatusTooManyRequests, Message: problem + "; try again in " + roughly(wait), RetryAfter: wait}
+	return &request.Refusal{Status: http.StatusTooManyRequests, Message: problem + ". Try again in " + roughly(wait), RetryAfter: wait}
 }
 
 func forbidden(reason string) error {
@@ -105,7 +114,7 @@ func readForm(w http.ResponseWriter, r *http.Request, limit int64) error {
 	}
 	// Another site could otherwise spend the allowances of all its readers.
 	if http.NewCrossOriginProtection().Check(r) != nil {
-		return forbidden("this form cannot be sent from another site")
+		return forbidden("this form cannot be sent from another site. Send it from this page instead")
 	}
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(formTimeout)) // only a real connection has one
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
@@ -114,10 +123,10 @@ func readForm(w http.ResponseWriter, r *http.Request, limit int64) error {
 		err = r.ParseMultipartForm(limit)
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return &request.Refusal{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the form is larger than %s", humanize.IBytes(uint64(limit)))}
+		return &request.Refusal{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("what you sent is larger than %s. Shorten it and send it again", humanize.IBytes(uint64(limit)))}
 	}
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return request.BadParameter("form", "could not be read; send it URL-encoded")
+		return request.BadParameter("form", "could not be read; send it URL-encoded", "We could not read the form. Send it again, URL-encoded.")
 	}
 	return nil
 }
@@ -127,7 +136,7 @@ func (s *side) postedHost(w http.ResponseWriter, r *http.Request) (stargazer.Hos
 		return "", err
 	}
 	if len(r.Form["host"]) != 1 {
-		return "", request.BadParameter("host", "must be given once, as in host=social.example")
+		return "", request.BadParameter("host", "must be given once, as in host=social.example", "Give exactly one host name, as in host=social.example.")
 	}
 	return request.TypedHost(s.config.Names, r.Form.Get("host"))
 }

@@ -84,8 +84,8 @@ func TestAnOperatorLearnsWhyAndOnlyTheHostIsKept(t *testing.T) {
 			}
 		}
 		f.expect("/operators?host=b.test", http.StatusOK, "is not listed", "The connection was refused.", "14 Jan 2030, 12:02:00")
-		f.answered(f.fetch("/operators?host=@alice"), http.StatusBadRequest, "host: ")
-		f.answered(f.post("/operators/look-up", "host=@alice"), http.StatusBadRequest, "host: ")
+		f.answered(f.fetch("/operators?host=@alice"), http.StatusBadRequest, "Type the server’s name")
+		f.answered(f.post("/operators/look-up", "host=@alice"), http.StatusBadRequest, "Type the server’s name")
 
 		for _, name := range []string{"peer.test", "partner.test"} {
 			for _, path := range []string{"/operators?host=", "/servers/", "/servers?q="} {
@@ -123,7 +123,7 @@ func TestTheRobotsBoxSaysWhatAVisitWouldDo(t *testing.T) {
 	f.answered(f.post("/robots-checks", barsUsers+"/users/a/nodeinfo"), http.StatusOK, "not follow your NodeInfo link")
 	f.answered(f.post("/robots-checks", barsUsers+"https://a.test//nodeinfo/2.0"), http.StatusOK, "hide your server")
 	f.answered(f.post("/robots-checks", barsUsers+"/journal/wp-json/nodeinfo/2.1"), http.StatusOK, "We would visit, and list")
-	f.answered(f.post("/robots-checks", "robots=&nodeinfo=x"), http.StatusBadRequest, "nodeinfo: ")
+	f.answered(f.post("/robots-checks", "robots=&nodeinfo=x"), http.StatusBadRequest, "Type one such as /nodeinfo/2.0")
 	f.answered(f.post("/robots-checks", "robots="+strings.Repeat("a", maxRobotsForm)), http.StatusRequestEntityTooLarge, "2.0 MiB")
 }
 
@@ -229,7 +229,7 @@ func TestRemovalFollowsTheRecordInDNS(t *testing.T) {
 		}
 
 		world.SetOutage(lab.NoOutage)
-		f.answered(f.post("/removal-requests", "host=@alice@a.test"), http.StatusOK, "removed: a.test")
+		f.answered(f.post("/removal-requests", "host=@alice@a.test"), http.StatusOK, "We have removed a.test")
 		f.expect("/servers/a.test", http.StatusOK, "opted_out")
 		if db.Config.Dir != "" {
 			files, err := filepath.Glob(filepath.Join(db.Config.Dir, "*.db*"))
@@ -323,9 +323,9 @@ func TestBadFormsAreRefused(t *testing.T) {
 	t.Parallel()
 	f := serve(t, storetest.SQLite.Open(t), withRecord(true))
 	for _, path := range []string{"/visit-requests", "/removal-requests"} {
-		for _, form := range []string{"", "host=", "host=@alice", "host=%zzalice", "host=a.test&host=b.test", "host=alice.local"} {
+		for _, form := range []string{"", "host=", "host=@alice", "host=%zzalice", "host=a.test&host=b.test", "host=printer.local"} {
 			f.answered(f.post(path, form), http.StatusBadRequest)
-			f.answered(f.post(path, form, "Accept", "text/html"), http.StatusBadRequest, "Not done")
+			f.answered(f.post(path, form, "Accept", "text/html"), http.StatusBadRequest, "callout refused")
 		}
 		f.answered(f.post(path, "host=a.test&x="+strings.Repeat("x", maxHostForm)), http.StatusRequestEntityTooLarge)
 		f.answered(f.post(path, "host=a.test", "Sec-Fetch-Site", "cross-site"), http.StatusForbidden, "another site")

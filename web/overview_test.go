@@ -94,7 +94,7 @@ func TestSoftwareHasAPageOfVersions(t *testing.T) {
 		f.reads(address, "ranking-title", "&lt;2&gt; 2 50.0% 200 40 1.0 1 25.0% 100 20 Unknown 1 25.0%")
 		f.expect(address+"&at=2030-01-06", http.StatusOK, "No counted server ran")
 		f.lacks("/software?name=made+up", "<bdi>made up")
-		f.expect("/software?at=soon", http.StatusBadRequest, "at: must be a date")
+		f.expect("/software?at=soon", http.StatusBadRequest, "That is not a date")
 	})
 }
 
@@ -111,6 +111,6 @@ func TestTheTimeMachineKeepsThePageAndItsParameters(t *testing.T) {
 		t.Errorf("in the future: %+v", future)
 	}
 	f := serve(t, storetest.SQLite.Open(t))
-	f.expect("/stargazing?at=yesterday", http.StatusBadRequest, "at: must be a date")
+	f.expect("/stargazing?at=yesterday", http.StatusBadRequest, "That is not a date")
 	f.expect("/stargazing?utm_source=mail", http.StatusOK, "Our promises")
 }

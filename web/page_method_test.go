@@ -17,7 +17,7 @@ func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
 		"<strong>90 days</strong>", "each once in 35 days", "in the last 3 days", "up to 182 days", "as of 2030-01-06", "https://sky.example/method?at=2030-01-06. Retrieved 2030-01-07")
 	f.expect("/method?at=2029-05-06", http.StatusOK, `href="./export/exchange.csv?at=2029-05-06"`, "datapackage.json?at=2029-05-06",
 		"WHERE counted", "as of 2029-05-06")
-	f.expect("/method?at=soon", http.StatusBadRequest, "at: ")
+	f.expect("/method?at=soon", http.StatusBadRequest, "That is not a date")
 	serve(t, db, func(c *Config) { c.Crawl, c.PublicURL = false, "" }).expect("/method", http.StatusOK, "named no licence", "The crawler is off", "[data set]. Retrieved")
 }
 

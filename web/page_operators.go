@@ -15,6 +15,7 @@ import (
 type operatorsPage struct {
 	frame
 	Notice notice
+	Typed  string     // what the fields for a host hold
 	Report hostReport // of the host that was asked for, if one was
 	Robots robotsCheck
 }
@@ -69,7 +70,7 @@ func (s *side) operatorsPage(w http.ResponseWriter, r *http.Request) error {
 		host, err = request.TypedHost(s.config.Names, typed)
 	}
 	if err != nil {
-		return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, err)}, "")
+		return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, err), Typed: request.ServerPart(typed)}, "")
 	}
 	return s.showOperators(w, r, operatorsPage{}, host)
 }
@@ -79,7 +80,7 @@ func (s *side) operatorsPage(w http.ResponseWriter, r *http.Request) error {
 func (s *side) lookUp(w http.ResponseWriter, r *http.Request) error {
 	host, err := s.postedHost(w, r)
 	if err != nil {
-		return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, err)}, "")
+		return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, err), Typed: request.ServerPart(r.Form.Get("host"))}, "")
 	}
 	redirect(http.StatusSeeOther, rootOf(r.URL.EscapedPath())+"operators?host="+string(host))(w, r)
 	return nil
@@ -91,6 +92,7 @@ func (s *side) showOperators(w http.ResponseWriter, r *http.Request, page operat
 			return err
 		}
 	}
+	page.Typed = cmp.Or(string(host), page.Typed)
 	page.frame = s.frame(r, "For operators")
 	page.Section = "operators" // also when it answers a form
 	page.Robots.NodeInfoPath = cmp.Or(page.Robots.NodeInfoPath, usualNodeInfoPath)

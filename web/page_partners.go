@@ -1,12 +1,11 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"math"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -80,17 +79,20 @@ func (s *side) partnersAtAGlance(ctx context.Context, page frame) (*partnersView
 
 type partnersPage struct {
 	partnersView
-	Found, Page, Pages int64
-	Search             string
-	Menus              []menu
-	JSON, CSV          string // the addresses of all that was found
-	Before, After      string // and of the pages beside this one
+	Found     int64
+	Pager     pager
+	Notice    notice // why the search was refused
+	Search    string
+	Menus     []menu
+	JSON, CSV string // the addresses of all that was found
 }
 
 func (s *side) partnersPage(w http.ResponseWriter, r *http.Request) error {
 	p := request.ParamsOf(r)
 	q, number := p.PartnerQuery(s.config.Names), p.Number("page", 1, math.MaxInt32)
-	if err := p.Check(); err != nil {
+	err := p.Check()
+	refusal, kept := noticeAt(err, "q"), p.Kept("page")
+	if err != nil && !refusal.Refused() {
 		return err
 	}
 	table, err := s.census.PartnerTable(r.Context())
@@ -100,21 +102,11 @@ func (s *side) partnersPage(w http.ResponseWriter, r *http.Request) error {
 	list := table.List(q, number, partnersPerPage)
 	page := partnersPage{
 		partnersView: partnersViewOf(s.frame(r, "Partners"), table, list.Rows),
-		Found:        list.Found, Page: list.Page, Pages: list.Pages, Search: q.Search, Menus: partnerMenus(table, q),
+		Found:        list.Found, Notice: refusal, Search: kept.Get("q"), Menus: partnerMenus(table, q),
 	}
-	query := r.URL.Query()
-	query.Set("q", q.Search) // The typed search may hold a handle.
-	maps.DeleteFunc(query, func(name string, values []string) bool { return name == "page" || values[0] == "" })
-	page.JSON, page.CSV = withQuery(page.Root+"api/v1/partners", query), withQuery(page.Root+"api/v1/partners.csv", query)
-	linkTo := func(number int64) string {
-		if number < 1 || number > page.Pages {
-			return ""
-		}
-		query.Set("page", strconv.FormatInt(number, 10))
-		return withQuery(page.Root+"partners", query)
-	}
-	page.Before, page.After = linkTo(page.Page-1), linkTo(page.Page+1)
-	return s.views.render(w, http.StatusOK, "partners", page)
+	page.JSON, page.CSV = withQuery(page.Root+"api/v1/partners", kept), withQuery(page.Root+"api/v1/partners.csv", kept)
+	page.Pager = pager{list.Page, list.Pages, page.Root + "partners", kept}
+	return s.views.render(w, cmp.Or(refusal.Status, http.StatusOK), "partners", page)
 }
 
 func partnerMenus(table *census.PartnerTable, q census.PartnerQuery) []menu {

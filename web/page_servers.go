@@ -6,7 +6,6 @@ import (
 	"math"
 	"net/http"
 	"slices"
-	"strconv"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
@@ -17,16 +16,16 @@ type serversPage struct {
 	frame
 	census.Listing
 	When    when
-	Listed  int64 // with no filter
+	Pager   pager
+	Notice  notice // why the search was refused
+	Listed  int64  // with no filter
 	Search  string
 	Release string // or branch, that is asked for
 	Menus   []menu
 	Rows    []serverRow
 
-	Named  stargazer.Host // the search as a name
-	Exact  stargazer.Host // the listed server that it names, itself, as an alias or as the domain of its accounts
-	Before string         // the address of the page before
-	After  string
+	Named stargazer.Host // the search as a name
+	Exact stargazer.Host // the listed server that it names, itself, as an alias or as the domain of its accounts
 }
 
 type serverRow struct {
@@ -37,17 +36,27 @@ type serverRow struct {
 func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	ctx, p := r.Context(), request.ParamsOf(r)
 	f, order, number, at := p.Filter(s.config.Names), sortParam(p), p.Number("page", 1, math.MaxInt32), p.At()
-	now, err := p.CheckNow(s.config.Store)
+	err := p.Check()
+	refusal := noticeAt(err, "q", "version")
+	if err != nil && !refusal.Refused() {
+		return err
+	}
+	now, err := s.config.Store.Now(ctx)
 	if err != nil {
 		return err
 	}
+	kept := p.Kept("page")
 	listed, err := s.census.At(ctx, at)
 	if err != nil {
 		return err
 	}
 	page := serversPage{
 		frame: s.frame(r, "Servers"), Listed: int64(listed.Len()),
-		Search: f.Search, Release: f.Version, Menus: menusOf(listed.Facets(), f, order), Named: f.Named,
+		Notice: refusal, When: whenOf("/servers", kept, at, now),
+		Search: kept.Get("q"), Release: kept.Get("version"), Menus: menusOf(listed.Facets(), f, order), Named: f.Named,
+	}
+	if refusal.Refused() {
+		return s.views.render(w, refusal.Status, "servers", page)
 	}
 	if page.Exact, err = s.census.Resolve(ctx, f.Named, at); err != nil {
 		return err
@@ -57,23 +66,7 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	for _, server := range page.Servers {
 		page.Rows = append(page.Rows, serverRow{serverView{server}, listed.Behind(server)})
 	}
-
-	query := r.URL.Query() // links are built from the cleaned search, since the typed one may hold a handle
-	query.Set("q", f.Search)
-	for name := range query {
-		if query.Get(name) == "" {
-			query.Del(name)
-		}
-	}
-	page.When = whenOf("/servers", query, at, now)
-	linkTo := func(number int64) string {
-		if number < 1 || number > page.Pages {
-			return ""
-		}
-		query.Set("page", strconv.FormatInt(number, 10))
-		return withQuery(page.When.Action, query)
-	}
-	page.Before, page.After = linkTo(page.Page-1), linkTo(page.Page+1)
+	page.Pager = pager{page.Page, page.Pages, page.Root + "servers", kept}
 	return s.views.render(w, http.StatusOK, "servers", page)
 }
 

@@ -86,8 +86,8 @@ func inBackground[T any](figure func(*census.Census) T, c *census.Census) (wait 
 func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
 	ctx, p := r.Context(), request.ParamsOf(r)
 	at := p.At()
-	if p.Fault != nil { // Check would refuse the parameters that other sites add to links to our promises
-		return p.Fault
+	if err := p.Check(); err != nil {
+		return err
 	}
 	crawl, err := s.config.Store.CrawlState(ctx)
 	if err != nil {

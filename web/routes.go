@@ -55,6 +55,10 @@ func (s *serving) routes() []route {
 		{post, "/visit-requests", withoutCensus, s.hostForm(refuseVisit)},
 		{post, "/removal-requests", everySide, s.hostForm(s.requestRemoval)},
 
+		{get, "/api/v1", withCensus, s.kept(s.apiIndexPage)},
+		{get, "/api/v1/", withCensus, s.kept(s.apiIndexPage)},
+		{get, "/export", withCensus, s.kept(s.exportIndexPage)},
+		{get, "/export/", withCensus, s.kept(s.exportIndexPage)},
 		{get, "/api/v1/openapi.json", withCensus, s.kept(data.OpenAPI)},
 		{get, "/api/v1/servers", withCensus, s.kept(data.Servers)},
 		{get, "/api/v1/servers/{host}", withCensus, s.kept(data.Server)},
@@ -90,11 +94,12 @@ func (s *side) router() chi.Router {
 	router := chi.NewRouter()
 	router.Use(s.commonHeaders, withoutTracking, middleware.GetHead)
 	if s.name == census.Public && s.shows.Census {
-		router.Use(middleware.Maybe(api.AllowOtherSites, asksForData))
+		router.Use(middleware.Maybe(api.AllowOtherSites, request.AsksForData))
 	}
+	router.Use(mendingStrays(router))
 	serving := s.serving(data)
 	router.NotFound(serving.fresh(func(w http.ResponseWriter, r *http.Request) error {
-		if asksForData(r) && !s.shows.Census {
+		if request.AsksForData(r) && !s.shows.Census {
 			return request.NotFound("this observatory publishes no data")
 		}
 		return noSuchRoute(w, r)
@@ -111,12 +116,21 @@ func (s *side) router() chi.Router {
 	return router
 }
 
-func asksForData(r *http.Request) bool {
-	return firstSegment(r) == "api" || firstSegment(r) == "export"
+// mendingStrays redirects an address that ends in a stray slash or punctuation.
+func mendingStrays(routes chi.Routes) func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if meant, stray := request.MeantAddress(routes, r); stray {
+				redirect(http.StatusMovedPermanently, rootOf(r.URL.EscapedPath())+meant)(w, r)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+	}
 }
 
 func noSuchRoute(http.ResponseWriter, *http.Request) error {
-	return request.NotFound("there is nothing at this address")
+	return request.NotFound("there is nothing at this address; check it for a typing mistake")
 }
 
 // redirect leaves the address relative, which http.Redirect does not. Like every

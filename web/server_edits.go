@@ -20,7 +20,7 @@ var subjects = []struct {
 	{"Languages", serverView.LanguageNames},
 	{"Registrations", serverView.Registrations},
 	{"Protocols", serverView.ProtocolNames},
-	{"Hosted", serverView.Place},
+	{"Hosted (estimate)", serverView.Place},
 	{"Network", serverView.Network},
 	{"Counts", func(v serverView) string { return map[bool]string{false: "believed", true: "suspect"}[v.Suspect()] }},
 }

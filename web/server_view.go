@@ -11,15 +11,6 @@ import (
 // serverView puts a server into words. What is unknown is empty.
 type serverView struct{ stargazer.Server }
 
-// OwnScript is the name in Unicode, if that differs. It is only ever shown
-// beside the ASCII name, which no other can imitate.
-func (v serverView) OwnScript() string {
-	if name := v.Host.Unicode(); name != string(v.Host) {
-		return name
-	}
-	return ""
-}
-
 func (v serverView) Program() string { return strings.TrimSpace(v.Software + " " + v.Version) }
 
 func (v serverView) Region() string {

@@ -93,7 +93,7 @@ func TestTheCatalogueFindsFiltersAndSorts(t *testing.T) {
 		f.expect("/servers?country=jp&open_registrations=false", http.StatusOK, `"JP" selected>Japan`, `"false" selected`, `"pt">Portuguese`)
 		for _, query := range []string{"q=@alice", "sort=size", "status=opted_out", "language=english", "open_registrations=1", "page=0"} {
 			name, _, _ := strings.Cut(query, "=")
-			if body := f.expect("/servers?"+query, http.StatusBadRequest, name+": "); strings.Contains(body, "alice") {
+			if body := f.expect("/servers?"+query, http.StatusBadRequest, `name="`+name+`"`); strings.Contains(body, "alice") {
 				t.Errorf("%s is quoted", query)
 			}
 		}

@@ -74,7 +74,7 @@ func (s *serving) inLine(handle request.Handler, r *http.Request) (answer *crowd
 
 // explaining shows a handler's errors as JSON where data was asked for, and otherwise as a page.
 func (s *serving) explaining(handle request.Handler, r *http.Request) http.Handler {
-	if asksForData(r) {
+	if request.AsksForData(r) {
 		return s.data.Serve(handle)
 	}
 	return s.page(handle)

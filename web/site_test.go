@@ -128,7 +128,7 @@ func TestAnswersAreCompressedUnderAStrictPolicy(t *testing.T) {
 func TestWrongAddressesGetAnAnswerOfTheirKind(t *testing.T) {
 	t.Parallel()
 	f := serve(t, storetest.SQLite.Open(t), func(c *Config) { c.Simulated = true })
-	f.expect("/no/such/page", http.StatusNotFound, "<h1>Not Found", `href="./../../stargazing"`, "This is a simulation")
+	f.expect("/no/such/page", http.StatusNotFound, "<h1>Page not found", `href="./../../stargazing"`, "This is a simulation")
 	f.expect("/static/style.css", http.StatusNotFound)
 	f.expect("/api/v2/servers", http.StatusNotFound, `{"error":`)
 }

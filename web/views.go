@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"html/template"
@@ -67,7 +68,12 @@ func parseViews() (views, error) {
 
 type errorPage struct {
 	frame
-	Message string
+	*request.Refusal
+}
+
+var errorTitles = map[int]string{
+	http.StatusBadRequest: "We could not read that", http.StatusNotFound: "Page not found",
+	http.StatusTooManyRequests: "Please wait a moment", http.StatusServiceUnavailable: "Please wait a moment",
 }
 
 // page runs a handler, and shows its errors as pages.
@@ -75,7 +81,7 @@ func (s *side) page(handle request.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := handle(w, r); err != nil {
 			refused := request.RefusalFor(s.config.Log, w, r, err)
-			if err := s.views.render(w, refused.Status, "error", errorPage{s.frame(r, http.StatusText(refused.Status)), refused.Message}); err != nil {
+			if err := s.views.render(w, refused.Status, "error", errorPage{s.frame(r, cmp.Or(errorTitles[refused.Status], "Something went wrong")), refused}); err != nil {
 				request.LogFailure(s.config.Log, r, err)
 				http.Error(w, refused.Message, refused.Status)
 			}

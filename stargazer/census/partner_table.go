@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -146,10 +145,10 @@ type PartnerQuery struct {
 	Order        int // in PartnerOrders
 }
 
-func (q PartnerQuery) matches(r *PartnerRow) bool {
+func (q PartnerQuery) matches(r *PartnerRow, words []string) bool {
 	return (q.State == "" || q.State == r.State) &&
 		(q.Software == "" || q.Software == r.software()) &&
-		(strings.Contains(string(r.Host), q.Search) || strings.Contains(string(r.Host), "xn--") && strings.Contains(r.Host.Unicode(), q.Search)) &&
+		nameHas(r.Host, words) &&
 		(q.Status == "" || q.Status == cmp.Or(r.Server().Status, UnknownStatus)) &&
 		(q.Registration == "" || q.Registration == r.Server().Registration) &&
 		(!q.Behind.Known || q.Behind.Yes == (r.Behind() != ""))
@@ -204,9 +203,9 @@ func (t *PartnerTable) List(q PartnerQuery, page, perPage int) PartnerListing {
 		key   partnerKey
 		index int
 	}
-	found := make([]match, 0, len(t.Rows))
+	found, words := make([]match, 0, len(t.Rows)), wordsOf(q.Search)
 	for i := range t.Rows {
-		if row := &t.Rows[i]; q.matches(row) {
+		if row := &t.Rows[i]; q.matches(row, words) {
 			found = append(found, match{PartnerOrders[q.Order].key(row), i})
 		}
 	}

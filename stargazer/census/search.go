@@ -1,8 +1,10 @@
 package census
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 	"unique"
 
 	"example.org/stargazer/stargazer"
@@ -32,9 +34,20 @@ func searchWords(s stargazer.Server) string {
 	return Normalize(words)
 }
 
+// wordsOf splits a search into the words to find. Quotation marks only part words,
+// and the punctuation around a word is dropped, so a title is found however it was quoted.
+func wordsOf(search string) (words []string) {
+	parts := func(r rune) bool { return unicode.IsSpace(r) || r != '\'' && unicode.Is(unicode.Quotation_Mark, r) }
+	for word := range strings.FieldsFuncSeq(Normalize(search), parts) {
+		words = append(words, cmp.Or(strings.TrimRight(strings.Trim(word, "'()[]<>,;"), "."), word))
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
 // matcher returns the test of whether the filter selects a server.
 func (f Filter) matcher() func(*packedServer) bool {
-	words := slices.Compact(slices.Sorted(strings.FieldsSeq(Normalize(f.Search))))
+	words := wordsOf(f.Search)
 	onVersion := map[unique.Handle[stargazer.Description]]bool{} // Many servers share a description.
 	hasVersion := func(description unique.Handle[stargazer.Description]) bool {
 		has, known := onVersion[description]
@@ -64,6 +77,15 @@ func (f Filter) matcher() func(*packedServer) bool {
 		}
 		return true
 	}
+}
+
+// nameHas reports whether a name holds each of the words, in ASCII or in its own script.
+func nameHas(host stargazer.Host, words []string) bool {
+	name := string(host)
+	if len(words) > 0 && strings.Contains(name, "xn--") {
+		name += " " + Normalize(host.Unicode())
+	}
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) })
 }
 
 func hasWord(words, wanted string) bool {

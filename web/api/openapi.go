@@ -21,6 +21,10 @@ var (
 
 // OpenAPI answers with the description of the routes that this side has.
 func (a *API) OpenAPI(w http.ResponseWriter, r *http.Request) error {
+	return writeJSON(w, encode(a.description()))
+}
+
+func (a *API) description() json.RawMessage {
 	description := json.RawMessage(openAPI)
 	if a.config.Exchange {
 		description = merged(description, openAPIExchange)
@@ -28,7 +32,7 @@ func (a *API) OpenAPI(w http.ResponseWriter, r *http.Request) error {
 	if a.config.Side == census.Private {
 		description = merged(description, openAPIPartners)
 	}
-	return writeJSON(w, encode(description))
+	return description
 }
 
 // merged lays one JSON value over another. Objects are joined member by member,

@@ -146,7 +146,7 @@ walk("a side that names no server has the promises and the ways out", settings.C
   await v.sees("We would visit, and describe your server to our admin", "no visit can be requested");
   await v.page.getByLabel("Server to remove").fill("nobody.test");
   await v.press("Check and remove");
-  await v.sees("Not done:");
+  await v.sees("DNS");
   await v.audit();
 });
 
@@ -166,7 +166,7 @@ walk("the operator looks up, tries rules, calls us over and sends us away", sett
   await v.press("Request a visit");
   await v.sees("it will not start before");
   await v.press("Check and remove");
-  await v.sees("Not done:", "DNS has no TXT record", "emoji.test is listed");
+  await v.sees("DNS has no TXT record", "emoji.test is listed");
   await v.audit();
 
   const rules = "# </textarea><script>alert(4)</script>\nUser-agent: Stargazer\nDisallow: /";
@@ -181,7 +181,7 @@ walk("the operator looks up, tries rules, calls us over and sends us away", sett
   await lookUp(v, "https://newcomer.test/@alice");
   await v.sees("newcomer.test is not listed");
   await v.press("Request a visit");
-  await v.sees("a visit to newcomer.test is requested");
+  await v.sees("A visit to newcomer.test is requested");
   for (const deadline = Date.now() + patience; !(await page.content()).includes("The Newcomer"); ) {
     assert.ok(Date.now() < deadline, "the visit never came");
     await lookUp(v, "newcomer.test");
@@ -192,7 +192,7 @@ walk("the operator looks up, tries rules, calls us over and sends us away", sett
   await lookUp(v, "leaving.test");
   await v.sees('_stargazer.leaving.test. TXT "opt-out"', "<b>admin</b> at observatory.test");
   await v.press("Check and remove");
-  await v.sees("Done: removed", "leaving.test has opted out");
+  await v.sees("We have removed", "leaving.test has opted out");
   await v.audit();
   await v.follow("Servers");
   assert.deepEqual(await search(v, "leaving"), []);

@@ -1,6 +1,8 @@
 package request
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -25,36 +27,65 @@ const MaxParameter = 300
 // Params reads a request's parameters. Its methods return no errors: read all
 // that the route takes, and then call Check.
 type Params struct {
-	Fault   error // the first, among the parameters that were read
+	fault   *Refusal // the first, among the parameters that were read
 	request *http.Request
 	unread  url.Values
 	known   []string
+	typed   url.Values // the parameters that were read, as a page may repeat them
 }
 
 // ParamsOf starts to read a request.
 func ParamsOf(r *http.Request) *Params {
 	values, err := url.ParseQuery(r.URL.RawQuery)
-	p := &Params{request: r, unread: values}
+	p := &Params{request: r, unread: values, typed: url.Values{}}
 	if err != nil {
-		p.refuse("query", "is not URL-encoded")
+		p.refuse("query", "is not URL-encoded", "This address is damaged after its question mark. Copy it again, or remove that part.")
 	}
 	return p
 }
 
-func (p *Params) refuse(name, problem string) {
-	if p.Fault == nil {
-		p.Fault = BadParameter(name, problem)
+func (p *Params) refuse(name, problem, advice string) {
+	if p.fault == nil {
+		p.fault = BadParameter(name, problem, advice)
 	}
 }
 
-// Check returns the first fault. A parameter that was not read is one too: a
-// misspelt filter or date would otherwise give a plausible, wrong answer.
+// require refuses a parameter that is not what it must be.
+func (p *Params) require(name, what string) {
+	p.refuse(name, "must be "+what, fmt.Sprintf("The %s must be %s. Correct it, or leave it empty.", labelOf(name), what))
+}
+
+var labels = map[string]string{
+	"q": "search", "at": "date", "day": "date", "page": "page number", "sort": "order", "name": "software’s name",
+	"open_registrations": "filter for open registrations", "registration": "kind of sign-up", "behind": "filter for releases that are behind",
+}
+
+func labelOf(name string) string { return cmp.Or(labels[name], name) }
+
+// Check returns the first fault. It also takes the parameters that a page ignores
+// out of the request, so that the page's links do not carry them on.
 func (p *Params) Check() error {
-	if len(p.unread) > 0 {
-		name := fmt.Sprintf("%.40s", slices.Min(slices.Collect(maps.Keys(p.unread))))
-		p.refuse(name, "is no parameter here; there are "+strings.Join(p.known, ", "))
+	p.refuseUnknown()
+	if p.fault == nil {
+		if len(p.unread) > 0 {
+			p.request.URL.RawQuery = p.typed.Encode()
+		}
+		return nil
 	}
-	return p.Fault
+	if name := p.fault.Parameter; slices.Contains(p.known, name) {
+		p.fault.Field, p.fault.Typed, p.fault.Others = "The "+labelOf(name), p.typed.Get(name), p.Kept(name)
+	}
+	return p.fault
+}
+
+// Kept returns the parameters that were read, except those named, for links and
+// forms to carry on. Handles and URLs in them are cut down to the server's name.
+func (p *Params) Kept(except ...string) url.Values {
+	kept := maps.Clone(p.typed)
+	for _, name := range except {
+		kept.Del(name)
+	}
+	return kept
 }
 
 // CheckNow is Check, and also returns the present time by the store's clock.
@@ -70,13 +101,19 @@ func (p *Params) Text(name string) string {
 	value, times := strings.TrimSpace(p.unread.Get(name)), len(p.unread[name])
 	p.unread.Del(name)
 	p.known = append(p.known, name)
-	switch {
+	if shown := WithoutPeople(value); shown != "" {
+		p.typed.Set(name, fmt.Sprintf("%.*s", MaxParameter, shown))
+	}
+	switch label := labelOf(name); {
 	case times > 1:
-		p.refuse(name, "is given more than once")
+		p.refuse(name, "is given more than once", "The address gives the "+label+" more than once. Give it only once.")
 	case !utf8.ValidString(value):
-		p.refuse(name, "is not UTF-8")
+		p.refuse(name, "is not UTF-8", "The "+label+" has characters that we cannot read. Type it again.")
 	case utf8.RuneCountInString(value) > MaxParameter:
-		p.refuse(name, fmt.Sprintf("is longer than %d characters", MaxParameter))
+		tooLong := fmt.Sprintf("is longer than %d characters", MaxParameter)
+		p.refuse(name, tooLong, "The "+label+" "+tooLong+". Shorten it.")
+	case name != "q" && name != "host" && personal.MatchString(value):
+		p.refuse(name, "must not hold a handle or URL", "The "+label+" cannot be a handle or a link. Put that in the search box instead.")
 	default:
 		return value
 	}
@@ -91,7 +128,7 @@ func (p *Params) Number(name string, usual, most int) int {
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 || n > most {
-		p.refuse(name, fmt.Sprintf("must be a whole number from 1 to %d", most))
+		p.require(name, fmt.Sprintf("a whole number from 1 to %d", most))
 	}
 	return n
 }
@@ -104,10 +141,12 @@ func (p *Params) At() time.Time {
 	}
 	at, err := census.ParseAt(text)
 	if err != nil {
-		p.refuse("at", err.Error())
+		p.refuse("at", err.Error(), notADate)
 	}
 	return at
 }
+
+const notADate = "That is not a date that we can show. Type the year, month and day, such as 2027-01-31, from 1970 on."
 
 // FirstDay is the earliest day that can be asked for.
 const FirstDay stargazer.Day = "1970-01-01"
@@ -116,15 +155,15 @@ const FirstDay stargazer.Day = "1970-01-01"
 func (p *Params) Day() stargazer.Day {
 	day := stargazer.Day(p.Text("day"))
 	if _, err := time.Parse(time.DateOnly, string(day)); day != "" && (err != nil || day < FirstDay) {
-		p.refuse("day", "must be a date like "+time.DateOnly+", from 1970 on")
+		p.refuse("day", "must be a date like "+time.DateOnly+", from 1970 on", notADate)
 	}
 	return day
 }
 
 // Filter returns the search and the filters of a list of servers.
 func (p *Params) Filter(names stargazer.Names) census.Filter {
-	f := census.Filter{Search: p.search(names), Software: strings.ToLower(p.Text("software")), Country: p.country(), Language: p.language()}
-	f.Named, _ = names.Parse(f.Search) // most searches are not names
+	search, named := p.search(names)
+	f := census.Filter{Search: search, Named: named, Software: strings.ToLower(p.Text("software")), Country: p.country(), Language: p.language()}
 	f.Version, f.Protocol = p.version(), strings.ToLower(p.Text("protocol"))
 	f.Registration = stargazer.Registration(p.OneOf("registration",
 		string(stargazer.OpenRegistration), string(stargazer.ApprovalRegistration), string(stargazer.ClosedRegistration)))
@@ -135,28 +174,33 @@ func (p *Params) Filter(names stargazer.Names) census.Filter {
 	return f
 }
 
-// personal matches a word that may name a person: a handle, an address or a URL.
-var personal = regexp.MustCompile(`@.|://|\.\pL[\pL\pN-]+(:\d+)?[/?#]`)
-
-// search cuts each handle or URL in the search down to its host.
-func (p *Params) search(names stargazer.Names) string {
-	words := strings.Fields(strings.ReplaceAll(p.Text("q"), "＠", "@"))
+// search cuts each handle or URL in the search down to its host. It also returns
+// the name that the search asks for, if it does.
+func (p *Params) search(names stargazer.Names) (search string, named stargazer.Host) {
+	words := strings.Fields(p.Text("q"))
 	for i, word := range words {
 		if personal.MatchString(word) {
-			host, err := names.ParseTyped(word)
+			host, err := TypedHost(names, word)
 			if err != nil {
-				p.refuse("q", "holds a handle or URL with no server’s name in it; only servers can be found here")
+				p.refuse("q", "holds a handle or URL with no server’s name in it; only servers can be found here", noServerInHandle)
+				return p.typed.Get("q"), ""
 			}
-			words[i] = string(host)
+			words[i], named = string(host), host
 		}
 	}
-	return strings.Join(words, " ")
+	if search = strings.Join(words, " "); search != "" {
+		p.typed.Set("q", search)
+	}
+	if named == "" {
+		named, _ = names.Parse(strings.Trim(search, Punctuation)) // Most searches are not names.
+	}
+	return search, named
 }
 
 func (p *Params) country() string {
 	code := p.Text("country")
 	if code != "" && (len(code) != 2 || strings.Trim(strings.ToUpper(code), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "") {
-		p.refuse("country", "must be a two-letter code such as DE")
+		p.require("country", "a two-letter code such as DE")
 	}
 	return strings.ToUpper(code)
 }
@@ -167,7 +211,7 @@ func (p *Params) version() string {
 	text := strings.ToLower(p.Text("version"))
 	version := strings.TrimPrefix(text, "v")
 	if text != "" && !releaseOrBranch.MatchString(version) {
-		p.refuse("version", "must be a release such as 4.4.3 or 4.5.0-rc.1, or a branch such as 4.4, without build tags")
+		p.require("version", "a release such as 4.4.3 or 4.5.0-rc.1, or a branch such as 4.4, without build tags")
 	}
 	return version
 }
@@ -177,7 +221,7 @@ var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8})*$`)
 func (p *Params) language() string {
 	tag := strings.ToLower(p.Text("language"))
 	if tag != "" && !languageTag.MatchString(tag) {
-		p.refuse("language", "must be a language tag such as de or pt-BR")
+		p.require("language", "a language tag such as de or pt-BR")
 	}
 	return tag
 }
@@ -186,7 +230,7 @@ func (p *Params) language() string {
 func (p *Params) OneOf(name string, choices ...string) string {
 	choice := strings.ToLower(p.Text(name))
 	if choice != "" && !slices.Contains(choices, choice) {
-		p.refuse(name, "must be one of "+strings.Join(choices, ", "))
+		p.require(name, "one of "+strings.Join(choices, ", "))
 	}
 	return choice
 }
@@ -200,7 +244,7 @@ func (p *Params) Cursor(names stargazer.Names) stargazer.Host {
 	}
 	host, err := names.Parse(text)
 	if err != nil {
-		p.refuse("cursor", `must be the "next" of an earlier answer`)
+		p.require("cursor", `the "next" of an earlier answer`)
 	}
 	return host
 }
@@ -218,17 +262,8 @@ func (p *Params) PathText(name string) string {
 func (p *Params) PathHost(names stargazer.Names) stargazer.Host {
 	text, _ := url.PathUnescape(chi.URLParam(p.request, "host")) // empty on an error, which is no name either
 	host, err := TypedHost(names, text)
-	if err != nil {
-		p.Fault = err
+	if refused, ok := errors.AsType[*Refusal](err); ok {
+		p.fault = refused
 	}
 	return host
-}
-
-// TypedHost returns the host in a name, URL or handle that someone typed.
-func TypedHost(names stargazer.Names, text string) (stargazer.Host, error) {
-	host, err := names.ParseTyped(text)
-	if err != nil {
-		return "", BadParameter("host", err.Error())
-	}
-	return host, nil
 }

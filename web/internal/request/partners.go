@@ -10,8 +10,9 @@ import (
 
 // PartnerQuery returns the search, the filters and the order of a list of partners.
 func (p *Params) PartnerQuery(names stargazer.Names) census.PartnerQuery {
+	search, _ := p.search(names)
 	q := census.PartnerQuery{
-		Search: strings.ToLower(p.search(names)), State: oneOf(p, "state", census.PartnerStates...), Software: strings.ToLower(p.Text("software")),
+		Search: search, State: oneOf(p, "state", census.PartnerStates...), Software: strings.ToLower(p.Text("software")),
 		Status:       oneOf(p, "status", stargazer.Up, stargazer.Down, stargazer.Gone, stargazer.Alias, stargazer.OptedOut, census.UnknownStatus),
 		Registration: oneOf(p, "registration", stargazer.OpenRegistration, stargazer.ApprovalRegistration, stargazer.ClosedRegistration),
 	}

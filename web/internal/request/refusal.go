@@ -1,6 +1,6 @@
 // Package request holds what the pages and the API share when they answer a
-// request: reading its parameters (params.go), and refusing it (refusal.go, the
-// place to start).
+// request: reading its parameters (params.go), keeping people's names out of what
+// is repeated (typed.go), and refusing it (refusal.go, the place to start).
 package request
 
 import (
@@ -8,7 +8,9 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -26,13 +28,28 @@ type Refusal struct {
 	Message    string        `json:"error"`
 	Parameter  string        `json:"parameter,omitempty"`
 	RetryAfter time.Duration `json:"-"`
+
+	Advice string `json:"-"` // what a page says in place of Message
+	// These let a page ask for the parameter again. Handles and URLs are cut from them.
+	Field  string     `json:"-"` // its label; empty if it cannot be asked for
+	Typed  string     `json:"-"`
+	Others url.Values `json:"-"`
+}
+
+// Sentences is the refusal as a page words it.
+func (r *Refusal) Sentences() string {
+	if r.Advice != "" {
+		return r.Advice
+	}
+	return strings.ToUpper(r.Message[:1]) + strings.TrimSuffix(r.Message[1:], ".") + "."
 }
 
 func (r *Refusal) Error() string { return r.Message }
 
-// BadParameter refuses a request with 400, and names the parameter at fault.
-func BadParameter(name, problem string) error {
-	return &Refusal{Status: http.StatusBadRequest, Message: name + ": " + problem, Parameter: name}
+// BadParameter refuses a request with 400, and names the parameter at fault. The
+// API gives the problem, and a page gives the advice.
+func BadParameter(name, problem, advice string) *Refusal {
+	return &Refusal{Status: http.StatusBadRequest, Message: name + ": " + problem, Parameter: name, Advice: advice}
 }
 
 // NotFound refuses a request with 404.
