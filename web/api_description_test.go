@@ -149,7 +149,7 @@ func contractOf(db *storetest.DB, f fixture) contract {
 
 	var served, described []string
 	db.Must(chi.Walk(f.site.Public().(chi.Routes), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		if strings.HasPrefix(route, "/api") || strings.HasPrefix(route, "/export") {
+		if request.AsksForData(&http.Request{URL: &url.URL{Path: route}}) {
 			served = append(served, method+" "+route)
 		}
 		return nil

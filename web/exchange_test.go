@@ -80,7 +80,7 @@ func TestTheExchangeAnswer(t *testing.T) {
 		f.private().expect("/api/v1/exchange", http.StatusOK, `{"day":"2030-01-08","finished":false,"received":0,"sent":null`)
 		for _, day := range []string{"today", "2030-1-8", "2030-02-30", "2030-01-08T00:00:00Z", "0000-01-01", "2030-01-07&day=2030-01-08"} {
 			f.expect("/api/v1/exchange?day="+day, http.StatusBadRequest, `"parameter":"day"`)
-			f.expect("/exchange?day="+day, http.StatusBadRequest, "That is not a date")
+			f.expect("/exchange?day="+day, http.StatusBadRequest, `name="day"`)
 		}
 	})
 }
