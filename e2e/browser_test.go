@@ -72,20 +72,35 @@ func fillSky(t *testing.T, db *storetest.DB, today stargazer.Day) {
 	}
 }
 
+// fullSky serves as many stars as the sky holds, a few bright and most faint, and returns its URL.
+func fullSky(t *testing.T) string {
+	w := newWorld(t, storetest.SQLite)
+	db := w.database()
+	db.Clock.Set(time.Now().Add(-6 * time.Hour))
+	for i := range 200 {
+		report := storetest.Described(stargazer.Host(fmt.Sprintf("star%03d.test", i)), 9000)
+		report.Description.Software = []string{"mastodon", "misskey", "lemmy", "akkoma", "peertube", "pixelfed", "sharkey"}[i%7]
+		report.Description.MonthlyActive = stargazer.CountOf(int64(5000 / (i + 1)))
+		db.Visit(report)
+	}
+	return w.serve("--public-url", "").url
+}
+
 // walkSettings is what testdata/browser/walks.js is told.
 type walkSettings struct {
-	Chromium               string
-	Public, Private, Empty string // URLs
-	Closed                 string // the URL of a public side that names no server
-	Pages                  []string
-	Titles                 map[string]string
-	Past, Exchanged        stargazer.Day
+	Chromium                       string
+	Public, Private, Empty         string // URLs
+	Closed                         string // the URL of a public side that names no server
+	Starry                         string // and of one with a full sky
+	Pages                          []string
+	Titles                         map[string]string
+	Past, Exchanged, AfterExchange stargazer.Day
 }
 
 func TestEachUsersPathInChromium(t *testing.T) {
 	t.Parallel()
 	node, today := need.Program(t, "node"), stargazer.DayOf(time.Now())
-	settings := walkSettings{Chromium: need.Program(t, "chromium"), Titles: oddTitles, Past: today.Plus(-30), Exchanged: today.Plus(-2)}
+	settings := walkSettings{Chromium: need.Program(t, "chromium"), Titles: oddTitles, Past: today.Plus(-30), Exchanged: today.Plus(-2), AfterExchange: today.Plus(-1)}
 	if _, err := os.Stat("testdata/node_modules/playwright-core"); err != nil {
 		need.Missing(t, "Playwright: run npm ci --ignore-scripts in e2e/testdata")
 	}
@@ -103,6 +118,7 @@ func TestEachUsersPathInChromium(t *testing.T) {
 	public := &service{process: private.process, url: private.urlOf("public")}
 	settings.Public, settings.Private, settings.Empty = public.url, private.url, newWorld(t, storetest.SQLite).serve("--public-url", "").url
 	settings.Closed = newWorld(t, storetest.SQLite).serve("--publish-exchange=false").url
+	settings.Starry = fullSky(t)
 	forms := publicPaths(t, db, http.MethodPost)
 	for _, path := range publicPaths(t, db, http.MethodGet, "markup.test") {
 		redirects := path == "/" || slices.Contains(forms, path)

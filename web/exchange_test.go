@@ -124,7 +124,7 @@ func TestNoPublicAnswerHoldsASecret(t *testing.T) {
 		public.expect("/api/v1/exchange?day=2030-01-07", http.StatusOK, `"received":10,`, `"host":"large.test"`, `"others":{"received":8,`)
 		public.expect("/api/v1/exchange?day=2030-01-15", http.StatusOK, `"finished":false,`+nothingCounted)
 		public.expect("/exchange?day=2030-01-15", http.StatusOK, "This day is not over")
-		private.expect("/exchange?day=2030-01-07", http.StatusOK, `servers/small.test"><bdi>`, `"row"><bdi>undescribed.test`, "barred.test", "This is the private side")
+		private.expect("/exchange?day=2030-01-07", http.StatusOK, `servers/small.test?at=2030-01-07"><bdi>`, `"row"><bdi>undescribed.test`, "barred.test", "This is the private side")
 		private.expect("/stargazing", http.StatusOK, "today so far", ">777<", "Travel", "Inbox gone")
 		if got := private.fetch("/api/v1/exchange").header.Get("Cache-Control"); got != "private, no-store" {
 			t.Errorf("the private side's Cache-Control is %q", got)

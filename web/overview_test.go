@@ -67,7 +67,7 @@ func TestThePlacesAndSharesOfACensus(t *testing.T) {
 		f.reads("/stargazing", "concentration", "on 2 of 4 servers", "1 server 450 45.0% 4 servers 1,000 100.0%")
 		f.reads("/stargazing", "health", "Names known 6", "Visited 6", "Listed 5", "Keep us out 1", "Under 1 day 3 75.0%", "7 days to 30 days 1 25.0%")
 		f.lacks("/stargazing", "Home Line", "New Zealand", "Peru", "shy.test")
-		f.expect("/stargazing?at=2030-01-08", http.StatusOK, `href="./servers?at=2030-01-08&amp;country=SG"`, "read 36 hours before")
+		f.expect("/stargazing?at=2030-01-08", http.StatusOK, `href="./servers?at=2030-01-08&amp;counted=true&amp;country=SG"`, "read 36 hours before")
 
 		db.Must(db.Forget(t.Context(), "large.test"))
 		f.reads("/stargazing", "health", "Keep us out 2")
@@ -102,12 +102,12 @@ func TestTheTimeMachineKeepsThePageAndItsParameters(t *testing.T) {
 	t.Parallel()
 	now := time.Date(2030, 3, 1, 12, 0, 0, 0, time.UTC)
 	query := url.Values{"q": {"a&b"}, "page": {"3"}, "at": {"2030-02-20"}}
-	past := whenOf("/servers/a.test", query, now.AddDate(0, 0, -9), now)
+	past := whenOf("/servers/a.test", query, endOf("2030-02-20"), time.Unix(0, 0), now)
 	if want := []whenStep{{"7 days", "./../servers/a.test?at=2030-02-27&q=a%26b"}}; !slices.Equal(past.Later, want) ||
-		len(past.Earlier) != 2 || past.Present != "./../servers/a.test?q=a%26b" || past.At() != "2030-02-20" {
+		len(past.Earlier) != 2 || past.Present != "./../servers/a.test?q=a%26b" || past.At != "2030-02-20" {
 		t.Errorf("in the past: %+v", past)
 	}
-	if future := whenOf("/servers/a.test", query, now.Add(time.Hour), now); future.Past || future.Later != nil || future.At() != "" {
+	if future := whenOf("/servers/a.test", query, now.Add(time.Hour), time.Unix(0, 0), now); future.Past || future.Later != nil || future.At != "" {
 		t.Errorf("in the future: %+v", future)
 	}
 	f := serve(t, storetest.SQLite.Open(t))

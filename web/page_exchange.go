@@ -3,6 +3,8 @@ package web
 import (
 	"context"
 	"net/http"
+	"net/url"
+	"strconv"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -42,32 +44,55 @@ type exchangePage struct {
 	Page, Pages, Previous, Next int           // likewise 0
 }
 
+// PageLink returns the address of another page of the same day.
+func (p exchangePage) PageLink(number int) string {
+	query := url.Values{"page": {strconv.Itoa(number)}}
+	if p.When.Clock != "" {
+		return p.When.link(p.When.Action, query)
+	}
+	query.Set("day", string(p.Day))
+	return withQuery(p.When.Action, query)
+}
+
+// exchangePage shows the day that is asked for, or else the last that was over at the time "at".
 func (s *side) exchangePage(w http.ResponseWriter, r *http.Request) error {
 	p := request.ParamsOf(r)
-	date, number := p.Day(), p.Number("page", 1, stargazer.HostsPerDay/rowsPerPage)
+	date, at, number := p.Day(), p.At(), p.Number("page", 1, stargazer.HostsPerDay/rowsPerPage)
 	now, err := p.CheckNow(s.config.Store)
 	if err != nil {
 		return err
 	}
 	newest := s.name.LastDay(now)
+	if date != "" {
+		at = endOf(date)
+	}
+	frame := s.frame(r, "")
+	if frame.When = whenOf("/exchange", nil, at, time.Time{}, now); date == "" && frame.When.Past {
+		date = max(frame.When.LastWholeDay(), request.FirstDay)
+	}
+	first, last, err := s.config.Store.ExchangeSpan(r.Context(), newest)
+	if err != nil {
+		return err
+	}
 	day, err := s.census.Exchange(r.Context(), s.name, date, now)
 	if err != nil {
 		return err
 	}
 	pages := max((len(day.Servers)+rowsPerPage-1)/rowsPerPage, 1)
 	number = min(number, pages) // removals shorten a day
+	frame.Title = "Exchange on " + dayWords(day.Day)
 	page := exchangePage{
-		dayView: s.dayView(s.frame(r, "Exchange on "+dayWords(day.Day)), day, (number-1)*rowsPerPage, rowsPerPage),
+		dayView: s.dayView(frame, day, (number-1)*rowsPerPage, rowsPerPage),
 		Page:    number, Pages: pages, Previous: number - 1,
 	}
 	if number < pages {
 		page.Next = number + 1
 	}
-	if day.Day > request.FirstDay {
-		page.Earlier = min(day.Day.Plus(-1), newest)
+	if first != "" && day.Day > first {
+		page.Earlier = min(day.Day.Plus(-1), last)
 	}
-	if day.Day < newest {
-		page.Later = day.Day.Plus(1)
+	if first != "" && day.Day < newest {
+		page.Later = max(day.Day.Plus(1), first)
 	}
 	return s.views.render(w, http.StatusOK, "exchange", page)
 }

@@ -11,7 +11,6 @@ import (
 
 type methodPage struct {
 	frame
-	When    when
 	Edition export.Edition
 
 	Cited        stargazer.Day // a date whose data no longer grows
@@ -54,7 +53,7 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	revisit := s.config.Store.Schedule().Revisit
 	page := methodPage{
-		frame: s.frame(r, "Data and method"), When: whenOf("/method", r.URL.Query(), edition.At, now), Edition: edition,
+		frame: s.frame(r, "Data and method"), Edition: edition,
 		Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
 		Rules: countingRules{
 			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * revisit, LongestRest: stargazer.LongestRest * revisit,
@@ -62,6 +61,9 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 			SurveyPercent: stargazer.SurveyPercent, OwnStratumFrom: stargazer.OwnStratumFrom,
 			LeastSample: stargazer.LeastSample, LeastRecentSample: stargazer.LeastRecentSample,
 		},
+	}
+	if page.When, err = s.when(r.Context(), "/method", p.Kept(), at, now); err != nil {
+		return err
 	}
 	return s.views.render(w, http.StatusOK, "method", page)
 }

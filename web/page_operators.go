@@ -36,8 +36,12 @@ type hostReport struct {
 }
 
 func (s *side) hostReport(ctx context.Context, host stargazer.Host) (hostReport, error) {
+	now, err := s.config.Store.Now(ctx)
+	if err != nil {
+		return hostReport{}, err
+	}
 	server, err := s.census.Server(ctx, host, time.Time{})
-	report := hostReport{serverView: serverView{server}, VisitBar: s.visitBar(server)}
+	report := hostReport{serverView: viewOf(server, now), VisitBar: s.visitBar(server)}
 	if err != nil {
 		return report, err
 	}

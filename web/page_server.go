@@ -10,7 +10,6 @@ import (
 
 type serverPage struct {
 	frame
-	When     when
 	Server   serverView // with no status if nothing was listed then
 	Present  serverView
 	Behind   string // the newer release of its branch that is in wide use, if any
@@ -27,34 +26,40 @@ func (s *side) serverPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page := serverPage{
-		frame: s.frame(r, string(host)),
-		When:  whenOf("/servers/"+string(host), r.URL.Query(), at, now), // not the typed path, which may hold a handle
-	}
-	if page.Present.Server, err = s.census.Server(ctx, host, time.Time{}); err != nil {
+	at = stargazer.PastOrPresent(at, now)
+	page := serverPage{frame: s.frame(r, string(host))}
+	present, err := s.census.Server(ctx, host, time.Time{})
+	if err != nil {
 		return err
 	}
-	if page.Server = page.Present; page.When.Past {
-		if page.Server.Server, err = s.census.Server(ctx, host, at); err != nil {
+	page.Present = viewOf(present, now)
+	if page.Server = page.Present; !at.IsZero() {
+		past, err := s.census.Server(ctx, host, at)
+		if err != nil {
 			return err
 		}
-	}
-	if page.Present.Status != stargazer.Alias {
+		page.Server = viewOf(past, at)
+	} else if present.Status != stargazer.Alias {
 		if page.ServerAt, err = s.config.Store.ServerOfDomain(ctx, host); err != nil {
 			return err
 		}
 	}
-	if page.Exchange, err = s.serverExchange(ctx, host, stargazer.PastOrPresent(at, now), now); err != nil {
+	if page.Exchange, err = s.serverExchange(ctx, host, at, now); err != nil {
 		return err
 	}
+	history, err := s.config.Store.History(ctx, host)
+	if err != nil {
+		return err
+	}
+	var first time.Time // Before it, this page has no description to show.
+	if len(history) > 0 {
+		first = history[0].ObservedAt
+	}
+	page.When = whenOf("/servers/"+string(host), p.Kept(), at, first, now) // not the typed path, which may hold a handle
 	if page.Server.Status == "" && len(page.Exchange.Days) == 0 {
 		return s.views.render(w, http.StatusNotFound, "server", page)
 	}
 	if page.Server.Listed() {
-		history, err := s.config.Store.History(ctx, host)
-		if err != nil {
-			return err
-		}
 		page.History = historyOf(history, page.Server.Server, at)
 		if !page.When.Past { // the store knows only those of today
 			listed, err := s.census.At(ctx, time.Time{})

@@ -15,7 +15,6 @@ import (
 type serversPage struct {
 	frame
 	census.Listing
-	When    when
 	Pager   pager
 	Notice  notice // why the search was refused
 	Listed  int64  // with no filter
@@ -52,8 +51,11 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := serversPage{
 		frame: s.frame(r, "Servers"), Listed: int64(listed.Len()),
-		Notice: refusal, When: whenOf("/servers", kept, at, now),
+		Notice: refusal,
 		Search: kept.Get("q"), Release: kept.Get("version"), Menus: menusOf(listed.Facets(), f, order), Named: f.Named,
+	}
+	if page.When, err = s.when(ctx, "/servers", kept, at, now); err != nil {
+		return err
 	}
 	if refusal.Refused() {
 		return s.views.render(w, refusal.Status, "servers", page)
@@ -64,7 +66,7 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	f.Named = page.Exact
 	page.Listing = listed.List(f, order, number)
 	for _, server := range page.Servers {
-		page.Rows = append(page.Rows, serverRow{serverView{server}, listed.Behind(server)})
+		page.Rows = append(page.Rows, serverRow{viewOf(server, listed.At), listed.Behind(server)})
 	}
 	page.Pager = pager{page.Page, page.Pages, page.Root + "servers", kept}
 	return s.views.render(w, http.StatusOK, "servers", page)
@@ -99,6 +101,7 @@ func menusOf(counts census.Facets, f census.Filter, order census.Order) []menu {
 	}
 	asItIs := func(name string) string { return name }
 	open, _ := f.OpenRegistrations.MarshalJSON()
+	counted, _ := f.Counted.MarshalJSON()
 	return []menu{
 		{"software", "Software", f.Software, commonest(counts.Software, f.Software, asItIs)},
 		{"country", "Country", f.Country, commonest(counts.Countries, f.Country, countryName)},
@@ -108,6 +111,7 @@ func menusOf(counts census.Facets, f census.Filter, order census.Order) []menu {
 		{"registration", "Kind of sign-up", string(f.Registration), []menuOption{anyValue, {"open", "Without approval"}, {"approval", "By approval"}, {"closed", "Closed"}}},
 		{"protocol", "Protocol", f.Protocol, commonest(counts.Protocols, f.Protocol, asItIs)},
 		{"status", "Status", string(f.Status), []menuOption{anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}}},
+		{"counted", "In the totals", string(counted), []menuOption{anyValue, {"true", "Counted"}, {"false", "Left out"}}},
 		sorting,
 	}
 }

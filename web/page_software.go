@@ -21,7 +21,6 @@ const openRows = 12
 
 type softwarePage struct {
 	frame
-	When    when
 	Asked   bool   // a name was given
 	Name    string // empty unless a counted server runs it
 	Totals  headline
@@ -59,16 +58,21 @@ func (r releaseRow) RecentRange() string {
 	return fmt.Sprintf("%.1f–%.1f%%", 100*r.Recent.Low, 100*r.Recent.High)
 }
 
-// ServersOn returns the link to the software's servers on a release or branch, or to all of them.
+// ServersOn returns the link to the software's counted servers on a release or branch, or to all of them.
 func (p softwarePage) ServersOn(version string) string {
 	query := url.Values{"software": {p.Name}}
 	if version != "" {
 		query.Set("version", version)
 	}
-	if p.When.Past {
-		query.Set("at", string(p.When.Day))
+	return p.countedServers(query)
+}
+
+// ServersOnRelease is ServersOn for a release, which may have the name of its branch.
+func (p softwarePage) ServersOnRelease(release string) string {
+	if release == stargazer.BranchOf(release) {
+		release = census.ReleaseAlone + release
 	}
-	return withQuery(p.Root+"servers", query)
+	return p.ServersOn(release)
 }
 
 // WideUse says when a release counts as being in wide use.
@@ -89,10 +93,13 @@ func (s *side) softwarePage(adoptions *census.Adoptions) request.Handler {
 		if err != nil {
 			return err
 		}
-		page := softwarePage{frame: s.frame(r, "Software"), When: whenOf("/software", r.URL.Query(), at, now), Asked: name != ""}
+		page := softwarePage{frame: s.frame(r, "Software"), Asked: name != ""}
+		if page.When, err = s.when(ctx, "/software", p.Kept(), at, now); err != nil {
+			return err
+		}
 		if name == "" {
 			page.Summary = listed.Summary()
-			page.Ranking = softwareRanking(page.Summary, softwareRows, page.frame, page.When)
+			page.Ranking = softwareRanking(page.Summary, softwareRows, page.frame)
 		} else if totals, versions := census.Versions(listed.Running(name), name, listed.At); totals.Servers > 0 { // or anyone could write our heading by making a link
 			releases, err := s.census.Releases(ctx, listed, name)
 			if err != nil {
@@ -113,7 +120,7 @@ func (s *side) softwarePage(adoptions *census.Adoptions) request.Handler {
 }
 
 func (p *softwarePage) addReleases(all census.Releases) {
-	p.Branches, p.Releases, p.Recent = p.tablesOf("Branch", all.Branches, all), p.tablesOf("Release", all.Releases, all), all.Recent
+	p.Branches, p.Releases, p.Recent = tablesOf("Branch", all.Branches, all, p.ServersOn), tablesOf("Release", all.Releases, all, p.ServersOnRelease), all.Recent
 	for _, release := range all.Releases {
 		if release.Behind != "" {
 			p.Behind += release.Servers
@@ -121,7 +128,7 @@ func (p *softwarePage) addReleases(all census.Releases) {
 	}
 }
 
-func (p *softwarePage) tablesOf(subject string, groups []census.ReleaseGroup, all census.Releases) releaseTables {
+func tablesOf(subject string, groups []census.ReleaseGroup, all census.Releases, link func(string) string) releaseTables {
 	table := releaseTable{Subject: subject, Servers: all.Servers, Active: all.MonthlyActive.Sum.N, Recent: all.Recent.Enough(), Estimated: all.Recent.Rest > 0}
 	for _, group := range groups {
 		table.Longest = max(table.Longest, group.Servers)
@@ -130,7 +137,7 @@ func (p *softwarePage) tablesOf(subject string, groups []census.ReleaseGroup, al
 	for i, group := range groups {
 		row := releaseRow{ReleaseGroup: group}
 		if group.Name != "" {
-			row.Link = p.ServersOn(group.Name)
+			row.Link = link(group.Name)
 		}
 		larger := 0
 		for j, other := range groups {

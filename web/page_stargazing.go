@@ -17,7 +17,6 @@ const latestVisits = 10
 type stargazingPage struct {
 	frame
 	overview
-	When      when
 	Crawl     stargazer.CrawlState
 	Totals    headline
 	Summary   census.Summary
@@ -100,14 +99,17 @@ func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
 	defer inBackground((*census.Census).Summary, listed)()
 	defer inBackground(overviewOf, listed)()
 	page := stargazingPage{
-		frame: s.frame(r, "Stargazing"), When: whenOf("/stargazing", r.URL.Query(), at, crawl.Now), Crawl: crawl,
+		frame: s.frame(r, "Stargazing"), Crawl: crawl,
 		FreshFor: stargazer.FreshFor, Located: s.config.Located(),
 	}
-	growth, err := s.config.Store.Growth(ctx, page.When.Day)
+	if page.When, err = s.when(ctx, "/stargazing", p.Kept(), at, crawl.Now); err != nil {
+		return err
+	}
+	growth, err := s.config.Store.Growth(ctx, page.When.LastWholeDay())
 	if err != nil {
 		return err
 	}
-	page.Growth = chart.GrowthOf(growth, page.When.Day)
+	page.Growth = chart.GrowthOf(growth, page.When.LastWholeDay())
 	if !page.When.Past {
 		if err := s.addPresent(ctx, &page); err != nil {
 			return err
@@ -128,10 +130,10 @@ func (page *stargazingPage) addSummary(summary census.Summary) {
 	page.World = chart.WorldOf(summary.Countries, countryName)
 	page.Networks = ranker{subject: "Network", unknown: "Small or unknown"}.rank(summary.Networks, rankedRows).withRemainder("Behind a CDN", summary)
 	page.CDNs = ranker{subject: "CDN"}.rank(summary.CDNs, rankedRows).withRemainder("No CDN seen", summary)
-	page.Software = softwareRanking(summary, rankedRows, page.frame, page.When)
-	page.Countries = countryRanking(summary, rankedRows, page.frame, page.When)
+	page.Software = softwareRanking(summary, rankedRows, page.frame)
+	page.Countries = countryRanking(summary, rankedRows, page.frame)
 	if len(page.Countries.Rows) == rankedRows {
-		page.AllCountries = countryRanking(summary, len(summary.Countries), page.frame, page.When)
+		page.AllCountries = countryRanking(summary, len(summary.Countries), page.frame)
 	}
 }
 

@@ -94,7 +94,7 @@ func TestPartnersShowADeliveryAndAnErasureAtOnce(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		b, f := countTraffic(t, db), serve(t, db).private()
-		f.expect("/partners", http.StatusOK, "There is no partner yet")
+		f.expect("/partners", http.StatusOK, "There has been no partner in the last 30 days")
 		b.count(received("a.test", "Like", 3), received("b.test", "Like", 1))
 		b.nextDay()
 		f.expect("/api/v1/partners?q=a.test", http.StatusOK, `"received":3,"refused":0,"sent":null,"failed":null`)

@@ -79,23 +79,21 @@ func (r ranking) withRemainder(label string, summary census.Summary) ranking {
 	return r
 }
 
-// linkBy returns links to a page that takes a name as a parameter, at the date shown.
-func linkBy(address, parameter string, when when) func(string) string {
-	return func(name string) string {
-		query := url.Values{parameter: {name}}
-		if when.Past {
-			query.Set("at", string(when.Day))
-		}
-		return withQuery(address, query)
-	}
+// countedServers returns the link to the servers behind a count. The list has
+// servers that are down, suspect or stale too, unless it is told to leave them out.
+func (f frame) countedServers(filter url.Values) string {
+	filter.Set("counted", "true")
+	return f.When.link(f.Root+"servers", filter)
 }
 
-func softwareRanking(summary census.Summary, rows int, page frame, when when) ranking {
-	return ranker{subject: "Software", unknown: "Unknown", link: linkBy(page.Root+"software", "name", when)}.rank(summary.Software, rows)
+func softwareRanking(summary census.Summary, rows int, page frame) ranking {
+	link := func(name string) string { return page.When.link(page.Root+"software", url.Values{"name": {name}}) }
+	return ranker{subject: "Software", unknown: "Unknown", link: link}.rank(summary.Software, rows)
 }
 
-func countryRanking(summary census.Summary, rows int, page frame, when when) ranking {
-	return ranker{subject: "Country", unknown: "Unknown", label: countryName, link: linkBy(page.Root+"servers", "country", when)}.
+func countryRanking(summary census.Summary, rows int, page frame) ranking {
+	link := func(code string) string { return page.countedServers(url.Values{"country": {code}}) }
+	return ranker{subject: "Country", unknown: "Unknown", label: countryName, link: link}.
 		rank(summary.Countries, rows).withRemainder("Behind a CDN", summary)
 }
 

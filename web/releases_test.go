@@ -28,7 +28,7 @@ func TestReleasesAreCountedSortedAndLinked(t *testing.T) {
 		const page = "/software?name=mastodon"
 		f.reads(page, "branches-title", "4.5 1 10.0% 20 10.0% 10.0% 4.4 6 60.0% 120 60.0%")
 		f.reads(page, "releases-title", "4.4.10 5 50.0% 100 50.0% 50.0% 4.4.9 behind 1 ", "Unknown 1 10.0%", "Behind: 1 server,")
-		f.expect(page, http.StatusOK, `href="./servers?software=mastodon&amp;version=4.4.10"`, "The curve will be drawn")
+		f.expect(page, http.StatusOK, `href="./servers?counted=true&amp;software=mastodon&amp;version=4.4.10"`, "The curve will be drawn")
 		f.expect("/servers?version=4.4.9", http.StatusOK, "1 of 12 servers", "behind 4.4.10", `value="4.4.9"`)
 		f.lacks("/servers?version=4.4.10", "tag behind")
 		f.expect("/api/v1/software/Mastodon", http.StatusOK,

@@ -34,7 +34,7 @@ func TestOnlyTheServersOwnChangesAreListed(t *testing.T) {
 			s := stargazer.Server{Status: stargazer.Up, Description: report.Description, Location: report.Location}
 			s.Title, s.Version, s.Registration, s.Protocols = "Harbour", "4.4.3+harbour", "approval", "activitypub"
 			change(&s)
-			edits = append(edits, known.update(serverView{s.Kept()})...)
+			edits = append(edits, known.update(serverView{Server: s.Kept()})...)
 		}
 		if got := fmt.Sprint(edits); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)

@@ -32,7 +32,7 @@ func historyOf(history []stargazer.Snapshot, server stargazer.Server, until time
 		if !until.IsZero() && snapshot.ObservedAt.After(until) {
 			break
 		}
-		after := serverView{snapshot.Server}
+		after := serverView{Server: snapshot.Server}
 		if after.Status == stargazer.Alias { // an alias has no description, and that must not show as an edit
 			after = before
 			after.Status = stargazer.Alias
@@ -55,7 +55,7 @@ func historyOf(history []stargazer.Snapshot, server stargazer.Server, until time
 // addReading skips a server that is down, since that only repeats its last reading.
 func (h *serverHistory) addReading(server stargazer.Server) {
 	if n := len(h.Readings); !server.DescribedAt.IsZero() && (n == 0 || server.DescribedAt.After(h.Readings[n-1].DescribedAt)) {
-		h.Readings = append(h.Readings, serverView{server})
+		h.Readings = append(h.Readings, serverView{Server: server})
 	}
 }
 

@@ -4,12 +4,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"example.org/stargazer/stargazer"
 )
 
 // serverView puts a server into words. What is unknown is empty.
-type serverView struct{ stargazer.Server }
+type serverView struct {
+	stargazer.Server
+	Stale bool // it was up at its last visit, but that is too long ago for it to count
+}
+
+// viewOf returns the view of a server on a page that shows the time at.
+func viewOf(server stargazer.Server, at time.Time) serverView {
+	return serverView{server, server.Status == stargazer.Up && !server.Fresh(at)}
+}
 
 func (v serverView) Program() string { return strings.TrimSpace(v.Software + " " + v.Version) }
 
@@ -55,6 +64,9 @@ func (v serverView) ProtocolNames() string { return strings.ReplaceAll(v.Protoco
 func (v serverView) StatusAndReason() string {
 	if v.Status == stargazer.Down && v.DownReason != "" {
 		return "down (" + v.DownReason.Words() + ")"
+	}
+	if v.Stale {
+		return "stale (up when last read)"
 	}
 	return string(v.Status)
 }

@@ -1,23 +1,28 @@
 package web
 
 import (
+	"context"
 	"maps"
 	"net/url"
 	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/web/internal/request"
+	"example.org/stargazer/stargazer/export"
 )
 
-// when is the time that a page shows, with the controls that change it. The
-// template of that name draws them.
+// when is the moment that a page shows, with the controls that change it. The
+// template of that name draws them. The zero value is a page that has no past.
 type when struct {
-	moment     time.Time // that is shown
-	Past       bool
-	Day, Today stargazer.Day // Day is today's at the present
-	Action     string        // the page's own address, without a query
-	Kept       url.Values    // the other parameters
+	moment time.Time
+	path   string // from the site's root
+
+	Past              bool
+	At                string        // the value of "at" that links carry on; empty at the present
+	Clock             string        // the time of day, unless the moment is the present or a day's end
+	Day, First, Today stargazer.Day // Day is today's at the present, and the data begins on First
+	Action            string        // the page's own address, without a query
+	Kept              url.Values    // the other parameters
 
 	Earlier, Later []whenStep // in the order of time
 	Present        string
@@ -25,42 +30,84 @@ type when struct {
 
 type whenStep struct{ Label, Link string }
 
-// whenOf returns the controls for the page at an address, which shows the time
-// at. Zero, or a time yet to come, is the present.
-func whenOf(path string, query url.Values, at, now time.Time) when {
-	w := when{
-		moment: now, Past: !stargazer.PastOrPresent(at, now).IsZero(), Day: stargazer.DayOf(now), Today: stargazer.DayOf(now),
-		Action: rootOf(path) + strings.TrimPrefix(path, "/"), Kept: maps.Clone(query),
+// when returns the controls for a page about the census. They reach back to the
+// first description of a server that is listed now, which anyone may know.
+func (s *side) when(ctx context.Context, path string, query url.Values, at, now time.Time) (when, error) {
+	listed, err := s.census.At(ctx, time.Time{})
+	if err != nil {
+		return when{}, err
 	}
+	return whenOf(path, query, at, listed.FirstSeen(), now), nil
+}
+
+// whenOf returns the controls for the page at an address, which shows the time
+// at. Zero, or a time yet to come, is the present. No control leads to a time
+// before first, which is zero if there is no data.
+func whenOf(path string, query url.Values, at, first, now time.Time) when {
+	if at = stargazer.PastOrPresent(at, now); first.IsZero() {
+		first = now
+	}
+	w := when{
+		moment: now, path: path, Past: !at.IsZero(), At: atText(at), First: stargazer.DayOf(first), Today: stargazer.DayOf(now),
+		Action: rootOf(path) + strings.TrimPrefix(path, "/"), Kept: url.Values{},
+	}
+	maps.Copy(w.Kept, query)
 	w.Kept.Del("at")
 	w.Kept.Del("page") // a list is of another length on another day
 	w.Present = withQuery(w.Action, w.Kept)
+	from := endOf(w.Today)
 	if w.Past {
-		w.moment, w.Day = at, stargazer.DayOf(at)
+		w.moment, from = at, at
 	}
-	w.Earlier = append(w.step("30 days", -30), w.step("7 days", -7)...)
-	w.Later = append(w.step("7 days", 7), w.step("30 days", 30)...)
+	if w.Day = stargazer.DayOf(w.moment); !from.Equal(endOf(w.Day)) {
+		w.Clock = at.UTC().Format("15:04:05.999 UTC")
+	}
+	step := func(label string, to time.Time) []whenStep {
+		if to.Before(first) || to.After(endOf(w.Today)) {
+			return nil
+		}
+		return []whenStep{{label, withQuery(w.Action, withAt(w.Kept, atText(to)))}}
+	}
+	w.Earlier = append(step("30 days", from.AddDate(0, 0, -30)), step("7 days", from.AddDate(0, 0, -7))...)
+	w.Later = append(step("7 days", from.AddDate(0, 0, 7)), step("30 days", from.AddDate(0, 0, 30))...)
 	return w
 }
 
-// step returns the link to a day some way off, unless it is out of reach.
-func (w when) step(label string, days int) []whenStep {
-	day := w.Day.Plus(days)
-	if day < request.FirstDay || day > w.Today {
-		return nil
+// FirstDay returns the link to the day on which the data begins, unless that day
+// is shown, is today, or lies more than a step back.
+func (w when) FirstDay() string {
+	if w.First == w.Day || w.First >= w.Today || w.First <= w.Day.Plus(-30) {
+		return ""
 	}
-	query := url.Values{"at": {string(day)}}
-	maps.Copy(query, w.Kept)
-	return []whenStep{{label, withQuery(w.Action, query)}}
+	return withQuery(w.Action, withAt(w.Kept, string(w.First)))
 }
 
-// At is the date that links to other pages carry on; empty at the present.
-func (w when) At() stargazer.Day {
-	if w.Past {
-		return w.Day
+// LastWholeDay is the newest day that daily figures may include. At a past time
+// of day that is the day before, since the day's own figures reach beyond it.
+func (w when) LastWholeDay() stargazer.Day {
+	if w.Clock != "" {
+		return w.Day.Plus(-1)
 	}
-	return ""
+	return w.Day
 }
+
+// link returns an address with a query, at the moment shown.
+func (w when) link(address string, query url.Values) string {
+	return withQuery(address, withAt(query, w.At))
+}
+
+func withAt(query url.Values, at string) url.Values {
+	dated := url.Values{}
+	if maps.Copy(dated, query); at != "" {
+		dated.Set("at", at)
+	}
+	return dated
+}
+
+func atText(at time.Time) string { return export.Edition{At: at}.AtText() }
+
+// endOf is the moment that a date stands for.
+func endOf(day stargazer.Day) time.Time { return day.Plus(1).Start().Add(-time.Millisecond) }
 
 func withQuery(address string, query url.Values) string {
 	return strings.TrimSuffix(address+"?"+query.Encode(), "?")

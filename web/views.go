@@ -116,17 +116,36 @@ type frame struct {
 	Version  string
 	Private  bool
 	Promises promises
+	When     when // the moment shown, which links carry on
+
+	// These are for link previews.
+	PublicURL string // with no slash at its end
+	path      string // from the site's root; empty if it is not the same for every reader
 
 	Shows  disclosure // on this side
 	Public disclosure // on the public side, which the promises speak of
 }
 
 func (s *side) frame(r *http.Request, title string) frame {
+	var path string
+	if pattern := chi.RouteContext(r.Context()).RoutePattern(); pattern == r.URL.Path && r.Method != http.MethodPost {
+		path = pattern
+	}
 	return frame{
 		Provenance: s.provenance(), Title: title, Root: rootOf(r.URL.EscapedPath()),
 		Section: firstSegment(r), Version: s.config.Version, Private: s.name == census.Private, Shows: s.shows, Public: s.config.public(),
-		Promises: s.promises(),
+		Promises: s.promises(), PublicURL: strings.TrimRight(s.config.PublicURL, "/"), path: path,
 	}
+}
+
+// Address is the page's whole URL, or empty if it has none. It never repeats a
+// path as it was typed, since that may hold a handle.
+func (f frame) Address() string {
+	path := cmp.Or(f.When.path, f.path)
+	if f.PublicURL == "" || path == "" {
+		return ""
+	}
+	return f.When.link(f.PublicURL+path, f.When.Kept)
 }
 
 func (s *side) provenance() api.Provenance {

@@ -3,6 +3,7 @@ package census
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -30,6 +31,16 @@ func (p *packedServer) believed(count int64) int64 {
 	return count
 }
 
+// FirstSeen is when the first of the listed servers was described, or zero with none.
+func (c *Census) FirstSeen() time.Time { return firstSeenOf(c) }
+
+var firstSeenOf = Once(func(c *Census) time.Time {
+	if len(c.servers) == 0 {
+		return time.Time{}
+	}
+	return slices.MinFunc(c.servers, func(a, b *packedServer) int { return cmp.Compare(a.firstSeen, b.firstSeen) }).unpack().FirstSeen
+})
+
 // ServersPerPage is the length of a Listing.
 const ServersPerPage = 50
 
@@ -45,7 +56,7 @@ func (c *Census) List(f Filter, order Order, page int) Listing {
 		key   int64
 		index int
 	}
-	matches, found := f.matcher(), make([]match, 0, len(c.servers))
+	matches, found := f.matcher(c.At), make([]match, 0, len(c.servers))
 	for i, p := range c.servers {
 		if matches(p) {
 			found = append(found, match{order.key(p), i})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unique"
 
@@ -16,12 +17,17 @@ type Filter struct {
 	Named  stargazer.Host // the server that Search names, which is found whatever its words
 
 	Software, Country, Language string
-	Version                     string // a release or a branch
+	Version                     string // a release or a branch; see ReleaseAlone
 	Protocol                    string
 	Registration                stargazer.Registration
 	OpenRegistrations           stargazer.Flag
 	Status                      stargazer.Status
+	Counted                     stargazer.Flag // whether it is in the totals
 }
+
+// ReleaseAlone, before a Filter's Version, asks for a release and not for the
+// branch of the same name: "=6.8" does not find 6.8.1.
+const ReleaseAlone = "="
 
 func searchWords(s stargazer.Server) string {
 	words := s.Title
@@ -45,15 +51,15 @@ func wordsOf(search string) (words []string) {
 	return slices.Compact(words)
 }
 
-// matcher returns the test of whether the filter selects a server.
-func (f Filter) matcher() func(*packedServer) bool {
+// matcher returns the test of whether the filter selects a server at a time.
+func (f Filter) matcher(at time.Time) func(*packedServer) bool {
 	words := wordsOf(f.Search)
 	onVersion := map[unique.Handle[stargazer.Description]]bool{} // Many servers share a description.
 	hasVersion := func(description unique.Handle[stargazer.Description]) bool {
 		has, known := onVersion[description]
 		if !known {
 			release := description.Value().Release()
-			has = f.Version == release || f.Version == stargazer.BranchOf(release)
+			has = strings.TrimPrefix(f.Version, ReleaseAlone) == release || f.Version == stargazer.BranchOf(release)
 			onVersion[description] = has
 		}
 		return has
@@ -67,7 +73,8 @@ func (f Filter) matcher() func(*packedServer) bool {
 			f.Registration != "" && f.Registration != p.description.Value().Registration,
 			f.Protocol != "" && !hasWord(p.description.Value().Protocols, f.Protocol),
 			f.Version != "" && !hasVersion(p.description),
-			f.Status != "" && f.Status != p.rest.Value().Status:
+			f.Status != "" && f.Status != p.rest.Value().Status,
+			f.Counted.Known && f.Counted.Yes != p.unpack().Counted(at):
 			return false
 		}
 		for _, word := range words {
@@ -109,7 +116,7 @@ func hasLanguage(languages, wanted string) bool {
 
 // Find returns up to limit servers after a host, by name, and whether more follow.
 func (c *Census) Find(f Filter, after stargazer.Host, limit int) (found []stargazer.Server, more bool) {
-	matches := f.matcher()
+	matches := f.matcher(c.At)
 	_, rest := splitAt(c.servers, after)
 	for _, p := range rest {
 		if matches(p) {

@@ -26,6 +26,9 @@ const (
 	// The chart's own units, which its template shares. The origin is its centre.
 	skyRadius   = 450
 	longestLine = 210
+	leastReach  = 9
+
+	goldenAngle = 2 * math.Pi / (math.Phi * math.Phi) // spreads a spiral's points evenly
 )
 
 // Sky is the largest servers as a star chart.
@@ -75,6 +78,28 @@ func placeOf(host stargazer.Host) image.Point {
 	return image.Pt(int(distance*cos), int(distance*sin))
 }
 
+// Reach is the radius within which a click opens the star.
+func (s star) Reach() float64 { return max(s.Radius, leastReach) }
+
+// freePlace returns the star's own place, unless its reach would overlap that of
+// a brighter star there. Then it returns the first free place on a spiral from it.
+func (s star) freePlace(brighter []star) image.Point {
+	home := placeOf(s.Host)
+	for turn := 0.0; ; turn++ {
+		sin, cos := math.Sincos(turn * goldenAngle)
+		away := 2 * math.Sqrt(turn)
+		place := home.Add(image.Pt(int(away*cos), int(away*sin)))
+		overlaps := func(other star) bool {
+			gap, least := place.Sub(other.Point), s.Reach()+other.Reach()
+			return float64(gap.X*gap.X+gap.Y*gap.Y) < least*least
+		}
+		// Even the largest stars cover only a quarter of the sky, so there is always room.
+		if distance(place, image.Point{}) <= skyRadius && !slices.ContainsFunc(brighter, overlaps) {
+			return place
+		}
+	}
+}
+
 // SkyOf draws up to SkyServers servers, given the most active first.
 func SkyOf(ranked []stargazer.Server) Sky {
 	var s Sky
@@ -86,7 +111,8 @@ func SkyOf(ranked []stargazer.Server) Sky {
 		star := &s.Stars[i]
 		// Activity spans six powers of ten, so areas in proportion would leave one star.
 		brightness := math.Pow(float64(star.Activity)/float64(max(s.Stars[0].Activity, 1)), 0.36)
-		star.Point, star.Radius = placeOf(star.Host), math.Round(26+134*brightness)/10
+		star.Radius = math.Round(26+134*brightness) / 10
+		star.Point = star.freePlace(s.Stars[:i])
 		star.Mark = 1 + slices.IndexFunc(s.Legend, func(m skyMark) bool { return m.Mark > 0 && m.Software == star.Software })
 	}
 	var dust strings.Builder

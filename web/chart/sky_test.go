@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -8,6 +10,29 @@ import (
 
 	"example.org/stargazer/stargazer"
 )
+
+func TestNoStarLiesWithinTheReachOfAnother(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		name, fading := rapid.StringMatching(`[a-z]{1,8}`).Draw(t, "name"), rapid.IntRange(0, 2).Draw(t, "fading")
+		var servers []stargazer.Server
+		for i := range skyStars {
+			active := stargazer.CountOf(int64(1e6 / math.Pow(float64(i+1), float64(fading))))
+			servers = append(servers, stargazer.Server{Host: stargazer.Host(fmt.Sprint(name, i, ".test")), Description: stargazer.Description{MonthlyActive: active}})
+		}
+		stars := SkyOf(servers).Stars
+		for i, s := range stars {
+			crowds := func(other star) bool { return distance(s.Point, other.Point) < s.Reach()+other.Reach()-1e-9 }
+			if slices.ContainsFunc(stars[:i], crowds) || distance(s.Point, star{}.Point) > skyRadius {
+				t.Fatalf("%+v overlaps a star or the rim", s)
+			}
+			moved := s.Point != placeOf(s.Host)
+			if s.Point = placeOf(s.Host); moved && !slices.ContainsFunc(stars[:i], crowds) {
+				t.Fatalf("%+v left a place that was free", s)
+			}
+		}
+	})
+}
 
 func TestLabelsStayApartAndInsideTheRim(t *testing.T) {
 	t.Parallel()

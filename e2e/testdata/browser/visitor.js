@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 
 export const patience = 120_000;
 
-const wide = { width: 1280, height: 900 };
+export const wide = { width: 1280, height: 900 };
 export const narrow = { width: 360, height: 740 };
 
 export function launch(executablePath) {

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { launch, narrow, patience, visit } from "./visitor.js";
+import { clickEveryStar, followEveryLink } from "./links.js";
+import { launch, narrow, patience, visit, wide } from "./visitor.js";
 
 const settings = JSON.parse(readFileSync(process.argv[2], "utf8"));
 const { Titles: titles, Past: past } = settings;
@@ -55,6 +56,20 @@ walk("on a phone, a date stays beside its button", settings.Public, async (v) =>
   const date = await v.page.getByLabel("Look back to").boundingBox();
   const button = await v.page.getByRole("button", { name: "Go" }).boundingBox();
   assert.ok(button.y < date.y + date.height, "the button is on a line of its own");
+});
+
+for (const side of ["Public", "Private"]) {
+  walk(`every link keeps a past moment, on the ${side.toLowerCase()} side`, settings[side], async (v) => {
+    const reached = await followEveryLink(v, side === "Public" ? past : `${settings.AfterExchange}T12:30:00Z`);
+    for (const kind of ["/servers", "/servers/*", "/software", "/exchange", "/method", "/operators"]) assert.ok(reached.has(kind), `no link led to ${kind}`);
+  });
+}
+
+walk("every star opens its own server", settings.Starry, async (v) => {
+  for (const size of [wide, narrow]) {
+    await v.page.setViewportSize(size);
+    assert.equal(await clickEveryStar(v), 200);
+  }
 });
 
 walk("titles stay text", settings.Public, async (v) => {
@@ -135,6 +150,9 @@ walk("the public side keeps the private one's rows to itself", settings.Public, 
   await v.open(`/exchange?day=${settings.Exchanged}`);
   await v.sees("markup.test");
   await v.misses("stranger.test");
+  await v.open("/partners", 404);
+  await v.open("/");
+  await v.misses("What is set up");
 });
 
 walk("a side that names no server has the promises and the ways out", settings.Closed, async (v) => {
@@ -152,7 +170,18 @@ walk("a side that names no server has the promises and the ways out", settings.C
 
 walk("the admin sees today on the private side", settings.Private, async (v) => {
   await v.open("/");
-  await v.sees("This is the private side", "today so far", "stranger.test");
+  await v.sees("This is the private side", "today so far", "stranger.test", "Notices", "What is set up");
+  await v.audit();
+  await v.follow("Partners");
+  await v.sees("stranger.test", "down.test", "not described");
+  await v.audit();
+  await v.page.getByRole("searchbox").fill("stranger");
+  await v.press("Search");
+  await v.misses("down.test");
+  await v.follow("stranger.test");
+  await v.sees("This name is not listed", "Exchange with our own server");
+  await v.follow("Exchange");
+  await v.sees("stranger.test", "REFUSED");
   await v.audit();
 });
 

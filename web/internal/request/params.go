@@ -170,6 +170,9 @@ func (p *Params) Filter(names stargazer.Names) census.Filter {
 	if open := p.OneOf("open_registrations", "true", "false"); open != "" {
 		f.OpenRegistrations = stargazer.FlagOf(open == "true")
 	}
+	if counted := p.OneOf("counted", "true", "false"); counted != "" {
+		f.Counted = stargazer.FlagOf(counted == "true")
+	}
 	f.Status = stargazer.Status(p.OneOf("status", string(stargazer.Up), string(stargazer.Down), string(stargazer.Gone)))
 	return f
 }
@@ -205,7 +208,7 @@ func (p *Params) country() string {
 	return strings.ToUpper(code)
 }
 
-var releaseOrBranch = regexp.MustCompile(`^\d+(\.\d+)*(-[a-z]+(\.\d+)?)?$`)
+var releaseOrBranch = regexp.MustCompile(`^` + census.ReleaseAlone + `?\d+(\.\d+)*(-[a-z]+(\.\d+)?)?$`)
 
 func (p *Params) version() string {
 	text := strings.ToLower(p.Text("version"))
