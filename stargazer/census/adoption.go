@@ -127,10 +127,14 @@ const rereadAbove = 1000
 
 // fill reads the states of blank timelines, and drops those that have nothing to say.
 func (a *Adoptions) fill(ctx context.Context, software string, lines timelines) error {
-	err := a.store.Histories(ctx, slices.Sorted(maps.Keys(lines)), func(s *stargazer.Snapshot) {
+	var version, release string // of the last counted snapshot, since the next seldom differs
+	err := a.store.ReleaseHistories(ctx, slices.Sorted(maps.Keys(lines)), func(s *stargazer.Snapshot) {
 		line, state := lines[s.Host], releaseState{from: s.ObservedAt.UnixMilli()}
 		if state.counted = s.Software == software && s.Counted(s.DescribedAt); state.counted {
-			state.release = s.Release()
+			if s.Version != version {
+				version, release = s.Version, s.Release()
+			}
+			state.release = release
 		}
 		var last releaseState
 		if len(line.states) > 0 {

@@ -31,6 +31,7 @@ type Reader struct {
 	present  *Cache[struct{}, *Census]
 	past     *Cache[int64, *Census] // by Unix milliseconds
 	building *semaphore.Weighted    // one past census at a time
+	built    []Entry[*Census]       // the past censuses built last, oldest first; guarded by building
 
 	names    *Cache[struct{}, NameCounts]
 	exchange map[Side]exchangeCache
@@ -79,8 +80,8 @@ func (r *Reader) At(ctx context.Context, at time.Time) (*Census, error) {
 		})
 	}
 	return r.past.Get(ctx, at.UnixMilli(), now, func(Entry[*Census]) (*Census, time.Duration, error) {
-		servers, err := r.pastServers(ctx, at)
-		return &Census{At: at, servers: servers}, math.MaxInt64, err // only a new revision changes the past
+		census, err := r.pastCensus(ctx, at)
+		return census, math.MaxInt64, err // only a new revision changes the past
 	})
 }
 
@@ -101,20 +102,6 @@ func (r *Reader) updated(ctx context.Context, previous Entry[*Census]) (servers 
 		}
 	})
 	return applied(servers, changes), err
-}
-
-func (r *Reader) pastServers(ctx context.Context, at time.Time) (servers []*packedServer, err error) {
-	if err := r.building.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer r.building.Release(1)
-	for server, err := range r.store.Servers(ctx, at) {
-		if err != nil {
-			return nil, err
-		}
-		servers = append(servers, pack(server))
-	}
-	return servers, nil
 }
 
 // Server returns a server as it stood at a time. If nothing may be shown of the

@@ -12,13 +12,16 @@ import (
 const (
 	rowsPerGroup = 32_768
 	pageBytes    = 64 << 10
+	rowsAtOnce   = 64 // Each call of the writer has a cost for every column.
 )
 
 // parquetFile gets its footer only from finish. Without it, no reader opens it.
 type parquetFile struct {
-	writer *parquet.GenericWriter[any]
-	fields []Field
-	rows   []parquet.Row // just one, reused
+	writer  *parquet.GenericWriter[any]
+	fields  []Field
+	nulls   parquet.Row
+	rows    []parquet.Row // reused
+	waiting int           // how many of rows are not yet written
 }
 
 func openParquet(w io.Writer, file File) encoder {
@@ -36,23 +39,45 @@ func openParquet(w io.Writer, file File) encoder {
 	if !file.At.IsZero() {
 		options = append(options, parquet.KeyValueMetadata("at", file.At.UTC().Format(TimeFormat)))
 	}
-	return &parquetFile{parquet.NewGenericWriter[any](w, options...), fields, []parquet.Row{make(parquet.Row, len(fields))}}
+	p := &parquetFile{writer: parquet.NewGenericWriter[any](w, options...), fields: fields}
+	for i := range fields {
+		p.nulls = append(p.nulls, parquet.NullValue().Level(0, 0, i))
+	}
+	for range rowsAtOnce {
+		p.rows = append(p.rows, slices.Clone(p.nulls))
+	}
+	return p
 }
 
 func (p *parquetFile) add(cells []cell) error {
-	for i, c := range cells {
-		p.rows[0][i] = parquet.NullValue().Level(0, 0, i)
-		if c.known {
-			p.rows[0][i] = parquetValue(p.fields[i].Type, c).Level(0, 1, i)
+	row := p.rows[p.waiting]
+	for i := range cells {
+		if c := &cells[i]; c.known {
+			row[i] = parquetValue(p.fields[i].Type, c).Level(0, 1, i)
+		} else {
+			row[i] = p.nulls[i]
 		}
 	}
-	_, err := p.writer.WriteRows(p.rows)
+	if p.waiting++; p.waiting < len(p.rows) {
+		return nil
+	}
+	return p.flush()
+}
+
+func (p *parquetFile) flush() error {
+	_, err := p.writer.WriteRows(p.rows[:p.waiting])
+	p.waiting = 0
 	return err
 }
 
-func (p *parquetFile) finish() error { return p.writer.Close() }
+func (p *parquetFile) finish() error {
+	if err := p.flush(); err != nil {
+		return err
+	}
+	return p.writer.Close()
+}
 
-func parquetValue(kind Type, c cell) parquet.Value {
+func parquetValue(kind Type, c *cell) parquet.Value {
 	const secondsPerDay = 24 * 60 * 60
 	switch kind {
 	case Integer:

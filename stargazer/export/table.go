@@ -22,6 +22,7 @@ type Source interface {
 	Revision(context.Context) (int64, error)
 	StaleReadings(context.Context) (int64, error)
 	Timelines(ctx context.Context, until time.Time) iter.Seq2[stargazer.Timeline, error]
+	Visits(ctx context.Context, until time.Time) iter.Seq2[stargazer.Visit, error]
 	Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.Server, error]
 	Snapshots(ctx context.Context, until time.Time) iter.Seq2[stargazer.Snapshot, error]
 	ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error)

@@ -1,8 +1,6 @@
 package export
 
 import (
-	"context"
-	"iter"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -13,7 +11,7 @@ var Visits = withRows(Table{
 	Name: "visits", Key: []string{"host", "ended_at"},
 	Definition: "One row for each visit after which the server was listed, for studies of survival and outages. " +
 		"A server's rows begin with its first description. We know nothing of the time between two visits.",
-}, visitRows, []column[stargazer.Visit]{
+}, Source.Visits, []column[stargazer.Visit]{
 	text("host", "The server's name, in lower-case ASCII.",
 		func(v *stargazer.Visit) string { return string(v.Host) }),
 	instant("ended_at", "When the visit ended.",
@@ -22,19 +20,3 @@ var Visits = withRows(Table{
 		"points_elsewhere, failed (a refused connection, a bad certificate, 5xx or a timeout), unreachable (no packet came back) or no_such_name (not in DNS).",
 		func(v *stargazer.Visit) string { return string(v.Outcome) }),
 })
-
-func visitRows(source Source, ctx context.Context, at time.Time) iter.Seq2[stargazer.Visit, error] {
-	return func(yield func(stargazer.Visit, error) bool) {
-		for timeline, err := range source.Timelines(ctx, at) {
-			if err != nil {
-				yield(stargazer.Visit{}, err)
-				return
-			}
-			for visit := range timeline.ListedVisits {
-				if !yield(visit, nil) {
-					return
-				}
-			}
-		}
-	}
-}

@@ -2,25 +2,14 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"example.org/stargazer/stargazer"
 )
 
 // Everything that this file returns may be shown in public.
-
-const (
-	// pageSize bounds one query, so that a slow consumer holds no connection.
-	pageSize    = 2000
-	pagesAtOnce = 2
-	// lastName sorts after every host.
-	lastName stargazer.Host = "~"
-)
 
 func hostAndServerFields(s *stargazer.Server) []any {
 	return serverColumns.of(s, text(&s.Host))
@@ -48,7 +37,7 @@ func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (
 	d := &directory{conn: s.read(ctx)}
 	server := d.RecordOf(host).Server
 	if !at.IsZero() && server.Status != stargazer.OptedOut {
-		past, err := s.serversAt(d.conn, at, "s.host = $2", host)
+		past, err := s.serversAt(d.conn, nil, at, "s.host = $2", host)
 		d.note(err)
 		server = append(past, stargazer.Server{})[0]
 	}
@@ -61,44 +50,53 @@ func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (
 // Servers yields the servers that were listed at a time, by name; the zero
 // time is the present. It ends after yielding an error.
 func (s *Store) Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.Server, error] {
-	return func(yield func(stargazer.Server, error) bool) {
-		for after := stargazer.Host(""); after != lastName; {
-			var pages [pagesAtOnce][]stargazer.Server
-			var reading errgroup.Group
-			for i := 0; i < pagesAtOnce && after != lastName; i++ {
-				first, last := after, lastName
-				err := s.read(ctx).row("SELECT host FROM servers WHERE host > $1 ORDER BY host LIMIT 1 OFFSET $2", after, pageSize-1).Scan(&last)
-				reading.Go(func() error {
-					if err == nil || missing(err) {
-						pages[i], err = s.serversBetween(s.read(ctx), at, first, last)
-					}
-					return err
-				})
-				after = last
-			}
-			if err := reading.Wait(); err != nil {
-				yield(stargazer.Server{}, fmt.Errorf("read servers: %w", err))
-				return
-			}
-			for _, page := range pages {
-				for _, server := range page {
-					if !yield(server, nil) {
-						return
-					}
-				}
-			}
+	return inPages(ctx, s, pageSize, func(db conn, page []stargazer.Server, after, last stargazer.Host) (_ []stargazer.Server, err error) {
+		if page == nil && last != lastName {
+			page = make([]stargazer.Server, 0, pageSize)
 		}
-	}
+		if at.IsZero() {
+			var server stargazer.Server
+			err = db.each(hostAndServerFields(&server), func() error { page = append(page, server); return nil },
+				"SELECT "+serverColumns.list("")+", host FROM servers WHERE host > $1 AND host <= $2 ORDER BY host", after, last)
+		} else {
+			page, err = s.serversAt(db, page, at, "s.host > $2 AND s.host <= $3 ORDER BY s.host", after, last)
+		}
+		return slices.DeleteFunc(page, func(s stargazer.Server) bool { return !s.Listed() }), failed("read servers", err)
+	})
 }
 
-// serversBetween returns the listed servers after one name, up to another.
-func (s *Store) serversBetween(db conn, at time.Time, after, last stargazer.Host) (page []stargazer.Server, err error) {
-	if at.IsZero() {
-		page, err = list(db, hostAndServerFields, "SELECT "+serverColumns.list("")+", host FROM servers WHERE host > $1 AND host <= $2 ORDER BY host", after, last)
-	} else {
-		page, err = s.serversAt(db, at, "s.host > $2 AND s.host <= $3 ORDER BY s.host", after, last)
+// PastChanges calls changed, in order, for each name that may stand otherwise at one past time than it
+// did at another, as that was read at a revision. A server that is not to be listed has only its Host.
+func (s *Store) PastChanges(ctx context.Context, at, from time.Time, since int64, changed func(stargazer.Server)) error {
+	// A snapshot with the time of its own description came with a visit. An alias's past is masked by its original too.
+	hosts, err := list(s.read(ctx), whole[stargazer.Host], `SELECT host FROM visits WHERE ended_at > $1 AND ended_at <= $2
+		UNION ALL SELECT host FROM snapshots WHERE observed_at > $1 AND observed_at <= $2 AND coalesce(described_at, 0) <> observed_at
+		UNION ALL SELECT host FROM servers WHERE revision > $3
+		UNION ALL SELECT a.host FROM servers o CROSS JOIN servers a WHERE o.revision > $3 AND a.alias_of = o.host`,
+		min(at.UnixMilli(), from.UnixMilli()), max(at.UnixMilli(), from.UnixMilli()), since)
+	if err != nil {
+		return failed("find changes to the past", err)
 	}
-	return slices.DeleteFunc(page, func(s stargazer.Server) bool { return !s.Listed() }), err
+	slices.Sort(hosts)
+	var page []stargazer.Server
+	for batch := range slices.Chunk(slices.Compact(hosts), historiesAtOnce) {
+		among := hostsAmong(batch, 2)
+		if page, err = s.serversAt(s.read(ctx), page, at, "s."+among.condition+" ORDER BY s.host", among.args...); err != nil {
+			return failed("read changes to the past", err)
+		}
+		rest := page
+		for _, host := range batch {
+			server := stargazer.Server{Host: host}
+			if len(rest) > 0 && rest[0].Host == host {
+				if rest[0].Listed() {
+					server = rest[0]
+				}
+				rest = rest[1:]
+			}
+			changed(server)
+		}
+	}
+	return nil
 }
 
 // ConfirmedAliases returns the aliases that a server names as its own.

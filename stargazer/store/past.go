@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -9,70 +10,123 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// selectPast begins a query for conn.past, over snapshots p and servers s. The
-// query adds one more column: the last visit at the time of the snapshot.
-var selectPast = "SELECT " + snapshotColumns.list("p.") + ", s.host, s.first_seen, s.status, s.alias_of, s.accounts, s.suspicion, s.cdn, "
-
-// serversAt returns servers as they stood at a time, which is $1. A visit that was beyond our reach changed nothing.
-func (s *Store) serversAt(db conn, at time.Time, filter string, args ...any) ([]stargazer.Server, error) {
-	servers, _, err := db.past(selectPast+`(SELECT ended_at FROM visits v
-		WHERE v.host = s.host AND ended_at <= $1 AND outcome <> 'beyond_reach' ORDER BY ended_at DESC LIMIT 1)
-		FROM servers s `+s.joinSnapshot+" WHERE "+filter, append([]any{at.UnixMilli()}, args...)...)
-	for i := range servers {
-		if server := &servers[i]; server.Status == stargazer.Up { // Later visits that found no change left no snapshot.
-			server.DescribedAt = stargazer.Later(server.DescribedAt, server.LastVisit)
-		}
-	}
-	return servers, err
+// mask is what decides how much of a name's past may be shown. Every row of
+// history passes through one before it leaves the store.
+type mask struct {
+	present  stargazer.Server
+	original stargazer.Record // blank unless the name is now an alias
 }
 
-// past runs a query that begins with selectPast, and returns what may be shown of
-// its rows. It is the only way in which history leaves the store. It also returns
-// the last row as it was stored, from which a next page can go on.
-func (c conn) past(query string, args ...any) (shown []stargazer.Server, last stargazer.Server, err error) {
-	var present stargazer.Server
-	aliases := map[int]stargazer.Server{} // the present of the rows that must wait for their original's
-	mask := func(row, present stargazer.Server, original stargazer.Record) stargazer.Server {
-		if row.Status == stargazer.OptedOut || !present.HasPublicPast(original) {
-			return stargazer.Server{}
-		}
-		return row.ShownOfPast(present, original)
+// maskColumns are the columns of servers s that mask.fields binds.
+const maskColumns = "s.host, s.first_seen, s.status, s.alias_of, s.accounts, s.suspicion, s.cdn"
+
+func (m *mask) fields() []any {
+	s := &m.present
+	return []any{text(&s.Host), stamp{&s.FirstSeen}, text(&s.Status), text(&s.AliasOf), &s.Accounts, text(&s.Suspicion), text(&s.Location.CDN)}
+}
+
+// apply turns a stored row into what may be shown of it. That is the zero Server if nothing may be.
+func (m *mask) apply(row *stargazer.Server) {
+	if row.Status == stargazer.OptedOut || !m.present.HasPublicPast(m.original) {
+		*row = stargazer.Server{}
+		return
 	}
-	err = c.each(snapshotColumns.of(&last, text(&last.Host), stamp{&last.FirstSeen}, text(&present.Status), text(&present.AliasOf),
-		&present.Accounts, text(&present.Suspicion), text(&present.Location.CDN), stamp{&last.LastVisit}), func() error {
-		if present.AliasOf != "" {
-			aliases[len(shown)], shown = present, append(shown, last)
-		} else if row := mask(last, present, stargazer.Record{}); row.Host != "" {
-			shown = append(shown, row)
+	row.Host, row.FirstSeen = m.present.Host, m.present.FirstSeen
+	*row = row.ShownOfPast(m.present, m.original)
+}
+
+// selectServersAt reads each of servers s with its snapshot p and its last visit
+// at the time $1. A visit that was beyond our reach changed nothing.
+var selectServersAt = "SELECT " + snapshotColumns.list("p.") + ", " + maskColumns + `, (SELECT ended_at FROM visits v
+	WHERE v.host = s.host AND ended_at <= $1 AND outcome <> 'beyond_reach' ORDER BY ended_at DESC LIMIT 1) FROM servers s `
+
+// serversAt returns servers as they stood at a time, which is $1. It fills the given buffer, which may be nil.
+func (s *Store) serversAt(db conn, buffer []stargazer.Server, at time.Time, filter string, args ...any) ([]stargazer.Server, error) {
+	var row stargazer.Server
+	var m mask
+	servers, aliases := buffer[:0], map[int]mask{} // An alias's row must wait until its original has been read.
+	d := &directory{conn: db}
+	d.note(db.each(snapshotColumns.of(&row, append(m.fields(), stamp{&row.LastVisit})...), func() error {
+		if row.Status == stargazer.Up { // Later visits that found no change left no snapshot.
+			row.DescribedAt = stargazer.Later(row.DescribedAt, row.LastVisit)
+		}
+		if servers = append(servers, row); m.present.AliasOf != "" {
+			aliases[len(servers)-1] = m
+		} else {
+			m.apply(&servers[len(servers)-1])
 		}
 		return nil
-	}, query, args...)
-	d := &directory{conn: c, err: err}
-	for i, present := range aliases {
-		shown[i] = mask(shown[i], present, d.RecordOf(present.AliasOf))
+	}, selectServersAt+s.joinSnapshot+" WHERE "+filter, append([]any{at.UnixMilli()}, args...)...))
+	for i, m := range aliases {
+		m.original = d.RecordOf(m.present.AliasOf)
+		m.apply(&servers[i])
 	}
 	if d.err != nil {
-		return nil, last, d.err
+		return nil, d.err
 	}
-	return slices.DeleteFunc(shown, func(s stargazer.Server) bool { return s.Host == "" }), last, nil
+	return slices.DeleteFunc(servers, func(s stargazer.Server) bool { return s.Host == "" }), nil
 }
 
-// snapshots reads a page of history, in which each snapshot has its own time as its last visit.
-func (c conn) snapshots(filter string, args ...any) ([]stargazer.Snapshot, stargazer.Server, error) {
-	servers, last, err := c.past(selectPast+"p.observed_at FROM snapshots p CROSS JOIN servers s WHERE s.host = p.host AND "+filter, args...)
-	var page []stargazer.Snapshot
-	for _, server := range servers {
-		shown := server.Shown()
-		shown.AliasOf = "" // The original may have opted out since.
-		page = append(page, stargazer.Snapshot{Server: shown, ObservedAt: server.LastVisit})
+// masks returns the masks of some names.
+func (c conn) masks(hosts hostSet) (map[stargazer.Host]*mask, error) {
+	all, err := list(c, (*mask).fields, "SELECT "+maskColumns+" FROM servers s WHERE "+hosts.condition, hosts.args...)
+	d, masks := &directory{conn: c, err: err}, make(map[stargazer.Host]*mask, len(all))
+	for i := range all {
+		if m := &all[i]; m.present.AliasOf != "" {
+			m.original = d.RecordOf(m.present.AliasOf)
+		}
+		masks[all[i].present.Host] = &all[i]
 	}
-	return page, last, failed("read snapshots", err)
+	return masks, d.err
+}
+
+// snapshots reads the history of some names up to a time, by name and then oldest
+// first, into a buffer that may be nil. It reads only the given columns, which must
+// include the status. Each snapshot has its own time as its last visit.
+//
+// A time at which a server kept us out comes as a snapshot with a host and no
+// status. Such a gap ends the snapshot before it, and is not to be shown.
+func (c conn) snapshots(buffer []stargazer.Snapshot, wanted columns, hosts hostSet, until time.Time) ([]stargazer.Snapshot, error) {
+	page := buffer[:0]
+	var row stargazer.Snapshot
+	err := c.each(wanted.of(&row.Server, text(&row.Host), stamp{&row.ObservedAt}), func() error { page = append(page, row); return nil },
+		fmt.Sprintf("SELECT %s, host, observed_at FROM snapshots WHERE %s AND observed_at <= $%d ORDER BY host, observed_at", wanted.list(""), hosts.condition, len(hosts.args)+1),
+		append(slices.Clip(hosts.args), until.UnixMilli())...)
+	if err != nil {
+		return nil, failed("read snapshots", err)
+	}
+	masks, err := c.masks(hosts) // They are read last, so that an opt-out between the two queries counts.
+	if err != nil {
+		return nil, failed("read snapshots", err)
+	}
+	for i := range page {
+		switch s, m := &page[i], masks[page[i].Host]; {
+		case m == nil || !m.present.HasPublicPast(m.original):
+			s.Host = ""
+		case s.Status == stargazer.OptedOut:
+			s.Server = stargazer.Server{Host: s.Host}
+		default:
+			m.apply(&s.Server)
+			s.LastVisit = s.ObservedAt
+			s.Server = s.Shown()
+			s.AliasOf = "" // The original may have opted out since.
+		}
+	}
+	return slices.DeleteFunc(page, func(s stargazer.Snapshot) bool { return s.Host == "" }), nil
+}
+
+// columnsNamed returns some columns of snapshots. Reading a column costs more than finding its row.
+func columnsNamed(names ...string) columns {
+	return columnsWhere(func(f stargazer.Field) bool { return slices.Contains(names, f.Column) })
+}
+
+func withoutGaps(page []stargazer.Snapshot, err error) ([]stargazer.Snapshot, error) {
+	return slices.DeleteFunc(page, func(s stargazer.Snapshot) bool { return s.Status == "" }), err
 }
 
 // History returns a server's snapshots, oldest first.
 func (s *Store) History(ctx context.Context, host stargazer.Host) ([]stargazer.Snapshot, error) {
-	history, _, err := s.read(ctx).snapshots("p.host = $1 ORDER BY p.observed_at", host)
-	return history, err
+	return withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, hostsAmong([]stargazer.Host{host}, 1), endOfTime))
 }
 
 // Snapshots yields all snapshots up to a time, by name and then oldest first;
@@ -81,21 +135,7 @@ func (s *Store) Snapshots(ctx context.Context, until time.Time) iter.Seq2[starga
 	if until.IsZero() {
 		until = endOfTime
 	}
-	return func(yield func(stargazer.Snapshot, error) bool) {
-		for after := (stargazer.Server{}); ; {
-			page, last, err := s.read(ctx).snapshots(`(p.host, p.observed_at) > ($1, $2) AND s.host >= $1 AND p.observed_at <= $3
-				ORDER BY p.host, p.observed_at LIMIT $4`, after.Host, after.LastVisit.UnixMilli(), until.UnixMilli(), pageSize)
-			if err != nil {
-				yield(stargazer.Snapshot{}, err)
-			}
-			for _, snapshot := range page {
-				if !yield(snapshot, nil) {
-					return
-				}
-			}
-			if after = last; err != nil || last.Host == "" {
-				return
-			}
-		}
-	}
+	return inPages(ctx, s, historiesAtOnce, func(db conn, buffer []stargazer.Snapshot, after, last stargazer.Host) ([]stargazer.Snapshot, error) {
+		return withoutGaps(db.snapshots(buffer, snapshotColumns, hostsBetween(after, last), until))
+	})
 }

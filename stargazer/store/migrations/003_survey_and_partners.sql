@@ -80,6 +80,9 @@ ALTER TABLE snapshots ADD COLUMN down_reason TEXT;
 UPDATE servers SET registration = 'closed' WHERE NOT open_registrations;
 UPDATE snapshots SET registration = 'closed' WHERE NOT open_registrations;
 
+-- With visits_by_time, this finds every server that changed between two times.
+CREATE INDEX snapshots_between_readings ON snapshots (observed_at) WHERE coalesce(described_at, 0) <> observed_at;
+
 -- The visits in a row that missed a document through a passing failure.
 ALTER TABLE servers ADD COLUMN instance_lapses INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE servers ADD COLUMN peers_lapses INTEGER NOT NULL DEFAULT 0;
