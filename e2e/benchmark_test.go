@@ -8,17 +8,22 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"text/tabwriter"
 	"time"
 
+	"github.com/go-chi/chi/v5"
+
 	"example.org/stargazer/internal/peak"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/web"
 )
 
 // filled returns a world with a year of made-up history, and a day of exchange
-// with 5,000 of its servers.
+// with 5,000 partners.
 func filled(b *testing.B, engine storetest.Engine, servers int) (*world, *storetest.DB) {
 	w := newWorld(b, engine)
 	db := w.database()
@@ -62,20 +67,17 @@ func p95(samples int, take func(i int) time.Duration) time.Duration {
 	return times[(samples*95+99)/100-1].Round(100 * time.Microsecond)
 }
 
-// BenchmarkSite measures the built program over HTTP. Run it with -benchtime 1x.
-func BenchmarkSite(b *testing.B) {
-	for _, servers := range []int{30_000, 300_000} {
+// onEachSize runs a measurement once on each size and engine, and prints its table.
+func onEachSize(b *testing.B, measure func(*testing.B, io.Writer, *world, *storetest.DB)) {
+	for _, thousands := range []int{1, 30, 300} {
 		for _, engine := range storetest.Engines {
-			b.Run(fmt.Sprint(servers, "/", engine.Name), func(b *testing.B) {
-				w, db := filled(b, engine, servers)
+			b.Run(fmt.Sprint(thousands, "k/", engine.Name), func(b *testing.B) {
+				w, db := filled(b, engine, thousands*1000)
 				_, err := build()
 				must(b, err)
 				for b.Loop() {
 					table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-					s := measureStart(b, table, w)
-					measurePages(b, table, s, db)
-					s.stop()
-					measureExports(b, table, w)
+					measure(b, table, w, db)
 					must(b, table.Flush())
 				}
 			})
@@ -83,9 +85,35 @@ func BenchmarkSite(b *testing.B) {
 	}
 }
 
+// BenchmarkSite times every page, API route, export and command of the built program.
+// The sizes are 1k, 30k and 300k servers. For one size and engine:
+//
+//	go test ./e2e -run '^$' -bench Site/30k/sqlite -benchtime 1x -timeout 1h
+func BenchmarkSite(b *testing.B) {
+	onEachSize(b, func(b *testing.B, out io.Writer, w *world, db *storetest.DB) {
+		s := measureStart(b, out, w)
+		measurePages(b, out, s, db)
+		measurePast(b, out, s)
+		s.stop()
+		measureCommands(b, out, w)
+	})
+}
+
+// BenchmarkIdleMemory takes over two minutes for each size and engine. Run it like BenchmarkSite.
+func BenchmarkIdleMemory(b *testing.B) {
+	onEachSize(b, func(b *testing.B, out io.Writer, w *world, _ *storetest.DB) {
+		s := measureStart(b, out, w)
+		for minute := 1; minute <= 2; minute++ {
+			time.Sleep(62 * time.Second) // past a turn of the crawl and of upkeep
+			fmt.Fprintf(out, "memory after idle minute %d\t%.0f MiB\n", minute, peak.ResidentMiB(s.cmd.Process.Pid))
+		}
+		s.stop()
+	})
+}
+
 func measureStart(b *testing.B, out io.Writer, w *world) *service {
 	start := time.Now()
-	s := w.serve("--crawl", "--pace", "1m", "--revisit", "168h")
+	s := w.serve("--crawl", "--pace", "1m", "--revisit", "168h", "--admin-listen", "127.0.0.1:0")
 	_, weight := fetch(b, s.url+"/stargazing")
 	fmt.Fprintf(out, "start to first page\t%s\n", time.Since(start).Round(time.Millisecond))
 	assets := regexp.MustCompile(`static/[^"#]+`).FindAllString(s.page("/stargazing"), -1)
@@ -95,49 +123,102 @@ func measureStart(b *testing.B, out io.Writer, w *world) *service {
 	}
 	fmt.Fprintf(out, "front page with its files\t%d KiB\n", weight>>10)
 	fmt.Fprintf(out, "memory after that\t%.0f MiB\n", peak.ResidentMiB(s.cmd.Process.Pid))
-	for minute := 1; minute <= 2; minute++ {
-		time.Sleep(62 * time.Second) // past a turn of the crawl and of upkeep
-		fmt.Fprintf(out, "memory after idle minute %d\t%.0f MiB\n", minute, peak.ResidentMiB(s.cmd.Process.Pid))
-	}
 	return s
+}
+
+// timedPaths are the addresses that BenchmarkSite asks of each side.
+var timedPaths = map[string][]string{
+	"public": {
+		"/stargazing", "/servers", "/servers?q=star+12", "/servers?software=mastodon&sort=posts&page=4", "/servers/s1.test",
+		"/software", "/software?name=mastodon", "/exchange", "/method", "/operators?host=s1.test", "/robots.txt", "/api/v1/", "/export/",
+		"/api/v1/openapi.json", "/api/v1/servers?limit=500", "/api/v1/servers/s1.test", "/api/v1/servers/s1.test/history",
+		"/api/v1/stats", "/api/v1/estimates", "/api/v1/software/mastodon", "/api/v1/exchange", "/export/datapackage.json",
+	},
+	"private": {"/stargazing", "/exchange", "/partners", "/api/v1/partners", "/api/v1/partners.csv", "/healthz", "/metrics"},
+}
+
+func TestTheBenchmarkTimesEveryRoute(t *testing.T) {
+	t.Parallel()
+	site, err := web.New(web.Config{Store: storetest.SQLite.Open(t).Store, PublishExchange: true})
+	must(t, err)
+	router := site.Private().(chi.Routes)
+	// Files are timed apart from the pages. The rest are other addresses of pages that are timed.
+	timed := []string{"/static/{name}", "/export/{table}.{format}", "/", "/api/v1", "/export"}
+	for _, path := range slices.Concat(timedPaths["public"], timedPaths["private"]) {
+		path, _, _ = strings.Cut(path, "?")
+		timed = append(timed, router.Find(chi.NewRouteContext(), http.MethodGet, path))
+	}
+	must(t, chi.Walk(router, func(_, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if !slices.Contains(timed, route) && !router.Match(chi.NewRouteContext(), http.MethodPost, route) {
+			t.Errorf("timedPaths lacks %s", route)
+		}
+		return nil
+	}))
 }
 
 func measurePages(b *testing.B, out io.Writer, s *service, db *storetest.DB) {
 	changes := 0
-	fmt.Fprintln(out, "p95 of\tusual\teach just after a visit")
-	for _, path := range []string{
-		"/stargazing", "/servers", "/servers?q=star+12", "/servers?software=mastodon&sort=posts&page=40", "/servers/s1.test",
-		"/exchange", "/method", "/operators?host=s1.test", "/api/v1/servers?limit=500", "/api/v1/stats", "/api/v1/exchange",
-	} {
-		usual := p95(60, func(int) time.Duration { took, _ := fetch(b, s.url+path); return took })
-		afterVisit := p95(20, func(int) time.Duration {
-			changes++
-			db.Visit(storetest.Described(stargazer.Host(fmt.Sprintf("new%d.test", changes)), 500))
-			took, _ := fetch(b, s.url+path)
-			return took
-		})
-		fmt.Fprintf(out, "%s\t%s\t%s\n", path, usual, afterVisit)
+	fmt.Fprintln(out, "address\tfirst\tusual, p95\tjust after a visit, p95")
+	for _, side := range []string{"public", "private"} {
+		base := s.urlOf(side)
+		for _, path := range timedPaths[side] {
+			get := func(int) time.Duration { took, _ := fetch(b, base+path); return took }
+			first, usual := p95(1, get), p95(20, get)
+			afterVisit := p95(20, func(int) time.Duration {
+				changes++
+				db.Visit(storetest.Described(stargazer.Host(fmt.Sprintf("new%d.test", changes)), 500))
+				return get(0)
+			})
+			fmt.Fprintf(out, "%s %s\t%s\t%s\t%s\n", side, path, first, usual, afterVisit)
+		}
 	}
-	for i, path := range []string{"/stargazing", "/servers", "/api/v1/stats", "/servers/s1.test"} {
-		fmt.Fprintf(out, "%s, each at a new date\t%s\n", path, p95(20, func(sample int) time.Duration {
-			took, _ := fetch(b, fmt.Sprint(s.url, path, "?at=", stargazer.DayOf(time.Now()).Plus(-2-sample*15-i)))
-			return took
-		}))
+}
+
+// measurePast asks for dates that nobody has asked for. One near the last is quicker than one far from it.
+func measurePast(b *testing.B, out io.Writer, s *service) {
+	fmt.Fprintln(out, "slowest of 5 new dates\ta day apart\ta week apart\ttwo months apart")
+	for i, path := range []string{"/stargazing?", "/servers?", "/software?name=mastodon&", "/api/v1/stats?", "/servers/s1.test?"} {
+		fmt.Fprint(out, path, "at=")
+		for j, step := range []int{1, 7, 60} {
+			get := func(steps int) time.Duration {
+				at := stargazer.DayOf(time.Now()).Plus(-2 - steps*step).Start().Add(time.Duration(3*i+j) * time.Minute)
+				took, _ := fetch(b, s.url+path+"at="+at.Format(time.RFC3339))
+				return took
+			}
+			get(0)
+			fmt.Fprint(out, "\t", p95(5, func(sample int) time.Duration { return get(sample + 1) }))
+		}
+		fmt.Fprintln(out)
 	}
 	fmt.Fprintf(out, "memory after all those\t%.0f MiB\n", peak.ResidentMiB(s.cmd.Process.Pid))
 }
 
-func measureExports(b *testing.B, out io.Writer, w *world) {
-	for _, export := range [][2]string{{"servers", "csv"}, {"servers", "jsonl"}, {"servers", "parquet"}, {"snapshots", "parquet"}, {"visits", "parquet"}, {"totals", "parquet"}} {
+func measureCommands(b *testing.B, out io.Writer, w *world) {
+	fmt.Fprintln(out, "command\ttime\tCPU\tpeak memory")
+	measure := func(args ...string) {
 		binary, _ := build()
-		cmd := exec.Command(binary, "export", "--table", export[0], "--format", export[1])
-		cmd.Env = w.env
+		cmd := exec.Command(binary, args...)
+		var complaint strings.Builder
+		cmd.Dir, cmd.Env, cmd.Stderr = w.home, append(slices.Clip(w.env), "STARGAZER_PUBLISH_EXCHANGE=true"), &complaint
 		start := time.Now()
 		must(b, cmd.Start())
 		memory := peak.Watch(cmd.Process.Pid)
-		err := cmd.Wait()
-		highest := memory.Stop()
-		must(b, err)
-		fmt.Fprintf(out, "export %s.%s\t%s\t%.0f MiB\n", export[0], export[1], time.Since(start).Round(time.Millisecond), highest)
+		if err := cmd.Wait(); err != nil {
+			b.Fatalf("%s: %v: %s", args, err, &complaint)
+		}
+		took, cpu := time.Since(start), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
+		fmt.Fprintf(out, "%s\t%s\t%s\t%.0f MiB\n", strings.Join(args, " "), took.Round(time.Millisecond), cpu.Round(time.Millisecond), memory.Stop())
+	}
+	for _, table := range (export.Edition{Exchange: true}).Tables() {
+		for _, format := range export.Formats {
+			measure("export", "--table", table.Name, "--format", format.Name)
+		}
+	}
+	measure("doubt", "s2.test")
+	measure("trust", "s2.test")
+	measure("forget", "s3.test")
+	if w.databaseURL == "" { // PostgreSQL has its own tools for backups.
+		measure("backup", "copy.db")
+		measure("restore", "copy.db")
 	}
 }

@@ -115,7 +115,7 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 			same(t, "files", len(described.Resources), 15)
 			contents := map[string]string{}
 			for _, resource := range described.Resources {
-				name, _, _ := strings.Cut(resource.Path, "?")
+				name := strings.Replace(resource.Path, "-"+string(at), "", 1) // The manual's queries take names without a date.
 				table, body := strings.TrimSuffix(name, "."+resource.Format), s.page("/export/"+resource.Path)
 				d.save(name, body)
 				args := []string{"export", "--table", table, "--format", resource.Format, "--publish-exchange"}
@@ -170,7 +170,12 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 			totals := fmt.Sprintf("%d,%d,%d,%d", stats.Servers, stats.Accounts, stats.MonthlyActive, stats.Posts)
 			holds(t, "the API's totals", totals, counted)
 			onPage := regexp.MustCompile(`(?s)id="totals-query">(.*?)</code>`).FindStringSubmatch(s.page("/method?at=" + string(at)))[1]
-			for _, query := range []string{html.UnescapeString(onPage), documentedQuery(t, "The totals")} {
+			queries := []string{documentedQuery(t, "The totals")}
+			if at != "" { // The page is always of a past date.
+				holds(t, "the page's query", onPage, "servers-"+string(at)+".parquet")
+				queries = append(queries, strings.Replace(html.UnescapeString(onPage), "-"+string(at), "", 1))
+			}
+			for _, query := range queries {
 				for _, format := range []string{"csv", "jsonl", "parquet"} {
 					same(t, "the totals from "+format, d.ask(strings.Replace(query, "parquet", format, 1)), totals)
 				}

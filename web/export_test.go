@@ -133,6 +133,34 @@ func TestTheDataPackageLeadsToItsFiles(t *testing.T) {
 			t.Errorf("%s: compressed %v", resource.Path, got.zipped)
 		}
 	}
-	f.expect("/export/datapackage.json?at=2030-01-07T15:00:00.5%2B02:00", http.StatusOK, `"servers.csv?at=2030-01-07T13:00:00.5Z"`)
+	f.expect("/export/datapackage.json?at=2030-01-07T15:00:00.5%2B02:00", http.StatusOK, `"servers-2030-01-07T130000_5Z.csv"`)
 	serve(t, db).lacks("/export/datapackage.json", `"licenses"`, "?at=")
+}
+
+func TestAPastFileIsSavedAndServedUnderTheNameThatItsPackageGives(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	f := serve(t, db)
+	db.Visit(storetest.Described("a.test", 500))
+	db.Clock.Advance(48 * time.Hour)
+	db.Visit(storetest.Described("later.test", 500))
+	for at, date := range map[string]string{"2030-01-07": "-2030-01-07", "2030-01-07T15:04:05Z": "-2030-01-07T150405Z", "2099-01-01": ""} {
+		for stem, extension := range map[string]string{"datapackage": ".json", "servers": ".csv", "visits": ".parquet"} {
+			name := stem + date + extension
+			byQuery, byName := f.fetch("/export/"+stem+extension+"?at="+at), f.fetch("/export/"+name)
+			if byName.status != http.StatusOK || byName.body != byQuery.body {
+				t.Errorf("%s gives %d, or other bytes than at=%s", name, byName.status, at)
+			}
+			for _, got := range []answer{byQuery, byName} {
+				if saved := got.header.Get("Content-Disposition"); !strings.HasSuffix(saved, `filename="`+name+`"`) {
+					t.Errorf("%s is saved as %s", name, saved)
+				}
+			}
+		}
+		f.expect("/export/datapackage"+date+".json", http.StatusOK, `"path":"servers`+date+`.csv"`)
+	}
+	f.expect("/export/servers-2030-01-07.csv?at=2030-01-08", http.StatusBadRequest, `"parameter":"at"`)
+	for _, name := range []string{"servers-soon.csv", "datapackage-soon.json", "datapackage-2030-01-07.csv", "people-2030-01-07.csv"} {
+		f.expect("/export/"+name, http.StatusNotFound)
+	}
 }

@@ -11,21 +11,27 @@ import (
 
 type methodPage struct {
 	frame
-	Edition export.Edition
+	Edition export.Edition // as asked for
 
-	Cited        stargazer.Day // a date whose data no longer grows
+	CitedEdition export.Edition // of a time whose data no longer grows
+	Cited        stargazer.Day
 	CitedAt      string
 	CitedAddress string
 
 	Rules countingRules
 }
 
-// Files returns a table in every format.
-func (p methodPage) Files(table export.Table) (files []export.File) {
+// Files returns a table of an edition in every format.
+func (methodPage) Files(table export.Table, edition export.Edition) (files []export.File) {
 	for _, format := range export.Formats {
-		files = append(files, export.File{Table: table, Format: format, Edition: p.Edition})
+		files = append(files, export.File{Table: table, Format: format, Edition: edition})
 	}
 	return files
+}
+
+// ServersFile is the name of the download that the page's query reads.
+func (p methodPage) ServersFile() string {
+	return export.File{Table: export.Servers, Format: export.Parquet, Edition: p.CitedEdition}.Name()
 }
 
 // DownReasons returns the codes of down_reason.
@@ -54,7 +60,7 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 	revisit := s.config.Store.Schedule().Revisit
 	page := methodPage{
 		frame: s.frame(r, "Data and method"), Edition: edition,
-		Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
+		CitedEdition: cited, Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
 		Rules: countingRules{
 			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * revisit, LongestRest: stargazer.LongestRest * revisit,
 			LargeServers: stargazer.LargeServers, Thresholds: stargazer.Believable(), RecentWindow: s.config.Store.Schedule().RecentWindow(),

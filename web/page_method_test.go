@@ -13,11 +13,13 @@ func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	f := serve(t, db, func(c *Config) { c.DataLicense = "CC0-1.0" })
-	f.expect("/method", http.StatusOK, `href="./export/snapshots.parquet"`, "CC0-1.0", "GoToSocial, snac, Forgejo", "robots.txt lives on another host", "from peer lists",
+	f.expect("/method", http.StatusOK, `href="./export/snapshots-2030-01-06.parquet"`, `href="./export/snapshots.parquet"`,
+		`href="./export/datapackage-2030-01-06.json"`, "servers-2030-01-06.parquet' WHERE", "stats?at=2030-01-06", "CC0-1.0", "GoToSocial, snac, Forgejo", "robots.txt lives on another host", "from peer lists",
 		"<strong>90 days</strong>", "Each is due once in 35 days", "in the last 3 days", "up to 182 days", "as of 2030-01-06", "https://sky.example/method?at=2030-01-06. Retrieved 2030-01-07")
-	f.expect("/method?at=2029-05-06", http.StatusOK, `href="./export/exchange.csv?at=2029-05-06"`, "datapackage.json?at=2029-05-06",
+	f.expect("/method?at=2029-05-06", http.StatusOK, `href="./export/exchange-2029-05-06.csv"`, "datapackage-2029-05-06.json",
 		"WHERE counted", "as of 2029-05-06")
 	f.expect("/method?at=soon", http.StatusBadRequest, "That is not a date")
+	f.lacks("/method?at=2029-05-06", "servers.csv")
 	serve(t, db, func(c *Config) { c.Crawl, c.PublicURL = false, "" }).expect("/method", http.StatusOK, "named no licence", "The crawler is off", "[data set]. Retrieved")
 }
 

@@ -65,7 +65,7 @@ func (e Edition) Package(homepage string) Package {
 			}
 			p.Resources = append(p.Resources, resource{
 				Profile: profiles + "dataresource.json", Name: name, Type: "table", Description: table.Definition,
-				Path: File{table, format, e}.Address(), Format: format.Name, MediaType: format.MediaType,
+				Path: File{table, format, e}.Name(), Format: format.Name, MediaType: format.MediaType,
 				Schema: schema{table.Fields, table.Key},
 			})
 		}

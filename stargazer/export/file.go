@@ -49,12 +49,6 @@ type File struct {
 	Edition
 }
 
-// Name is the file's name.
-func (f File) Name() string { return f.Table.Name + "." + f.Format.Name }
-
-// Address is where the file is served, beside the data package.
-func (f File) Address() string { return f.Name() + f.Query() }
-
 // Write streams the file. Its bytes depend on nothing but the File and the rows.
 func (f File) Write(ctx context.Context, w io.Writer, source Source) error {
 	out := f.Format.open(w, f)

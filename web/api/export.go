@@ -15,31 +15,46 @@ import (
 	"example.org/stargazer/web/internal/request"
 )
 
-// edition reads the parameters of an export.
-func (a *API) edition(r *http.Request) (export.Edition, error) {
+// edition reads the time of an export, from its parameters unless its name gives one.
+func (a *API) edition(r *http.Request, named time.Time) (export.Edition, error) {
 	p, about := request.ParamsOf(r), a.config.Provenance
 	edition := export.Edition{At: p.At(), License: about.License, Simulated: about.Simulated, Exchange: a.config.Exchange}
 	now, err := p.CheckNow(a.config.Store)
+	if err == nil && !named.IsZero() {
+		if !edition.At.IsZero() {
+			return edition, request.BadParameter("at", "cannot be given with a file name that has a date", "Give the date either in the name or in at.")
+		}
+		edition.At = named
+	}
 	return edition.AsOf(now), err
 }
 
 // DataPackage answers with the description of the export files.
 func (a *API) DataPackage(w http.ResponseWriter, r *http.Request) error {
-	edition, err := a.edition(r)
+	return a.dataPackage(w, r, time.Time{})
+}
+
+func (a *API) dataPackage(w http.ResponseWriter, r *http.Request, named time.Time) error {
+	edition, err := a.edition(r, named)
 	if err != nil {
 		return err
 	}
+	w.Header().Set("Content-Disposition", `inline; filename="`+edition.PackageName()+`"`)
 	return writeJSON(w, encode(edition.Package(a.config.MethodURL)))
 }
 
-// Export streams one table in one format.
+// Export streams one table in one format. It also serves the data package under a dated name.
 func (a *API) Export(w http.ResponseWriter, r *http.Request) error {
-	table, isTable := export.Edition{Exchange: a.config.Exchange}.TableNamed(chi.URLParam(r, "table"))
+	stem, named, isName := export.SplitName(chi.URLParam(r, "table"))
+	if isName && stem == export.PackageStem && chi.URLParam(r, "format") == "json" {
+		return a.dataPackage(w, r, named)
+	}
+	table, isTable := export.Edition{Exchange: a.config.Exchange}.TableNamed(stem)
 	format, isFormat := export.FormatNamed(chi.URLParam(r, "format"))
-	if !isTable || !isFormat {
+	if !isName || !isTable || !isFormat {
 		return request.NotFound("there is no such file; datapackage.json lists them")
 	}
-	edition, err := a.edition(r)
+	edition, err := a.edition(r, named)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,102 @@
+package census
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+// samePast compares the reader's census with a plain reading of the store.
+func samePast(t *testing.T, db *storetest.DB, r *Reader, at time.Time) *Census {
+	t.Helper()
+	var want []stargazer.Server
+	for server, err := range db.Servers(t.Context(), at) {
+		db.Must(err)
+		want = append(want, server)
+	}
+	got, err := r.At(t.Context(), at)
+	db.Must(err)
+	if diff := cmp.Diff(want, slices.Collect(got.All)); diff != "" {
+		t.Fatalf("at %s (-plain +got):\n%s", at, diff)
+	}
+	return got
+}
+
+// changeAtRandom does one of the things that add to a name's past, hide it or erase it.
+func changeAtRandom(t *testing.T, db *storetest.DB, random *rand.Rand) {
+	name := func() stargazer.Host { return stargazer.Host(fmt.Sprintf("s%d.test", random.IntN(8))) }
+	host := name()
+	report := storetest.Described(host, []int64{5, 500, 500, 600}[random.IntN(4)])
+	switch kind := random.IntN(24); kind {
+	case 0:
+		db.Must(db.Forget(t.Context(), host))
+		db.Must(db.UndoForget(t.Context(), host))
+		return
+	case 1, 2, 3:
+		if server, _ := db.Server(t.Context(), host, time.Time{}); server.Listed() {
+			_, err := db.Rule(t.Context(), host, []stargazer.Ruling{stargazer.Doubted, stargazer.Trusted, ""}[kind-1])
+			db.Must(err)
+		}
+		return
+	case 4, 5, 6, 7:
+		report = stargazer.Report{Host: host, Outcome: []stargazer.Outcome{stargazer.KeptOut, stargazer.Failed, stargazer.Failed, stargazer.BeyondReach}[kind-4]}
+	case 8, 9, 10:
+		if target := name(); target != host {
+			report = stargazer.Report{Host: host, Outcome: stargazer.PointsElsewhere, PointsTo: target}
+		}
+	case 11, 12, 13:
+		report.Location.CDN = "Fastly"
+	case 14:
+		report.NoHistory = true
+	case 15:
+		report.Description.Software, report.Description.Title = "misskey", "Renamed"
+	}
+	db.Visit(report)
+}
+
+func TestAPastCensusMadeFromAnotherIsWhatTheStoreHolds(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		r, random := NewReader(db.Store), rand.New(rand.NewPCG(1, 2))
+		times := []time.Time{storetest.Start}
+		early := storetest.Start
+		for step := range 300 {
+			db.Clock.Advance(time.Hour)
+			changeAtRandom(t, db, random)
+			times = append(times, db.Clock.Now(), db.Clock.Now().Add(-time.Millisecond))
+			db.Clock.Advance(time.Hour)
+			if step%10 == 0 {
+				early = times[max(len(times)-30, 0)]
+			}
+			samePast(t, db, r, early) // the same time again, across a change
+			samePast(t, db, r, times[len(times)-1-random.IntN(min(len(times), 6))])
+		}
+	})
+}
+
+func TestOnlyServersThatDifferAreReadForATimeNearby(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		r := NewReader(db.Store)
+		db.Visit(storetest.Described("a.test", 500))
+		db.Visit(storetest.Described("b.test", 500))
+		then := db.Clock.Now()
+		db.Visit(storetest.Described("b.test", 600))
+		later := db.Clock.Now()
+		db.Clock.Advance(time.Hour)
+		first := samePast(t, db, r, then).servers[0]
+		db.Must(db.Forget(t.Context(), "b.test"))
+		for _, at := range []time.Time{then, later} {
+			if servers := samePast(t, db, r, at).servers; len(servers) != 1 || servers[0] != first {
+				t.Errorf("at %s, a.test was read again or b.test is still there", at)
+			}
+		}
+	})
+}
