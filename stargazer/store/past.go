@@ -126,7 +126,11 @@ func withoutGaps(page []stargazer.Snapshot, err error) ([]stargazer.Snapshot, er
 
 // History returns a server's snapshots, oldest first.
 func (s *Store) History(ctx context.Context, host stargazer.Host) ([]stargazer.Snapshot, error) {
-	return withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, hostsAmong([]stargazer.Host{host}, 1), endOfTime))
+	history, err := withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, hostsAmong([]stargazer.Host{host}, 1), endOfTime))
+	if len(history) == 0 {
+		return nil, err // A hidden history looks just like none.
+	}
+	return history, err
 }
 
 // Snapshots yields all snapshots up to a time, by name and then oldest first;
