@@ -1,7 +1,9 @@
 package nodeinfo
 
 import (
+	"bytes"
 	"cmp"
+	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -25,22 +27,26 @@ type registrations struct {
 	ApprovalRequired Flag `json:"approval_required"`
 }
 
-func (r *registrations) UnmarshalJSON(value []byte) error {
-	if value[0] == '{' {
+func (r *registrations) readFrom(s *stream) {
+	if s.PeekKind() == '{' {
 		type object registrations // without this method
-		return decode(value, (*object)(r))
+		s.read((*object)(r))
+	} else {
+		s.read(&r.Enabled)
 	}
-	return r.Enabled.UnmarshalJSON(value)
 }
 
 // ParseInstance reads /api/v1/instance or /api/v2/instance. Servers that hide
 // their counts send zeros here, so NodeInfo is the better source of numbers.
-func ParseInstance(data []byte) (Server, error) {
+func ParseInstance(data []byte) (Server, error) { return ReadInstance(bytes.NewReader(data)) }
+
+// ReadInstance is ParseInstance for a stream.
+func ReadInstance(r io.Reader) (Server, error) {
 	var doc struct {
 		URI, Domain, Title, Version text
 		AccountDomain               text `json:"account_domain"`
 		SourceURL                   text `json:"source_url"`
-		Languages                   [maxItems]text
+		Languages                   [maxItems]word
 		Registrations               registrations
 		ApprovalRequired            Flag `json:"approval_required"`
 		Stats                       struct {
@@ -56,7 +62,7 @@ func ParseInstance(data []byte) (Server, error) {
 			LimitedFederation Flag `json:"limited_federation"`
 		}
 	}
-	if err := decode(data, &doc); err != nil {
+	if err := decode(r, &doc); err != nil {
 		return Server{}, err
 	}
 	server := Server{

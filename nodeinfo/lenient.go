@@ -1,12 +1,11 @@
 package nodeinfo
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Count is a number that a document may have left out.
@@ -22,53 +21,13 @@ type Flag struct {
 }
 
 const (
-	byteOrderMark = "\ufeff"
-	// maxDepth is far below the depth at which encoding/json refuses a whole
-	// document, and far above that of any field that is read.
-	maxDepth = 32
 	// maxItems bounds the lists of links, languages and protocols.
 	maxItems = 64
+	// maxWordBytes is room for any language tag or protocol name.
+	maxWordBytes = 64
 	// maxCount is the largest number that every JSON reader holds exactly.
 	maxCount = 1<<53 - 1
 )
-
-// decode fills doc, leaving fields of the wrong type empty.
-func decode(data []byte, doc any) error {
-	err := json.Unmarshal(repair(data), doc)
-	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !odd {
-		return ErrNotJSON
-	}
-	return nil
-}
-
-// repair removes what would cost a whole document for the sake of one field: a
-// byte order mark, raw line breaks in strings, and values nested too deep.
-func repair(data []byte) []byte {
-	repaired := make([]byte, 0, len(data))
-	var depth int
-	var quoted, escaped bool
-	for _, c := range bytes.TrimPrefix(data, []byte(byteOrderMark)) {
-		switch {
-		case escaped:
-			escaped = false
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-			escaped = c == '\\'
-			c = max(c, ' ')
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			if depth--; depth == maxDepth {
-				c = '0' // stands in for the value left out
-			}
-		}
-		if depth <= maxDepth {
-			repaired = append(repaired, c)
-		}
-	}
-	return repaired
-}
 
 // scalar spells out a string, a number or a boolean. Other values are empty.
 func scalar(value []byte) string {
@@ -78,7 +37,10 @@ func scalar(value []byte) string {
 	case '"':
 		var s string
 		_ = json.Unmarshal(value, &s) // the decoder has checked it
-		return strings.TrimSpace(s)
+		if space := strings.LastIndexFunc(s, unicode.IsSpace); len(value) >= maxTextBytes && space >= 0 {
+			s = s[:space] // The text was cut, and half of an address would not be recognised as one.
+		}
+		return strings.Clone(strings.TrimSpace(s))
 	}
 	return string(value)
 }
@@ -91,6 +53,16 @@ func (t *text) UnmarshalJSON(value []byte) error {
 		*t = text(scalar(value))
 	}
 	return nil
+}
+
+// word is an item of a list. A long one is left out.
+type word text
+
+func (w *word) UnmarshalJSON(value []byte) error {
+	if len(value) > maxWordBytes {
+		return nil
+	}
+	return (*text)(w).UnmarshalJSON(value)
 }
 
 // UnmarshalJSON takes a whole number that is not negative, quoted or not.

@@ -4,14 +4,19 @@
 // itself. Contacts and descriptions are never extracted.
 //
 // The package does no networking, and its errors never quote a document.
-// Text is returned as the server wrote it: untrusted, and of any length.
+// Text is returned as the server wrote it: untrusted, and cut only past 8 KiB.
+// The functions that take a reader hold a few KiB of it at a time, whatever its
+// size, and pass on its error.
 //
-// Start with nodeinfo.go. lenient.go has the field types that forgive odd JSON.
+// Start with nodeinfo.go. lenient.go has the field types that forgive odd JSON,
+// and stream.go fills them.
 package nodeinfo
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 )
@@ -41,13 +46,15 @@ type Server struct {
 }
 
 // protocols is a list from schema 2.0 on, and before that a list for each direction.
-type protocols struct{ Inbound, Outbound [maxItems]text }
+type protocols struct{ Inbound, Outbound [maxItems]word }
 
-func (p *protocols) UnmarshalJSON(value []byte) error {
-	if value[0] == '{' {
-		return decode(value, (*struct{ Inbound, Outbound [maxItems]text })(p))
+func (p *protocols) readFrom(s *stream) {
+	if s.PeekKind() == '{' {
+		type object protocols // without this method
+		s.read((*object)(p))
+	} else {
+		s.read(&p.Inbound)
 	}
-	return decode(value, &p.Inbound)
 }
 
 func (p *protocols) names() (names []string) {
@@ -60,25 +67,36 @@ func (p *protocols) names() (names []string) {
 }
 
 // Parse reads a NodeInfo document of any schema from 1.0 to 2.2.
-func Parse(data []byte) (Server, error) {
-	var doc struct {
-		Software          struct{ Name, Version text }
-		Instance          struct{ Name text }
-		Protocols         protocols
-		OpenRegistrations Flag
-		Usage             struct {
-			Users                     struct{ Total, ActiveMonth, ActiveHalfyear Count }
-			LocalPosts, LocalComments Count
-		}
-		Metadata struct {
-			NodeName   text
-			Private    Flag
-			Federation struct{ Enabled Flag }
-		}
-	}
-	if err := decode(data, &doc); err != nil {
+func Parse(data []byte) (Server, error) { return Read(bytes.NewReader(data)) }
+
+// Read is Parse for a stream.
+func Read(r io.Reader) (Server, error) {
+	var doc document
+	if err := decode(r, &doc); err != nil {
 		return Server{}, err
 	}
+	return doc.server()
+}
+
+// document is NodeInfo or the well-known document, since either may be at the well-known path.
+type document struct {
+	Links             links
+	Software          struct{ Name, Version text }
+	Instance          struct{ Name text }
+	Protocols         protocols
+	OpenRegistrations Flag
+	Usage             struct {
+		Users                     struct{ Total, ActiveMonth, ActiveHalfyear Count }
+		LocalPosts, LocalComments Count
+	}
+	Metadata struct {
+		NodeName   text
+		Private    Flag
+		Federation struct{ Enabled Flag }
+	}
+}
+
+func (doc *document) server() (Server, error) {
 	server := Server{
 		Software:          strings.ToLower(string(doc.Software.Name)),
 		Version:           string(doc.Software.Version),

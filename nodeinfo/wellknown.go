@@ -1,19 +1,29 @@
 package nodeinfo
 
-import "regexp"
+import (
+	"bytes"
+	"io"
+	"regexp"
+)
 
 var schemaRel = regexp.MustCompile(`(?i)^(?:https?://)?nodeinfo\.diaspora\.software/ns/schema/([12]\.\d)[/#]?$`)
 
-type link struct{ Rel, Href text }
+// links takes a list of links, or one link on its own, and keeps the one to the highest schema.
+type links struct{ schema, href string }
 
-// links takes a list of links, or one link on its own.
-type links [maxItems]link
-
-func (l *links) UnmarshalJSON(value []byte) error {
-	if value[0] == '{' {
-		return decode(value, &l[0])
+func (l *links) readFrom(s *stream) {
+	readOne := func() {
+		var link struct{ Rel, Href text }
+		s.read(&link)
+		if schema := schemaRel.FindStringSubmatch(string(link.Rel)); schema != nil && schema[1] > l.schema && link.Href != "" {
+			l.schema, l.href = schema[1], string(link.Href)
+		}
 	}
-	return decode(value, (*[maxItems]link)(l))
+	if s.PeekKind() == '[' {
+		s.eachItem(maxItems, func(int) { readOne() })
+	} else {
+		readOne()
+	}
 }
 
 // ParseWellKnown returns the link to the highest NodeInfo schema that
@@ -21,18 +31,22 @@ func (l *links) UnmarshalJSON(value []byte) error {
 // and may lead anywhere. Some servers put NodeInfo itself at that path, so
 // after ErrWrongDocument the same bytes are worth giving to Parse.
 func ParseWellKnown(data []byte) (href string, err error) {
-	var doc struct{ Links links }
-	if err := decode(data, &doc); err != nil {
-		return "", err
+	href, _, err = ReadWellKnown(bytes.NewReader(data))
+	if err == nil && href == "" {
+		err = ErrWrongDocument
 	}
-	var highest string
-	for _, link := range doc.Links {
-		if schema := schemaRel.FindStringSubmatch(string(link.Rel)); schema != nil && schema[1] > highest && link.Href != "" {
-			highest, href = schema[1], string(link.Href)
-		}
+	return href, err
+}
+
+// ReadWellKnown is ParseWellKnown for a stream. If the document has no link but
+// is NodeInfo itself, it returns the server instead.
+func ReadWellKnown(r io.Reader) (href string, server Server, err error) {
+	var doc document
+	if err := decode(r, &doc); err != nil {
+		return "", Server{}, err
 	}
-	if href == "" {
-		return "", ErrWrongDocument
+	if doc.Links.href == "" {
+		server, err = doc.server()
 	}
-	return href, nil
+	return doc.Links.href, server, err
 }
