@@ -3,6 +3,7 @@ package exchange
 import (
 	"context"
 	"hash/maphash"
+	"slices"
 	"sync"
 
 	"example.org/stargazer/stargazer"
@@ -17,26 +18,47 @@ type batch struct {
 }
 
 // digestSet holds pairs of a host and an account's digest, each hashed into one number.
-type digestSet map[uint64]struct{}
+// The numbers are kept in sorted buckets, which take a third of the memory of a map.
+type digestSet struct {
+	buckets map[uint16][]uint64 // by the number's first 12 bits
+	size    int
+}
 
 var hostSeed = maphash.MakeSeed()
 
-func (s digestSet) has(host stargazer.Host, digest stargazer.Digest) bool {
-	_, has := s[maphash.String(hostSeed, string(host))^uint64(digest)]
-	return has
+func (s *digestSet) find(host stargazer.Host, digest stargazer.Digest) (number uint64, bucket uint16, at int, found bool) {
+	number = maphash.String(hostSeed, string(host)) ^ uint64(digest)
+	bucket = uint16(number >> 52)
+	at, found = slices.BinarySearch(s.buckets[bucket], number)
+	return number, bucket, at, found
+}
+
+func (s *digestSet) has(host stargazer.Host, digest stargazer.Digest) bool {
+	_, _, _, found := s.find(host, digest)
+	return found
 }
 
 // add reports false, and adds nothing, if the set is full.
-func (s digestSet) add(host stargazer.Host, digest stargazer.Digest) bool {
-	if len(s) >= stargazer.DigestsPerDay {
+func (s *digestSet) add(host stargazer.Host, digest stargazer.Digest) bool {
+	if s.size >= stargazer.DigestsPerDay {
 		return false
 	}
-	s[maphash.String(hostSeed, string(host))^uint64(digest)] = struct{}{}
+	if s.buckets == nil {
+		s.buckets = map[uint16][]uint64{}
+	}
+	if number, bucket, at, found := s.find(host, digest); !found {
+		numbers := s.buckets[bucket]
+		if len(numbers) == cap(numbers) { // append would double it
+			numbers = append(make([]uint64, 0, len(numbers)+len(numbers)/8+4), numbers...)
+		}
+		s.buckets[bucket] = slices.Insert(numbers, at, number)
+		s.size++
+	}
 	return true
 }
 
 func newBatch(key *dayKey, id int64) *batch {
-	return &batch{seen: digestSet{}, Tally: stargazer.Tally{
+	return &batch{Tally: stargazer.Tally{
 		Day: key.day, ID: id, KeyTag: key.tag,
 		Traffic: map[stargazer.Host]*stargazer.Traffic{}, Digests: map[stargazer.Host][]stargazer.Digest{},
 		Outcomes: map[stargazer.Host]stargazer.Outcomes{}, Refused: map[stargazer.Host]stargazer.Counts[stargazer.Failure]{},
@@ -149,6 +171,6 @@ func (s *storedDigests) keepOnly(day stargazer.Day) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.day != day {
-		s.day, s.set = "", nil
+		s.day, s.set = "", digestSet{}
 	}
 }

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -19,13 +20,24 @@ import (
 // MaxEventsBytes is the largest request of events.
 const MaxEventsBytes = 16 << 20
 
+const (
+	// reportArrivals is how many requests of events, or of traces, may wait or be on their way in at once.
+	reportArrivals = 1024
+	// leastEventsRoom lets at most 64 requests be counted at once, however small they are.
+	leastEventsRoom = MaxEventsBytes / 64
+)
+
 // longestDeliveryMS is a day.
 const longestDeliveryMS = 24 * 60 * 60 * 1000
 
-// Events answers POST /events. With no token it is off.
+// Events answers POST /events. With no token it is off. The handler bounds the memory
+// of all its requests together, so make only one.
 func (c *Counter) Events(token string) http.Handler {
+	bodies := &intake{free: MaxEventsBytes, mostArriving: reportArrivals}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		status, result := c.takeEvents(w, r, token)
+		arrival := bodies.admit(w, r)
+		defer arrival.leave()
+		status, result := c.takeEvents(w, r, arrival, token)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(result) // the sender may have gone
@@ -38,6 +50,8 @@ type reply struct {
 	Error    string `json:"error,omitempty"`
 }
 
+var brokeOff = reply{Error: "the request broke off, came too slowly or was one of too many: send it again"}
+
 // hasToken compares hashes, so that the time it takes does not reveal the token's length.
 func hasToken(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
@@ -45,7 +59,7 @@ func hasToken(r *http.Request, token string) bool {
 	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
-func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, token string) (int, reply) {
+func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, arrival *arrival, token string) (int, reply) {
 	tooLarge := reply{Error: fmt.Sprintf("send at most %d MiB a request", MaxEventsBytes>>20)}
 	switch {
 	case token == "":
@@ -56,15 +70,23 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, token strin
 	case r.ContentLength > MaxEventsBytes:
 		return http.StatusRequestEntityTooLarge, tooLarge
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxEventsBytes))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return http.StatusRequestEntityTooLarge, tooLarge
+	head, whole, err := arrival.readSmall(r.ContentLength)
+	size := lengthOr(r, MaxEventsBytes)
+	if whole {
+		size = int64(len(head))
 	}
-	if err != nil {
-		return http.StatusBadRequest, reply{Error: "the request broke off"}
+	if err != nil || arrival.reserve(max(size, leastEventsRoom)) != nil {
+		return http.StatusServiceUnavailable, brokeOff
 	}
+	body := &failureKeeper{Reader: http.MaxBytesReader(w, io.NopCloser(io.MultiReader(bytes.NewReader(head), arrival)), MaxEventsBytes)}
 	events, err := parseEvents(body, c.Names)
-	if err != nil {
+	_, _ = io.Copy(io.Discard, body) // after a bad line, or the sender might not get the answer
+	switch _, over := errors.AsType[*http.MaxBytesError](body.err); {
+	case over:
+		return http.StatusRequestEntityTooLarge, tooLarge
+	case body.err != nil:
+		return http.StatusServiceUnavailable, brokeOff
+	case err != nil:
 		return http.StatusBadRequest, reply{Error: err.Error()}
 	}
 	var id int64
@@ -91,12 +113,16 @@ type eventLine struct {
 	DurationMS *float64  `json:"duration_ms"`
 }
 
-// parseEvents reads JSON Lines. Its errors quote no input, which may name a person.
-func parseEvents(body []byte, names stargazer.Names) ([]Event, error) {
+// parseEvents reads JSON Lines as they arrive. Its own errors quote no input, which may name a person.
+func parseEvents(body io.Reader, names stargazer.Names) ([]Event, error) {
 	var events []Event
-	number := 0
-	for line := range bytes.Lines(bytes.TrimPrefix(body, []byte("\ufeff"))) {
-		number++
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, MaxEventsBytes+1)
+	for number := 1; lines.Scan(); number++ {
+		line := lines.Bytes()
+		if number == 1 {
+			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		}
 		if line = bytes.TrimSpace(line); len(line) == 0 {
 			continue
 		}
@@ -106,7 +132,7 @@ func parseEvents(body []byte, names stargazer.Names) ([]Event, error) {
 		}
 		events = append(events, event)
 	}
-	return events, nil
+	return events, lines.Err()
 }
 
 func parseEvent(text []byte, names stargazer.Names) (Event, error) {
@@ -131,7 +157,7 @@ func parseEvent(text []byte, names stargazer.Names) (Event, error) {
 		return Event{}, fmt.Errorf("duration_ms must be from 0 to %d", longestDeliveryMS)
 	}
 	event := Event{
-		Outbound: line.Direction == "out", Host: host, Actor: string(line.Actor),
+		Outbound: line.Direction == "out", Host: stargazer.Host(strings.Clone(string(host))), Actor: string(line.Actor),
 		Type: stargazer.ActivityTypeOf(string(line.Type)), Status: *line.Status,
 	}
 	if line.DurationMS != nil {

@@ -22,10 +22,18 @@ import (
 // account. A larger one is passed on and counted without them.
 const MaxActivityBytes = 1 << 20
 
+const (
+	// tapRoomBytes is the memory for all the bodies that are not small.
+	tapRoomBytes = 16 << 20
+	// tapArrivals is how many bodies may be on their way in at once.
+	tapArrivals = 512
+)
+
 // Tap is a reverse proxy that counts the inbox deliveries which its upstream
 // accepts or refuses. It changes neither requests nor answers, and never waits for the count.
 type Tap struct {
 	counter      *Counter
+	intake       intake
 	proxy        *httputil.ReverseProxy
 	loggedMinute atomic.Int64 // when an error was last logged, to log one a minute at most
 }
@@ -33,7 +41,7 @@ type Tap struct {
 // NewTap returns a tap in front of upstream, of which only the scheme and the
 // host are used.
 func NewTap(counter *Counter, upstream *url.URL) *Tap {
-	t := &Tap{counter: counter}
+	t := &Tap{counter: counter, intake: intake{free: tapRoomBytes, mostArriving: tapArrivals}}
 	t.proxy = &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { rewrite(r, upstream) },
 		Transport: &http.Transport{
@@ -66,20 +74,35 @@ func rewrite(r *httputil.ProxyRequest, upstream *url.URL) {
 
 func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := &statusRecorder{ResponseWriter: w}
+	arrival := t.intake.admit(w, r)
+	counting := false // then count gives the room back
+	defer func() {
+		if !counting {
+			arrival.leave()
+		}
+	}()
+	r = r.WithContext(r.Context()) // a copy, since net/http goes on using the body of its own
+	r.Body = arrival
 	if r.Method != http.MethodPost || !isInbox(r.URL.Path) {
 		t.proxy.ServeHTTP(answer, r)
 		return
 	}
-	body, err := readAhead(r)
+	body, err := readAhead(r, arrival)
 	if err != nil {
-		panic(http.ErrAbortHandler) // the sender broke off
+		panic(http.ErrAbortHandler) // the sender broke off, or was too slow
 	}
 	signatures := signaturesOf(r.Header)
 	// Deferred, since ReverseProxy panics if the answer's body breaks off.
 	defer func() {
-		if t.counter.tapping.TryRLock() { // the lock is refused only during shutdown
-			go t.count(answer.status, signatures, body)
+		if !t.counter.tapping.TryRLock() { // the lock is refused only during shutdown
+			return
 		}
+		counting = body != nil
+		go func() {
+			if t.count(answer.status, signatures, body); body != nil {
+				arrival.leave()
+			}
+		}()
 	}()
 	t.proxy.ServeHTTP(answer, r)
 }
@@ -103,17 +126,22 @@ func isInbox(path string) bool {
 // readAhead returns the body, or nil if it is too large, and leaves it to be
 // read again. Copying it on the way would miss it whenever the upstream answers
 // before it reads.
-func readAhead(r *http.Request) ([]byte, error) {
+func readAhead(r *http.Request, arrival *arrival) ([]byte, error) {
 	if r.ContentLength > MaxActivityBytes {
 		return nil, nil
 	}
-	head := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
-	if _, err := head.ReadFrom(io.LimitReader(r.Body, MaxActivityBytes+1)); err != nil {
+	body, whole, err := arrival.readSmall(r.ContentLength)
+	if err == nil && !whole {
+		size := lengthOr(r, MaxActivityBytes)
+		if err = arrival.reserve(size); err == nil {
+			body, whole, err = arrival.readOn(append(make([]byte, 0, size+1), body...))
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
-	body := head.Bytes()
-	if len(body) > MaxActivityBytes {
-		r.Body = io.NopCloser(io.MultiReader(head, r.Body))
+	if !whole {
+		r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), arrival))
 		return nil, nil
 	}
 	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"strings"
 	"sync"
-	"time"
 	"weak"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -26,8 +25,6 @@ const (
 	tracesAtOnce = 2
 	// usualTracesBytes holds a batch of the default size, unless many of its jobs failed.
 	usualTracesBytes = 1 << 20
-	// tracesTimeout bounds that wait, and then the reading of the body.
-	tracesTimeout = 10 * time.Second
 )
 
 var errTooLarge = fmt.Errorf("send at most %d MiB and %d spans a request: lower OTEL_BSP_MAX_EXPORT_BATCH_SIZE", MaxTracesBytes>>20, maxSpans)
@@ -40,12 +37,13 @@ func (c *Counter) Traces(token string) http.Handler {
 	for range tracesAtOnce {
 		buffers <- make([]byte, usualTracesBytes)
 	}
-	return &receiver{token: token, buffers: buffers, matcher: matcher{counter: c, waiting: map[spanID]*waitingJob{}}}
+	return &receiver{token: token, buffers: buffers, intake: intake{free: tracesAtOnce, mostArriving: reportArrivals}, matcher: matcher{counter: c, waiting: map[spanID]*waitingJob{}}}
 }
 
 type receiver struct {
 	matcher
 	token   string
+	intake  intake      // its room is counted in buffers
 	buffers chan []byte // a request holds one until it is answered
 
 	// Larger requests take turns with one buffer, which the collector frees between them.
@@ -56,7 +54,9 @@ type receiver struct {
 // ServeHTTP answers a success with 200 and no body, since older Ruby exporters take
 // any other 2xx for a failure. An error's body is a google.rpc.Status.
 func (t *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	status, message := t.take(w, r)
+	arrival := t.intake.admit(w, r)
+	defer arrival.leave()
+	status, message := t.take(w, r, arrival)
 	w.Header().Set("Content-Type", protobufType)
 	w.WriteHeader(status)
 	if message != "" {
@@ -65,7 +65,7 @@ func (t *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, message string) {
+func (t *receiver) take(w http.ResponseWriter, r *http.Request, arrival *arrival) (status int, message string) {
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	encoding := strings.ToLower(r.Header.Get("Content-Encoding"))
 	switch {
@@ -81,14 +81,12 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 	case r.ContentLength > MaxTracesBytes:
 		return http.StatusRequestEntityTooLarge, errTooLarge.Error()
 	}
-	var buffer []byte
-	select {
-	case buffer = <-t.buffers:
-		defer func() { t.buffers <- buffer }()
-	case <-time.After(tracesTimeout):
+	if arrival.reserve(1) != nil {
 		return http.StatusServiceUnavailable, "busy: send the request again"
 	}
-	id, spans, err := t.read(w, r, buffer, encoding == "gzip")
+	buffer := <-t.buffers
+	defer func() { t.buffers <- buffer }()
+	id, spans, err := t.read(w, arrival, buffer, encoding == "gzip")
 	switch {
 	case errors.Is(err, errTooLarge):
 		return http.StatusRequestEntityTooLarge, err.Error()
@@ -106,10 +104,8 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 
 // read decodes a request. Exporters send no idempotency key, but they repeat the
 // same bytes, so the body's digest serves as its id.
-func (t *receiver) read(w http.ResponseWriter, r *http.Request, buffer []byte, gzipped bool) (id int64, spans *spanBatch, err error) {
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(tracesTimeout)) // where this is not supported, the server's own deadline holds
-	packed := &failureKeeper{Reader: http.MaxBytesReader(w, r.Body, MaxTracesBytes)}
+func (t *receiver) read(w http.ResponseWriter, arrival *arrival, buffer []byte, gzipped bool) (id int64, spans *spanBatch, err error) {
+	packed := &failureKeeper{Reader: http.MaxBytesReader(w, arrival, MaxTracesBytes)}
 	var body io.Reader = packed
 	if gzipped {
 		body, err = gzip.NewReader(packed)
@@ -141,7 +137,6 @@ func (t *receiver) read(w http.ResponseWriter, r *http.Request, buffer []byte, g
 	case err != nil:
 		return 0, nil, errMalformed
 	}
-	_ = control.SetReadDeadline(time.Time{})
 	spans, err = readSpans(buffer[:size], t.counter.Names)
 	return tallyID(buffer[:size]), spans, err
 }
