@@ -3,6 +3,7 @@ package stargazer
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"iter"
 	"math/bits"
 )
 
@@ -57,12 +58,25 @@ type Listing struct {
 
 // ListingsOf returns the names of a peer list that may get room, last first.
 func ListingsOf(peers []Host) []Listing {
+	return ListingsFromEnd(len(peers), func(yield func(Host) bool) {
+		for i := len(peers) - 1; i >= 0 && yield(peers[i]); {
+			i--
+		}
+	})
+}
+
+// ListingsFromEnd is ListingsOf for a list of the given length that is read backwards.
+func ListingsFromEnd(length int, backward iter.Seq[Host]) []Listing {
 	siblings := map[string]int{}
-	var kept []Listing
-	for i := len(peers) - 1; i >= 0 && len(kept) < NamesPerList; i-- {
-		if domain := peers[i].Domain(); siblings[domain] < NamesPerDomain {
+	kept := make([]Listing, 0, min(length, NamesPerList))
+	i := int64(length)
+	for host := range backward {
+		if i--; len(kept) == NamesPerList {
+			break
+		}
+		if domain := host.Domain(); siblings[domain] < NamesPerDomain {
 			siblings[domain]++
-			kept = append(kept, Listing{Host: peers[i], Place: (2*i + 1) * Places / (2 * len(peers))})
+			kept = append(kept, Listing{Host: host, Place: int((2*i + 1) * Places / (2 * int64(length)))})
 		}
 	}
 	for i := range kept {

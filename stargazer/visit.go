@@ -23,6 +23,9 @@ type Plan struct {
 	// Wanted, if set, is asked before every request. False ends the visit, so
 	// that a removal takes effect during a long Crawl-delay too.
 	Wanted func(context.Context) bool
+	// AwaitListTurn, if set, is called at most once, when the peer list proves long.
+	// The visit reads on when it returns, so the caller can hold one such list at a time.
+	AwaitListTurn func()
 }
 
 // Memory is what one visit leaves for the next.
@@ -90,7 +93,17 @@ type Report struct {
 	Location    Location
 	OwnDomain   Host   // the domain that the instance API gives as the server's own
 	Peers       []Host // in the list's order
-	Unread      Unread
+	// LongList takes the place of Peers for a long list, of which only the names that may get room are kept.
+	LongList []Listing
+	Unread   Unread
+}
+
+// Listings returns the names of the peer list that may get room, last first.
+func (r Report) Listings() []Listing {
+	if r.LongList != nil {
+		return r.LongList
+	}
+	return ListingsOf(r.Peers)
 }
 
 // Visit is a stored visit.

@@ -52,10 +52,15 @@ func (w *waitingNames) nameAbsent(host stargazer.Host, now time.Time) {
 	}
 }
 
-func (s *Store) TakeIn(_ context.Context, from stargazer.Host, peers []stargazer.Host) error {
+func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargazer.Host) error {
+	return s.TakeInListings(ctx, from, stargazer.ListingsOf(peers))
+}
+
+// TakeInListings is TakeIn for a list whose names have their places already.
+func (s *Store) TakeInListings(_ context.Context, from stargazer.Host, listings []stargazer.Listing) error {
 	source := stargazer.SourceOf(from)
 	var added []*name
-	for _, listing := range stargazer.ListingsOf(peers) {
+	for _, listing := range listings {
 		n, mention := s.names[listing.Host], stargazer.Mention{Source: source, Place: listing.Place}
 		if n == nil && s.hosts[listing.Host] == nil {
 			n = &name{Evidence: stargazer.Evidence{Host: listing.Host, First: mention, Siblings: listing.Siblings}, lot: stargazer.LotOf(s.lotKey, listing.Host)}

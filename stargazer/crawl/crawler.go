@@ -48,7 +48,7 @@ type Store interface {
 	StepBack(context.Context, stargazer.Host) error
 
 	// The names that were never visited.
-	TakeIn(ctx context.Context, from stargazer.Host, peers []stargazer.Host) error
+	TakeInListings(ctx context.Context, from stargazer.Host, listings []stargazer.Listing) error
 	SourceAfter(context.Context, stargazer.Source) (stargazer.Source, error)
 	Names(ctx context.Context, source stargazer.Source, after stargazer.Host, now time.Time, limit int) ([]stargazer.Evidence, stargazer.Host, error)
 	Waiting(context.Context, stargazer.Host, time.Time) (bool, error)
@@ -95,7 +95,8 @@ type Crawler struct {
 	recent   recentVisits
 	network  network
 	progress progress
-	underWay sync.Map // of hosts
+	underWay sync.Map   // of hosts
+	longList sync.Mutex // held by the one visit that has a long peer list in memory, until it is recorded
 }
 
 const (

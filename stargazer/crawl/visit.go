@@ -27,13 +27,22 @@ func (j *job) unconfirmed() bool { return slices.Contains(unconfirmedLanes, j.la
 func (c *Crawler) visit(ctx context.Context, j *job) {
 	defer c.underWay.Delete(j.Host)
 	var noting sync.WaitGroup
-	arrived := false
+	arrived, hasListTurn := false, false
+	defer func() {
+		if hasListTurn {
+			c.longList.Unlock()
+		}
+	}()
 	report := c.Visitor.Visit(ctx, stargazer.Plan{
 		Host: j.Host, Addresses: j.addresses, ReadPeers: c.Discover, Memory: j.claim.Memory, Wishes: j.claim.Wishes,
 		Arrived: func() {
 			arrived = true
 			// If this fails, the claim's own time stands.
 			noting.Go(func() { _ = c.Store.Arrived(ctx, j.claim) })
+		},
+		AwaitListTurn: func() {
+			c.longList.Lock() // When the context ends, so does the visit that holds it.
+			hasListTurn = true
 		},
 		Wanted: func(ctx context.Context) bool {
 			// The claim has just checked this. A wait for the database here would
@@ -51,7 +60,7 @@ func (c *Crawler) visit(ctx context.Context, j *job) {
 		},
 	})
 	noting.Wait()
-	c.Log.Info("visit", "host", j.Host, "outcome", report.Outcome, "reason", report.Reason, "lane", j.lane, "peers", len(report.Peers))
+	c.Log.Info("visit", "host", j.Host, "outcome", report.Outcome, "reason", report.Reason, "lane", j.lane, "peers", len(report.Peers)+len(report.LongList))
 	if c.Observe != nil {
 		c.Observe(j.lane, report)
 	}
@@ -92,7 +101,7 @@ func (c *Crawler) write(ctx context.Context, f finished) error {
 	defer cancel()
 	// Peers go first: a crash between the two must not leave a seed described
 	// and the queue empty for a week.
-	if err := c.Store.TakeIn(ctx, f.Host, f.report.Peers); err != nil {
+	if err := c.Store.TakeInListings(ctx, f.Host, f.report.Listings()); err != nil {
 		return err
 	}
 	if err := c.Store.SaveVisit(ctx, f.claim, f.report); err != nil {

@@ -27,8 +27,13 @@ const siblingRange = 1024
 // TakeIn queues the names in a server's peer list, given in its order, and
 // adds to the evidence for those that wait already. It can be repeated.
 func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargazer.Host) error {
+	return s.TakeInListings(ctx, from, stargazer.ListingsOf(peers))
+}
+
+// TakeInListings is TakeIn for a list whose names have their places already.
+func (s *Store) TakeInListings(ctx context.Context, from stargazer.Host, listings []stargazer.Listing) error {
 	source := stargazer.SourceOf(from)
-	for batch := range slices.Chunk(stargazer.ListingsOf(peers), intakeBatch) { // the end of the list first, should room run out
+	for batch := range slices.Chunk(listings, intakeBatch) { // the end of the list first, should room run out
 		packed := make(map[stargazer.Host]int64, len(batch))
 		for _, name := range batch {
 			packed[name.Host] = (stargazer.LotOf(s.lotKey, name.Host)*stargazer.Places+int64(name.Place))*siblingRange + int64(name.Siblings)

@@ -15,22 +15,20 @@ import (
 
 func (v *visit) readNodeInfo(ctx context.Context) *result {
 	var href string
-	server, got, end := v.fetchNodeInfo(ctx, v.urlOf(stargazer.WellKnownPath), func(data []byte) (none nodeinfo.Server, err error) {
-		if href, err = nodeinfo.ParseWellKnown(data); err != nil {
-			return nodeinfo.Parse(data)
-		}
-		return none, nil
+	server, got, end := v.fetchNodeInfo(ctx, v.urlOf(stargazer.WellKnownPath), func(body io.Reader) (server nodeinfo.Server, err error) {
+		href, server, err = nodeinfo.ReadWellKnown(body)
+		return server, err
 	})
 	if end != nil {
 		return end
 	}
 	v.noNodeInfo = got.failure == errMissing || got.failure == errWrongDocument || got.failure == errHomePage
-	if href != "" {
+	if href != "" && got.failure == "" {
 		linked, refusal := v.follow(got.url, v.withScheme(href), nodeInfoDocument)
 		if refusal != "" {
 			return v.endsVisit("NodeInfo", v.endFetch(got, refusal).failure)
 		}
-		server, got, end = v.fetchNodeInfo(ctx, linked, nodeinfo.Parse)
+		server, got, end = v.fetchNodeInfo(ctx, linked, nodeinfo.Read)
 	}
 	switch {
 	case end != nil, got.failure != "":
@@ -42,19 +40,18 @@ func (v *visit) readNodeInfo(ctx context.Context) *result {
 	return nil
 }
 
-// fetchServer is fetch for a document that is parsed whole, and describes the server.
+// fetchServer is fetch for a document that describes the server.
 func (v *visit) fetchServer(ctx context.Context, target *url.URL, doc document, parse parser) (server nodeinfo.Server, got answer) {
-	got = v.fetch(ctx, target, doc, func(body io.Reader) error {
-		data, err := io.ReadAll(body)
-		if err == nil {
-			server, err = parse(data)
-		}
-		return err
+	got = v.fetch(ctx, target, doc, func(body io.Reader) (err error) {
+		server, err = parse(body)
+		// A body that is cut off or too large fails for that reason, whatever it holds.
+		_, unread := io.Copy(io.Discard, body)
+		return cmp.Or(unread, err)
 	})
 	return server, got
 }
 
-type parser func([]byte) (nodeinfo.Server, error)
+type parser func(io.Reader) (nodeinfo.Server, error)
 
 // fetchNodeInfo reads either of NodeInfo's two documents. A temporary failure
 // ends the visit: the document may hold an opt-out that we have not seen.
@@ -80,7 +77,7 @@ func (v *visit) readInstance(ctx context.Context) *result {
 	const subject = "The instance API"
 	undescribed := &result{outcome: stargazer.NotAServer, reason: "Neither NodeInfo nor the instance API gave a description."}
 	for _, path := range []string{stargazer.InstanceV2Path, stargazer.InstanceV1Path} {
-		server, got := v.fetchServer(ctx, v.urlOf(path), instanceDocument, nodeinfo.ParseInstance)
+		server, got := v.fetchServer(ctx, v.urlOf(path), instanceDocument, nodeinfo.ReadInstance)
 		if got.failure == "" {
 			return v.addInstance(server, got.header)
 		}
@@ -130,7 +127,10 @@ func (v *visit) addRegistration(open, approval stargazer.Flag) {
 }
 
 func (v *visit) describe(server nodeinfo.Server, header http.Header) {
-	v.described, v.header = true, header
+	v.described = true
+	if v.config.Locate != nil {
+		v.report.Location = v.config.Locate(v.plan.Addresses[0], header)
+	}
 	v.report.Description = stargazer.Description{
 		Software:          server.Software,
 		Version:           server.Version,

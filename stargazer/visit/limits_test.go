@@ -66,7 +66,7 @@ func TestTimeoutCoversTheBody(t *testing.T) {
 }
 
 func BenchmarkVisitWithPeers(b *testing.B) {
-	for _, names := range []int{100_000, maxPeers + 1} {
+	for _, names := range []int{100_000, 2_500_000} {
 		b.Run(fmt.Sprint(names), func(b *testing.B) {
 			var list strings.Builder
 			for i := range names {
@@ -74,7 +74,7 @@ func BenchmarkVisitWithPeers(b *testing.B) {
 			}
 			w := newWorld(b, routes{peers: gzipped("[" + list.String() + "null]")})
 			for b.Loop() {
-				same(b, "peers", len(w.visit().Peers), min(names, maxPeers)-1) // one of them is the host
+				same(b, "peers", w.visit().Description.PeerCount.N, int64(names))
 			}
 		})
 	}

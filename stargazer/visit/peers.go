@@ -3,14 +3,14 @@ package visit
 import (
 	"context"
 	"io"
+	"slices"
 
 	"example.org/stargazer/nodeinfo"
 	"example.org/stargazer/stargazer"
 )
 
-// maxPeers bounds the memory that a list of very short names can take. Names
-// of a usual length reach the size limit first.
-const maxPeers = 2_000_000
+// shortListBytes is how much of a peer list is held without waiting for a turn: about 1,500 names.
+const shortListBytes = 32 << 10
 
 func (v *visit) readPeers(ctx context.Context) *result {
 	if !v.plan.ReadPeers {
@@ -23,23 +23,35 @@ func (v *visit) readPeers(ctx context.Context) *result {
 
 // takePeers keeps the names that it could read, but counts only a whole list.
 func (v *visit) takePeers(list io.Reader) error {
-	seen := map[stargazer.Host]struct{}{}
+	var peers nameList
+	var itself int64 // 1 if the server lists itself
+	long := false
+	defer func() {
+		if long {
+			peers.dropIndex()
+			v.report.LongList = stargazer.ListingsFromEnd(peers.count, peers.backward())
+		} else {
+			v.report.Peers = slices.Collect(peers.backward())
+			slices.Reverse(v.report.Peers)
+		}
+	}()
 	for name, err := range nodeinfo.Peers(list) {
 		if err != nil {
 			return err
 		}
-		host, err := v.names.Parse(name)
-		if _, again := seen[host]; again || err != nil {
-			continue
-		}
-		if len(seen) == maxPeers {
+		switch host, err := v.names.Parse(name); {
+		case err != nil:
+		case host == v.plan.Host:
+			itself = 1
+		case !peers.add(host):
 			return errTooLarge
 		}
-		seen[host] = struct{}{}
-		if host != v.plan.Host {
-			v.report.Peers = append(v.report.Peers, host)
+		if !long && peers.size > shortListBytes {
+			if long = true; v.plan.AwaitListTurn != nil {
+				v.timer.without(v.plan.AwaitListTurn)
+			}
 		}
 	}
-	v.report.Description.PeerCount = stargazer.CountOf(int64(len(seen)))
+	v.report.Description.PeerCount = stargazer.CountOf(int64(peers.count) + itself)
 	return nil
 }

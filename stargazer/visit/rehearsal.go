@@ -39,6 +39,7 @@ func Rehearse(ctx context.Context, robotsText []byte, link string, readPeers boo
 		Visitor: &Visitor{config: Config{Clock: noWaits{}}, names: names},
 		plan:    stargazer.Plan{Host: cmp.Or(host, "server.example"), ReadPeers: readPeers},
 	}
+	v.robots.room = &v.robotsRoom
 	var r Rehearsal
 	if linked, refusal := v.follow(v.urlOf(stargazer.WellKnownPath), v.withScheme(link), nodeInfoDocument); refusal == "" {
 		r.LinkedPath = linked.RequestURI()
@@ -62,7 +63,7 @@ func Rehearse(ctx context.Context, robotsText []byte, link string, readPeers boo
 		return answer{url: target, status: http.StatusOK, failure: failureOf(read(bytes.NewReader(content)))}
 	}
 	report := v.finish(v.run(ctx))
-	r.Robots, r.Outcome, r.Reason, r.NoHistory = v.robots, report.Outcome, report.Reason, report.NoHistory
+	r.Robots, r.Outcome, r.Reason, r.NoHistory = v.robots.parse(), report.Outcome, report.Reason, report.NoHistory
 	return r
 }
 

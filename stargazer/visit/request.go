@@ -13,6 +13,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 )
 
 const maxHeaderBytes = 64 << 10
@@ -25,12 +26,29 @@ type answer struct {
 	failure failure // empty if the document was read
 }
 
+// requestTimer ends a request that takes too long.
+type requestTimer struct {
+	*time.Timer
+	ends time.Time
+}
+
+// without runs a wait of our own, which does not count against the server's time.
+func (t *requestTimer) without(wait func()) {
+	left := time.Until(t.ends)
+	t.Stop()
+	wait()
+	t.ends = time.Now().Add(left)
+	t.Reset(left)
+}
+
 // request makes one GET on a connection of its own, and gives the body of a
 // 2xx to read. It does without http.Transport, which repeats a request unasked
 // when a reused connection breaks.
 func (v *visit) request(ctx context.Context, target *url.URL, doc document, read func(io.Reader) error) answer {
-	ctx, cancel := context.WithTimeout(ctx, v.config.RequestTimeout)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	v.timer = &requestTimer{time.AfterFunc(v.config.RequestTimeout, cancel), time.Now().Add(v.config.RequestTimeout)}
+	defer v.timer.Stop()
 	got := answer{url: target}
 	conn, address, err := v.guard.dial(ctx, v.plan.Addresses, v.config.RequestTimeout)
 	if got.failure = v.ipVersions.explain(failureOf(err), address, v.guard.candidates(v.plan.Addresses)); err != nil {

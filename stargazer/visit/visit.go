@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/robots"
 )
 
 // visit is the state of one visit.
@@ -19,13 +18,13 @@ type visit struct {
 	ask     func(context.Context, *url.URL, document, func(io.Reader) error) answer
 	plan    stargazer.Plan
 	report  stargazer.Report
-	paths   []string    // of the report's steps, with their install folders
-	robots  robots.File // no rules until robots.txt is read
+	paths   []string      // of the report's steps, with their install folders
+	robots  robotsText    // no rules until robots.txt is read
+	timer   *requestTimer // of the request under way
 	arrived bool
 
 	described  bool
-	header     http.Header // of the answer that described the server
-	noNodeInfo bool        // none at all, as opposed to none that could be read
+	noNodeInfo bool // none at all, as opposed to none that could be read
 }
 
 // result is how a visit ends. A stage returns nil to let the visit go on.
@@ -57,8 +56,6 @@ func (v *visit) finish(e *result) stargazer.Report {
 			Host: report.Host, Steps: report.Steps, Memory: report.Memory, NoHistory: report.NoHistory, RetryAfter: report.RetryAfter,
 			Fault: e.fault,
 		}
-	} else if v.config.Locate != nil {
-		report.Location = v.config.Locate(v.plan.Addresses[0], v.header)
 	}
 	if e.outcome == stargazer.PointsElsewhere {
 		report.PointsTo = v.report.PointsTo
@@ -88,12 +85,11 @@ func resultOf(outcome stargazer.Outcome, subject string, why failure) *result {
 
 func (v *visit) readRobots(ctx context.Context) *result {
 	const subject = "robots.txt"
-	var text []byte
-	got := v.fetch(ctx, v.urlOf(stargazer.RobotsPath), robotsFile, func(body io.Reader) (err error) {
-		if text, err = io.ReadAll(body); errors.Is(err, errTooLarge) {
-			return nil
+	got := v.fetch(ctx, v.urlOf(stargazer.RobotsPath), robotsFile, func(body io.Reader) error {
+		if err := v.robots.readFrom(body); !errors.Is(err, errTooLarge) {
+			return err
 		}
-		return err
+		return nil
 	})
 	if got.status != 0 {
 		v.report.Memory.RobotsRefused = got.failure == errDenied
@@ -104,9 +100,8 @@ func (v *visit) readRobots(ctx context.Context) *result {
 	case why == "", why == errMissing, why == errHomePage:
 		// A site that sends unknown paths to its home page has no robots.txt.
 		// Any other redirect that we do not follow may hide rules.
-		v.robots = robots.Parse(text)
 		result := v.obey(v.plan.Memory.BarredPath)
-		if result != nil || !v.robots.WebPage && why != errHomePage && !emptyChallenge(got, text) {
+		if result != nil || !v.robots.WebPage && why != errHomePage && !emptyChallenge(got, v.robots.size) {
 			return result
 		}
 		// A bot wall may be hiding the real file, so the server's earlier wishes stand.
@@ -115,6 +110,8 @@ func (v *visit) readRobots(ctx context.Context) *result {
 			return walledOut
 		}
 		return nil
+	case why == errNoRoom:
+		return &result{outcome: stargazer.Interrupted, reason: string(why)}
 	case why == errInterrupted, why == errElsewhere:
 		return v.endsVisit(subject, why)
 	case why == errDenied && v.plan.Memory.RobotsRefused:
@@ -135,8 +132,8 @@ func (v *visit) readRobots(ctx context.Context) *result {
 var walledOut = &result{outcome: stargazer.KeptOut, reason: "robots.txt gave a web page, which does not end an opt-out."}
 
 // emptyChallenge reports whether an answer with no body is a bot wall's rather than an empty file.
-func emptyChallenge(got answer, body []byte) bool {
-	return len(body) == 0 && got.failure == "" && (got.status == http.StatusAccepted || strings.Contains(got.header.Get("Content-Type"), "html"))
+func emptyChallenge(got answer, size int) bool {
+	return size == 0 && got.failure == "" && (got.status == http.StatusAccepted || strings.Contains(got.header.Get("Content-Type"), "html"))
 }
 
 // obey applies robots.txt to NodeInfo, at the well-known path and the linked one.

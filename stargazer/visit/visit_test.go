@@ -203,7 +203,7 @@ func TestCancellingInterruptsARequest(t *testing.T) {
 func TestPanicIsAFailedVisit(t *testing.T) {
 	w := newWorld(t, routes{})
 	w.config.Locate = func(netip.Addr, http.Header) stargazer.Location { panic("CANARY") }
-	w.expect(stargazer.Failed, wholeVisit...)
+	w.expect(stargazer.Failed, wholeVisit[:3]...)
 }
 
 func TestConcurrentVisits(t *testing.T) {

@@ -1,0 +1,68 @@
+package visit
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"example.org/stargazer/stargazer"
+)
+
+func TestALongPeerListWaitsForItsTurnAndKeepsItsPlaces(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var written, distinct []stargazer.Host
+	seen := map[stargazer.Host]bool{}
+	for range 20_000 { // with repeats, and more names under one domain than get room
+		name := stargazer.Host(fmt.Sprintf([]string{"n%d.test", "n%d.big.test"}[random.IntN(2)], random.IntN(10_000)))
+		if written = append(written, name); !seen[name] {
+			seen[name], distinct = true, append(distinct, name)
+		}
+	}
+	list, _ := json.Marshal(written)
+	w, turns := newWorld(t, routes{peers: body(string(list))}), 0
+	w.plan.AwaitListTurn = func() { turns++ }
+	report := w.expect(stargazer.Described, wholeVisit...)
+	same(t, "turns", turns, 1)
+	same(t, "count", report.Description.PeerCount.N, int64(len(distinct)))
+	same(t, "names held whole", len(report.Peers), 0)
+	same(t, "the listings are those of the whole list", slices.Equal(report.Listings(), stargazer.ListingsOf(distinct)), true)
+
+	w.Handle(host, routes{peers: body(`["b.test"]`)})
+	w.visit()
+	same(t, "turns after a short list", turns, 1)
+}
+
+func TestAWaitOfOursDoesNotUseUpTheServersTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start, ended := time.Now(), make(chan time.Time, 1)
+		timer := requestTimer{time.AfterFunc(time.Minute, func() { ended <- time.Now() }), start.Add(time.Minute)}
+		time.Sleep(time.Second)
+		timer.without(func() { time.Sleep(time.Hour) })
+		same(t, "the time", (<-ended).Sub(start), time.Hour+time.Minute)
+	})
+}
+
+func TestALongRobotsFileNeedsRoomAndGivesItBack(t *testing.T) {
+	long := strings.Repeat("# a comment\n", 10_000) + stargazer.OptOutRules
+	for name, c := range map[string]struct {
+		text string
+		used int64
+		want stargazer.Outcome
+	}{
+		"long, with room":     {long, 0, stargazer.KeptOutByName},
+		"long, with no room":  {long, robotsRoomBytes, stargazer.Interrupted},
+		"short, with no room": {stargazer.OptOutRules, robotsRoomBytes, stargazer.KeptOutByName},
+	} {
+		w := newWorld(t, routes{robotsPath: body(c.text)})
+		visitor := w.visitor()
+		visitor.robotsRoom.used.Store(c.used)
+		same(t, name, visitor.Visit(t.Context(), w.plan).Outcome, c.want)
+		same(t, name+": requests", len(w.Requests()), 1)
+		same(t, name+": room used", visitor.robotsRoom.used.Load(), c.used)
+	}
+}
