@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"example.org/stargazer/internal/thrift"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl/rank"
 	"example.org/stargazer/stargazer/store"
@@ -27,12 +28,8 @@ func (j *job) unconfirmed() bool { return slices.Contains(unconfirmedLanes, j.la
 func (c *Crawler) visit(ctx context.Context, j *job) {
 	defer c.underWay.Delete(j.Host)
 	var noting sync.WaitGroup
-	arrived, hasListTurn := false, false
-	defer func() {
-		if hasListTurn {
-			c.longList.Unlock()
-		}
-	}()
+	arrived, endListTurn := false, func() {}
+	defer func() { endListTurn() }()
 	report := c.Visitor.Visit(ctx, stargazer.Plan{
 		Host: j.Host, Addresses: j.addresses, ReadPeers: c.Discover, Memory: j.claim.Memory, Wishes: j.claim.Wishes,
 		Arrived: func() {
@@ -42,7 +39,8 @@ func (c *Crawler) visit(ctx context.Context, j *job) {
 		},
 		AwaitListTurn: func() {
 			c.longList.Lock() // When the context ends, so does the visit that holds it.
-			hasListTurn = true
+			endThrift := thrift.Begin()
+			endListTurn = func() { endThrift(); c.longList.Unlock() }
 		},
 		Wanted: func(ctx context.Context) bool {
 			// The claim has just checked this. A wait for the database here would

@@ -12,8 +12,10 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 
+	"example.org/stargazer/internal/thrift"
 	"example.org/stargazer/stargazer"
 )
 
@@ -25,6 +27,8 @@ const (
 	reportArrivals = 1024
 	// leastEventsRoom lets at most 64 requests be counted at once, however small they are.
 	leastEventsRoom = MaxEventsBytes / 64
+	// largeEventsBytes is the size from which a request's garbage is collected early.
+	largeEventsBytes = 2 << 20
 )
 
 // longestDeliveryMS is a day.
@@ -78,8 +82,11 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, arrival *ar
 	if err != nil || arrival.reserve(max(size, leastEventsRoom)) != nil {
 		return http.StatusServiceUnavailable, brokeOff
 	}
+	if size >= largeEventsBytes {
+		defer thrift.Begin()()
+	}
 	body := &failureKeeper{Reader: http.MaxBytesReader(w, io.NopCloser(io.MultiReader(bytes.NewReader(head), arrival)), MaxEventsBytes)}
-	events, err := parseEvents(body, c.Names)
+	events, err := parseEvents(body, size, c.Names)
 	_, _ = io.Copy(io.Discard, body) // after a bad line, or the sender might not get the answer
 	switch _, over := errors.AsType[*http.MaxBytesError](body.err); {
 	case over:
@@ -113,14 +120,16 @@ type eventLine struct {
 	DurationMS *float64  `json:"duration_ms"`
 }
 
-// parseEvents reads JSON Lines as they arrive. Its own errors quote no input, which may name a person.
-func parseEvents(body io.Reader, names stargazer.Names) ([]Event, error) {
+// parseEvents reads JSON Lines of about the given size as they arrive. Its own errors
+// quote no input, which may name a person.
+func parseEvents(body io.Reader, size int64, names stargazer.Names) ([]Event, error) {
 	var events []Event
+	var read int64
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, MaxEventsBytes+1)
 	for number := 1; lines.Scan(); number++ {
 		line := lines.Bytes()
-		if number == 1 {
+		if read += int64(len(line)) + 1; number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
 		if line = bytes.TrimSpace(line); len(line) == 0 {
@@ -129,6 +138,10 @@ func parseEvents(body io.Reader, names stargazer.Names) ([]Event, error) {
 		event, err := parseEvent(line, names)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+		if n := int64(len(events)); n == int64(cap(events)) && read >= smallBodyBytes && read < size {
+			// Growing step by step would leave five times the list behind as garbage.
+			events = slices.Grow(events, int(n*(size-read)/read+n/16))
 		}
 		events = append(events, event)
 	}

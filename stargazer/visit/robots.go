@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/robots"
 )
 
@@ -23,11 +24,12 @@ const (
 type robotsRoom struct {
 	used atomic.Int64
 
-	mu     sync.Mutex // lets one long file be compressed or parsed at a time
-	packer *flate.Writer
+	packing sync.Mutex
+	packer  *flate.Writer
+	parsing sync.Mutex // lets one long file be parsed at a time
 }
 
-// robotsText is a visit's robots.txt. It is parsed anew for each question: its rules can
+// robotsText is a visit's robots.txt. It is parsed anew for each new path: its rules can
 // take twenty times the memory of its text, and with a Crawl-delay a visit lasts for hours.
 type robotsText struct {
 	CrawlDelay time.Duration
@@ -37,6 +39,13 @@ type robotsText struct {
 	packed [][]byte // its whole blocks
 	tail   []byte
 	size   int
+	known  map[string]ruling // by path
+}
+
+// ruling is what a robots.txt says of one path.
+type ruling struct {
+	allowed bool
+	verdict robots.Verdict // if the path is that of NodeInfo
 }
 
 func (t *robotsText) readFrom(body io.Reader) (err error) {
@@ -52,14 +61,14 @@ func (t *robotsText) readFrom(body io.Reader) (err error) {
 		}
 	}
 	if err == nil || errors.Is(err, errTooLarge) {
-		t.with(func(file robots.File) { t.CrawlDelay, t.WebPage = file.CrawlDelay, file.WebPage })
+		t.consult("", stargazer.WellKnownPath, stargazer.InstanceV2Path, stargazer.InstanceV1Path, stargazer.PeersPath)
 	}
 	return err
 }
 
 func (t *robotsText) pack(block []byte) (fits bool) {
-	t.room.mu.Lock()
-	defer t.room.mu.Unlock()
+	t.room.packing.Lock()
+	defer t.room.packing.Unlock()
 	if t.room.packer == nil {
 		t.room.packer, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	}
@@ -87,25 +96,34 @@ func (t *robotsText) parse() robots.File {
 	return robots.Parse(text.Bytes())
 }
 
-func (t *robotsText) with(use func(robots.File)) {
+// consult parses the text, and notes what it says of the paths.
+func (t *robotsText) consult(paths ...string) {
 	if len(t.packed) > 0 {
-		t.room.mu.Lock()
-		defer t.room.mu.Unlock()
+		t.room.parsing.Lock()
+		defer t.room.parsing.Unlock()
 	}
-	use(t.parse())
+	file := t.parse()
+	t.CrawlDelay, t.WebPage = file.CrawlDelay, file.WebPage
+	if t.known == nil {
+		t.known = map[string]ruling{}
+	}
+	for _, path := range paths {
+		t.known[path] = ruling{file.Allows(path), file.Judge(path)}
+	}
+}
+
+func (t *robotsText) ruling(path string) ruling {
+	if t.size == 0 {
+		return ruling{allowed: true}
+	}
+	if _, known := t.known[path]; !known {
+		t.consult(path)
+	}
+	return t.known[path]
 }
 
 // Allows is robots.File.Allows.
-func (t *robotsText) Allows(path string) (allowed bool) {
-	if t.size == 0 {
-		return true
-	}
-	t.with(func(file robots.File) { allowed = file.Allows(path) })
-	return allowed
-}
+func (t *robotsText) Allows(path string) bool { return t.ruling(path).allowed }
 
 // Judge is robots.File.Judge.
-func (t *robotsText) Judge(linkedPath string) (verdict robots.Verdict) {
-	t.with(func(file robots.File) { verdict = file.Judge(linkedPath) })
-	return verdict
-}
+func (t *robotsText) Judge(linkedPath string) robots.Verdict { return t.ruling(linkedPath).verdict }
