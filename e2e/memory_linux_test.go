@@ -55,7 +55,7 @@ func BenchmarkMemory(b *testing.B) {
 			for b.Loop() {
 				s := input.give(b, newWorld(b, storetest.SQLite))
 				peak := statusMiB(b, s, "VmHWM")
-				if b.ReportMetric(peak, "peak-MiB"); peak > mostResidentMiB {
+				if b.ReportMetric(peak, "peak-MiB"); peak > mostResidentMiB || b.Failed() {
 					b.Errorf("the peak was %.0f MiB", peak)
 				}
 				s.kill()
@@ -67,7 +67,11 @@ func BenchmarkMemory(b *testing.B) {
 func statusMiB(b *testing.B, s *service, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
 	must(b, err)
-	kiB, err := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)[1]), 64)
+	found := regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)
+	if found == nil {
+		b.Fatal("the program has ended")
+	}
+	kiB, err := strconv.ParseFloat(string(found[1]), 64)
 	must(b, err)
 	return kiB / 1024
 }

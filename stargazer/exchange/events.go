@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"example.org/stargazer/internal/thrift"
 	"example.org/stargazer/stargazer"
@@ -25,6 +26,8 @@ const MaxEventsBytes = 16 << 20
 const (
 	// reportArrivals is how many requests of events, or of traces, may wait or be on their way in at once.
 	reportArrivals = 1024
+	// reportPatience allows for a sender on a busy machine.
+	reportPatience = 5 * time.Second
 	// leastEventsRoom lets at most 64 requests be counted at once, however small they are.
 	leastEventsRoom = MaxEventsBytes / 64
 	// largeEventsBytes is the size from which a request's garbage is collected early.
@@ -37,7 +40,7 @@ const longestDeliveryMS = 24 * 60 * 60 * 1000
 // Events answers POST /events. With no token it is off. The handler bounds the memory
 // of all its requests together, so make only one.
 func (c *Counter) Events(token string) http.Handler {
-	bodies := &intake{free: MaxEventsBytes, mostArriving: reportArrivals}
+	bodies := &intake{free: MaxEventsBytes, mostArriving: reportArrivals, busyPatience: reportPatience}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		arrival := bodies.admit(w, r)
 		defer arrival.leave()

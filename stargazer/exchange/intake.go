@@ -10,12 +10,11 @@ import (
 )
 
 // A sender must keep up: each stride of its body has to arrive within patience,
-// or within busyPatience while it holds room that others wait for. Only the time
+// or sooner while it holds room that others wait for. Only the time
 // spent waiting for the sender counts.
 const (
-	strideBytes  = 128 << 10
-	patience     = 30 * time.Second
-	busyPatience = time.Second
+	strideBytes = 128 << 10
+	patience    = 30 * time.Second
 )
 
 // smallBodyBytes is how much of a body is read before it needs room. The
@@ -29,6 +28,8 @@ var errCutOff = errors.New("the request was cut off to make room for others")
 type intake struct {
 	// mostArriving bounds the requests that are being read or wait for room. One more cuts off the oldest.
 	mostArriving int
+	// busyPatience takes the place of patience for a sender whose room is wanted.
+	busyPatience time.Duration
 
 	mu         sync.Mutex // also guards the fields of each arrival
 	free       int64
@@ -126,7 +127,7 @@ func (a *arrival) reserve(size int64) error {
 	if a.whole {
 		a.unlist()
 	} else {
-		time.AfterFunc(busyPatience, a.checkPace)
+		time.AfterFunc(in.busyPatience, a.checkPace)
 	}
 	return nil
 }
@@ -154,10 +155,10 @@ func (a *arrival) checkPace() {
 	defer a.intake.mu.Unlock()
 	switch {
 	case a.inArriving == nil:
-	case a.intake.waiting.Len() > 0 && !a.readingSince.IsZero() && a.strideWaited+time.Since(a.readingSince) >= busyPatience:
+	case a.intake.waiting.Len() > 0 && !a.readingSince.IsZero() && a.strideWaited+time.Since(a.readingSince) >= a.intake.busyPatience:
 		a.cutOff()
 	default:
-		time.AfterFunc(busyPatience/4, a.checkPace)
+		time.AfterFunc(a.intake.busyPatience/4, a.checkPace)
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"time"
 )
 
+const busyPatience = time.Second
+
 // pipeWriter gives a handler's deadlines to a pipe.
 type pipeWriter struct {
 	http.ResponseWriter
@@ -73,7 +75,7 @@ func TestASenderAloneMustKeepASlowPace(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				sendTo(t, &intake{free: 1, mostArriving: 9}, c.pieces, c.pieceBytes, c.pause).expect(t, c.whole, c.took, c.took)
+				sendTo(t, &intake{busyPatience: busyPatience, free: 1, mostArriving: 9}, c.pieces, c.pieceBytes, c.pause).expect(t, c.whole, c.took, c.took)
 			})
 		})
 	}
@@ -81,7 +83,7 @@ func TestASenderAloneMustKeepASlowPace(t *testing.T) {
 
 func TestSteadySendersTakeTurnsAndNoneIsCutOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := &intake{free: 1, mostArriving: 9}
+		in := &intake{busyPatience: busyPatience, free: 1, mostArriving: 9}
 		first, second := sendTo(t, in, 10, strideBytes, busyPatience/2), sendTo(t, in, 1, 1, 0)
 		first.expect(t, true, 5*busyPatience, 5*busyPatience)
 		second.expect(t, true, 5*busyPatience, 5*busyPatience)
@@ -90,7 +92,7 @@ func TestSteadySendersTakeTurnsAndNoneIsCutOff(t *testing.T) {
 
 func TestANewcomerDoesNotWaitBehindAQueueOfDrippingSenders(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := &intake{free: 1, mostArriving: 99}
+		in := &intake{busyPatience: busyPatience, free: 1, mostArriving: 99}
 		var dripping []*sent
 		for range 20 {
 			dripping = append(dripping, sendTo(t, in, 1000, 1, busyPatience/10))
@@ -107,7 +109,7 @@ func TestANewcomerDoesNotWaitBehindAQueueOfDrippingSenders(t *testing.T) {
 
 func TestOneSenderTooManyCutsOffTheOldest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := &intake{free: 9, mostArriving: 2}
+		in := &intake{busyPatience: busyPatience, free: 9, mostArriving: 2}
 		oldest, next := sendTo(t, in, 1, 1, time.Second), sendTo(t, in, 1, 1, time.Second)
 		sendTo(t, in, 1, 1, 0).expect(t, true, 0, 0)
 		oldest.expect(t, false, 0, 0)

@@ -41,7 +41,7 @@ type Tap struct {
 // NewTap returns a tap in front of upstream, of which only the scheme and the
 // host are used.
 func NewTap(counter *Counter, upstream *url.URL) *Tap {
-	t := &Tap{counter: counter, intake: intake{free: tapRoomBytes, mostArriving: tapArrivals}}
+	t := &Tap{counter: counter, intake: intake{free: tapRoomBytes, mostArriving: tapArrivals, busyPatience: 2 * time.Second}}
 	t.proxy = &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { rewrite(r, upstream) },
 		Transport: &http.Transport{

@@ -37,7 +37,7 @@ func (c *Counter) Traces(token string) http.Handler {
 	for range tracesAtOnce {
 		buffers <- make([]byte, usualTracesBytes)
 	}
-	return &receiver{token: token, buffers: buffers, intake: intake{free: tracesAtOnce, mostArriving: reportArrivals}, matcher: matcher{counter: c, waiting: map[spanID]*waitingJob{}}}
+	return &receiver{token: token, buffers: buffers, intake: intake{free: tracesAtOnce, mostArriving: reportArrivals, busyPatience: reportPatience}, matcher: matcher{counter: c, waiting: map[spanID]*waitingJob{}}}
 }
 
 type receiver struct {
