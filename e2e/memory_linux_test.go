@@ -102,7 +102,7 @@ func postAtOnce(b *testing.B, url, contentType string, bodies [][]byte) {
 		request, err := http.NewRequest(http.MethodPost, url, bytes.NewReader(body))
 		must(b, err)
 		request.Header = http.Header{"Authorization": {"Bearer " + eventsToken}, "Content-Type": {contentType}}
-		all.Go(func() { same(b, "the status", statusOf(client, request), http.StatusOK) })
+		all.Go(func() { same(b, "the status", statusOf(&http.Client{}, request), http.StatusOK) }) // a turn may be long in coming
 	}
 	all.Wait()
 }
