@@ -200,9 +200,9 @@ func fillPartners(b *testing.B, db *storetest.DB, partners int) {
 	db.Must(err)
 	today := stargazer.DayOf(storetest.Start)
 	for ago := 1; ago < stargazer.PartnerDays; ago++ {
-		for _, table := range []string{"exchange_days", "exchange"} {
-			db.Exec("CREATE TABLE copied AS SELECT * FROM " + table + " WHERE day = '" + string(today) + "'")
-			db.Exec("UPDATE copied SET day = $1", today.Plus(-ago))
+		for table, earlier := range map[string]string{"exchange_days": fmt.Sprintf("'%s'", today.Plus(-ago)), "exchange": fmt.Sprint("day - ", ago)} {
+			db.Exec("CREATE TABLE copied AS SELECT * FROM " + table + " WHERE day = (SELECT max(day) FROM " + table + ")")
+			db.Exec("UPDATE copied SET day = " + earlier)
 			db.Exec("INSERT INTO " + table + " SELECT * FROM copied")
 			db.Exec("DROP TABLE copied")
 		}
