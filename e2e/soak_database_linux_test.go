@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -22,6 +23,8 @@ type soakDatabase struct {
 	driver, dsn string
 	claimLog    string // statements that have each claim noted in soak_claims
 	faults      []fault
+	shift       time.Duration // how far its clock is ahead of the machine's, jumps aside
+	midnight    time.Time     // by the machine's clock; zero if the soak need not cross one
 }
 
 // use connects anew each time, so that the soak never holds the database open.
@@ -36,6 +39,27 @@ func (d *soakDatabase) use(work func(*sql.DB) error) error {
 
 func (d *soakDatabase) exec(statements string) error {
 	return d.use(func(db *sql.DB) error { _, err := db.Exec(statements); return err })
+}
+
+func (d *soakDatabase) now() time.Time { return time.Now().Add(d.shift) }
+
+// checkNothingAhead looks for what a clock that jumped may have left.
+func (d *soakDatabase) checkNothingAhead() {
+	now := d.now()
+	must(d.t, d.use(func(db *sql.DB) error {
+		for rows, after := range map[string]any{
+			"state WHERE last_claim": now.UnixMilli(), "hosts WHERE last_visit": now.UnixMilli(), "visits WHERE ended_at": now.UnixMilli(),
+			"snapshots WHERE observed_at": now.UnixMilli(), "surveys WHERE made_at": now.UnixMilli(), "notices WHERE raised_at": now.UnixMilli(),
+			"partners WHERE last_seen": now.UnixMilli(), "exchange_days WHERE day": string(stargazer.DayOf(now)),
+		} {
+			var n int
+			if err := db.QueryRow("SELECT count(*) FROM "+rows+" > $1", after).Scan(&n); err != nil {
+				return err
+			}
+			same(d.t, rows+" is in the future", n, 0)
+		}
+		return nil
+	}))
 }
 
 func (d *soakDatabase) noteClaims() {
@@ -92,9 +116,9 @@ func soakOnSQLite(s *soak) *soakDatabase {
 
 // skewedClock shadows clock_timestamp(), and leaves the true time for the trigger.
 const skewedClock = `CREATE SCHEMA skew;
-	CREATE TABLE skew.clock AS SELECT interval '0' AS back;
+	CREATE TABLE skew.clock AS SELECT interval '0' AS shift, interval '0' AS jump;
 	CREATE FUNCTION skew.clock_timestamp() RETURNS timestamptz LANGUAGE plpgsql AS $$ BEGIN
-		RETURN CAST(set_config('skew.truth', CAST(pg_catalog.clock_timestamp() AS text), true) AS timestamptz) - (SELECT back FROM skew.clock);
+		RETURN CAST(set_config('skew.truth', CAST(pg_catalog.clock_timestamp() AS text), true) AS timestamptz) + (SELECT shift + jump FROM skew.clock);
 	END $$`
 
 func soakOnPostgres(s *soak) *soakDatabase {
@@ -109,6 +133,15 @@ func soakOnPostgres(s *soak) *soakDatabase {
 		END $$;
 		CREATE TRIGGER soak_claim AFTER UPDATE OF slots ON state FOR EACH ROW EXECUTE FUNCTION soak_claim()`}
 	must(s.t, d.exec(skewedClock))
+	d.midnight = time.Now().Add(*soakMidnight)
+	d.shift = d.midnight.Round(24 * time.Hour).Sub(d.midnight)
+	must(s.t, d.exec(fmt.Sprintf("UPDATE skew.clock SET shift = interval '%d microseconds'", d.shift.Microseconds())))
+	jump := func(name, by string) fault {
+		set := func(by string) func() {
+			return func() { must(s.t, d.exec("UPDATE skew.clock SET jump = interval '"+by+"'")) }
+		}
+		return fault{name, "the clock has jumped", set(by), set("0")}
+	}
 	readOnly := func(on string) func() {
 		return func() {
 			must(s.t, d.exec("ALTER SYSTEM SET default_transaction_read_only = "+on))
@@ -132,8 +165,7 @@ func soakOnPostgres(s *soak) *soakDatabase {
 	d.faults = []fault{
 		full,
 		{"PostgreSQL crashes", signOfTheDatabase, cluster.Stop, cluster.Start},
-		// It stays back: to set it right would be a leap forward, which is believed.
-		{"clock set back", "the clock is behind", func() { must(s.t, d.exec("UPDATE skew.clock SET back = back + interval '2.5 s'")) }, func() {}},
+		jump("clock an hour back", "-1 hour"), jump("clock an hour ahead", "1 hour"), jump("clock a year ahead", "1 year"),
 	}
 	return d
 }

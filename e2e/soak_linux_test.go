@@ -4,6 +4,8 @@ import (
 	"context"
 	"flag"
 	"math/rand/v2"
+	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -15,6 +17,7 @@ var (
 	soakSeed     = flag.Uint64("soak.seed", 1, "the seed of the soak's faults and traffic")
 	soakKills    = flag.Int("soak.kills", 9, "the least number of kills")
 	soakReplicas = flag.Int("soak.replicas", 0, "the number of replicas, at least 2; by default 3 on PostgreSQL and 2 on SQLite")
+	soakMidnight = flag.Duration("soak.midnight", 20*time.Second, "how long after the start the clock of PostgreSQL reaches midnight")
 	soakOutage   = flag.Duration("soak.outage", time.Second, "the longest that a fault goes on once it has shown")
 )
 
@@ -50,7 +53,9 @@ func runSoak(t *testing.T, open func(*soak) *soakDatabase, replicas int) {
 	s.database = open(s)
 	s.door = openDoor(s.world)
 	s.populate()
-	traffic := newTraffic(t)
+	traffic := newTraffic(t, s.database.now)
+	keys := t.TempDir()
+	s.env = append(s.env, "STARGAZER_KEY_DIR="+keys)
 
 	s.startTogether(replicas, traffic.upstream)
 	began := time.Now()
@@ -59,15 +64,18 @@ func runSoak(t *testing.T, open func(*soak) *soakDatabase, replicas int) {
 	s.await("a visit to every server", s.allVisited)
 	faults := s.injectFaults()
 	left := s.forget(leavingHost)
+	time.Sleep(time.Until(s.database.midnight))
 	s.awaitFullRecovery()
 	stop()
 
 	t.Logf("seed %d, %d replicas, %s: %d kills, %d starts refused for want of a database",
 		*soakSeed, replicas, time.Since(began).Round(time.Second), s.replicas.kills, s.replicas.refusals)
 	t.Logf("faults: %v", faults)
-	traffic.check(s.replicas.steady(), stargazer.DayOf(began))
+	traffic.check(s.replicas.steady(), stargazer.DayOf(began.Add(s.database.shift)))
+	s.awaitOnlyTodaysKey(keys)
 	memory.check(t)
 	s.replicas.stop()
+	s.database.checkNothingAhead()
 	contacts := s.door.contacts()
 	s.checkSchedule(contacts, left)
 	s.checkRequests(contacts)
@@ -77,6 +85,13 @@ func runSoak(t *testing.T, open func(*soak) *soakDatabase, replicas int) {
 func (s *soak) await(what string, done func() bool) {
 	s.t.Helper()
 	s.replicas.steady().until(what, func() bool { s.replicas.revive(); return done() })
+}
+
+func (s *soak) awaitOnlyTodaysKey(dir string) {
+	s.await("today's key to be the only one", func() bool {
+		keys, err := filepath.Glob(filepath.Join(dir, "*.key"))
+		return err == nil && slices.Equal(keys, []string{filepath.Join(dir, string(stargazer.DayOf(s.database.now()))+".key")})
+	})
 }
 
 // forget returns a time at which the host was forgotten.

@@ -29,6 +29,7 @@ const (
 type traffic struct {
 	t        *testing.T
 	upstream string
+	now      func() time.Time // the true time of the database
 
 	mu               sync.Mutex
 	reported         map[flow]int   // in acknowledged batches
@@ -43,9 +44,9 @@ type flow struct{ host, direction string }
 
 type sender struct{ host, actor string }
 
-func newTraffic(t *testing.T) *traffic {
+func newTraffic(t *testing.T, now func() time.Time) *traffic {
 	tr := &traffic{
-		t: t, reported: map[flow]int{}, delivered: map[string]int{},
+		t: t, now: now, reported: map[flow]int{}, delivered: map[string]int{},
 		surely: map[stargazer.Day]map[string]bool{}, perhaps: map[stargazer.Day]map[string]bool{},
 	}
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -78,7 +79,7 @@ func (tr *traffic) sendEvents(stream uint64) func(context.Context, *replicas) {
 				senders = append(senders, sender{f.host, actor})
 			}
 		}
-		key, began, tries := fmt.Sprint(content.Uint64()), time.Now(), 1
+		key, began, tries := fmt.Sprint(content.Uint64()), tr.now(), 1
 		for ; ctx.Err() == nil; tries++ {
 			all := rs.all()
 			if postEvents(ctx, all[route.IntN(len(all))], key, lines.String()) && route.IntN(5) > 0 {
@@ -115,8 +116,8 @@ func (tr *traffic) noteAccount(actor string, since time.Time, acknowledged bool)
 		}
 		days[day][actor] = true
 	}
-	// The tap counts a moment after it answers.
-	first, last := stargazer.DayOf(since), stargazer.DayOf(time.Now().Add(time.Second))
+	// The tap counts a moment after it answers, and a replica's time may trail the database's by a moment.
+	first, last := stargazer.DayOf(since.Add(-time.Second)), stargazer.DayOf(tr.now().Add(time.Second))
 	add(tr.perhaps, first)
 	add(tr.perhaps, last)
 	if acknowledged && first == last {
@@ -137,7 +138,7 @@ func (tr *traffic) deliver(ctx context.Context, rs *replicas) {
 		if place == 0 {
 			kind = bySteadyTap
 		}
-		began := time.Now()
+		began := tr.now()
 		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, urls.tap+"/inbox",
 			strings.NewReader(fmt.Sprintf(`{"type": %q, "actor": %q}`, kind, from.actor)))
 		request.Header.Set("Signature", `keyId="`+from.actor+`#main-key"`)
@@ -173,7 +174,7 @@ func (tr *traffic) check(steady *replica, first stargazer.Day) {
 	var reported map[flow]int
 	var tapped map[string]int
 	steady.until("the steady tap's last counts", func() bool {
-		days = countedSince(steady, first)
+		days = countedBetween(steady, first, stargazer.DayOf(tr.now()))
 		reported, tapped = sumUp(days)
 		return tapped[bySteadyTap] >= tr.delivered[bySteadyTap]
 	})
@@ -190,16 +191,16 @@ func (tr *traffic) check(steady *replica, first stargazer.Day) {
 	for date, day := range days {
 		least, most := len(tr.surely[date]), len(tr.perhaps[date])
 		tr.t.Logf("accounts on %s: %d counted of %d to %d sent", date, day.Accounts, least, most)
-		closedMeanwhile := date < stargazer.DayOf(time.Now())
+		closedMeanwhile := date < stargazer.DayOf(tr.now())
 		if day.Accounts > most || day.LowerBound && !closedMeanwhile || !day.LowerBound && day.Accounts < least {
 			tr.t.Errorf("the accounts of %s are wrong (lower bound: %t)", date, day.LowerBound)
 		}
 	}
 }
 
-func countedSince(r *replica, first stargazer.Day) map[stargazer.Day]counts {
+func countedBetween(r *replica, first, last stargazer.Day) map[stargazer.Day]counts {
 	days := map[stargazer.Day]counts{}
-	for date := first; date <= stargazer.DayOf(time.Now()); date = date.Plus(1) {
+	for date := first; date <= last; date = date.Plus(1) {
 		var day counts
 		if status, body := r.get("/api/v1/exchange?day=" + string(date)); status == http.StatusOK {
 			must(r.t, json.Unmarshal([]byte(body), &day))

@@ -2,12 +2,15 @@ package stargazer
 
 import (
 	"context"
+	"crypto/rand"
 	"time"
 )
 
 // Clock tells the time and waits. Tests and simulations replace it.
 type Clock interface {
 	Now() time.Time
+	// Steady measures time that has passed, however the clock was set meanwhile.
+	Steady() Steady
 	// Sleep returns after d, or with the context's error.
 	Sleep(ctx context.Context, d time.Duration) error
 }
@@ -17,6 +20,16 @@ type SystemClock struct{}
 
 // Now returns the time in UTC.
 func (SystemClock) Now() time.Time { return time.Now().UTC() }
+
+var processID, processStart = rand.Text(), time.Now()
+
+// Steady counts from the machine's boot where the system tells it, and otherwise from the start of this process.
+func (SystemClock) Steady() Steady {
+	if steady, ok := sinceBoot(); ok {
+		return steady
+	}
+	return Steady{Boot: processID, Elapsed: time.Since(processStart)}
+}
 
 // Sleep waits for d, or until the context ends.
 func (SystemClock) Sleep(ctx context.Context, d time.Duration) error {
@@ -41,6 +54,14 @@ func PastOrPresent(at, now time.Time) time.Time {
 // Later returns the later of two times.
 func Later(a, b time.Time) time.Time {
 	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// Earlier returns the earlier of two times.
+func Earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
 		return a
 	}
 	return b

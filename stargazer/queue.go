@@ -67,6 +67,7 @@ type CrawlState struct {
 	Turns        int64     // rounds of look-ups so far
 	Slots        int64     // visits claimed so far
 	StalledSince time.Time // zero unless our own DNS or network is failing
+	ClockInDoubt bool      // the clock has jumped, and visits wait until it is corrected or believed
 }
 
 // Paced returns the state with its next slot and its next round of look-ups. They
@@ -74,6 +75,9 @@ type CrawlState struct {
 // began, and until when visits may be unknown to us after a restore.
 func (c CrawlState) Paced(s Schedule, arrived, lastTurn, unknownUntil time.Time) CrawlState {
 	safe := Later(c.Now, unknownUntil.Add(s.Revisit))
+	if c.ClockInDoubt {
+		safe = Later(safe, c.Now.Add(s.Pace))
+	}
 	c.NextSlot = Later(safe, arrived.Add(s.Pace))
 	// Look-ups start ahead of the slot, so that their time is not added to the pace.
 	c.NextTurn = Later(safe, Later(lastTurn.Add(s.Pace), c.LastVisit.Add(s.Pace*3/4)))
@@ -85,4 +89,6 @@ func (c CrawlState) Paced(s Schedule, arrived, lastTurn, unknownUntil time.Time)
 func (c CrawlState) ClockBehind() bool { return c.LastVisit.Sub(c.Now) > time.Second }
 
 // Stalled reports whether a fault on our side holds up the crawl.
-func (c CrawlState) Stalled() bool { return !c.StalledSince.IsZero() || c.ClockBehind() }
+func (c CrawlState) Stalled() bool {
+	return !c.StalledSince.IsZero() || c.ClockBehind() || c.ClockInDoubt
+}

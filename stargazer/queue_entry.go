@@ -15,7 +15,7 @@ type QueueEntry struct {
 	LastVisit time.Time // the latest claim
 	OpenSlot  int64     // that claim's number, until its outcome is recorded
 	MissedAt  time.Time // that claim, if the host was never described
-	NotBefore time.Time // the end of its Retry-After
+	NotBefore time.Time // the end of its Retry-After, or of a week during which the clock leapt
 
 	// A host can also wait as a partner, or on request, beside its own lane.
 	PartnerUntil, PartnerDue, RequestedDue time.Time
@@ -36,7 +36,7 @@ func (e QueueEntry) Earliest(s Schedule) time.Time {
 	case e.LastVisit.IsZero():
 		return AtOnce
 	case e.OpenSlot != 0: // The visit may never have said when it arrived.
-		return e.LastVisit.Add(s.Leeway() + s.Revisit)
+		return Later(e.LastVisit.Add(s.Leeway()+s.Revisit), e.NotBefore)
 	}
 	return Later(e.LastVisit.Add(s.Revisit), e.NotBefore)
 }

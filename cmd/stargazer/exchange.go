@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 )
 
@@ -70,7 +69,7 @@ func resolved(path string) string {
 // exchange returns the counter, and the tap if it is on.
 func (s service) exchange() (*exchange.Counter, http.Handler, error) {
 	counter, err := exchange.NewCounter(exchange.Config{
-		Store: s.store.Reserved(), Clock: stargazer.SystemClock{}, Log: s.log, Names: s.settings.names(),
+		Store: s.store.Reserved(), Clock: s.store.Clock(), Log: s.log, Names: s.settings.names(),
 		KeyDir: s.settings.keyDir, Idle: !s.settings.counts(),
 	})
 	if err != nil && s.settings.counts() {

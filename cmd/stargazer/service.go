@@ -108,7 +108,7 @@ func (s service) run(ctx context.Context) error {
 		}
 		return nil
 	})
-	for _, job := range append(s.jobs, s.upkeep, s.scrub, notifier.Run) {
+	for _, job := range append(s.jobs, s.upkeep, s.scrub, s.keepTime, notifier.Run) {
 		group.Go(func() error { job(ctx); return nil })
 	}
 	defer s.log.Info("stopped")

@@ -242,7 +242,7 @@ func (c *Crawler) await(ctx context.Context, due func(stargazer.CrawlState) time
 		if err != nil {
 			return state, err
 		}
-		c.progress.lastLoop.Store(c.Clock.Now().Unix())
+		c.progress.lastLoop.Store(int64(c.Clock.Steady().Elapsed))
 		c.progress.state.Store(&state)
 		if !due(state).After(state.Now) {
 			return state, nil

@@ -13,7 +13,7 @@ const maxLoopGap = 10 * time.Minute
 
 // progress is what the loop last reported, for Health to read from another goroutine.
 type progress struct {
-	lastLoop   atomic.Int64 // in Unix seconds
+	lastLoop   atomic.Int64 // by the steady clock
 	state      atomic.Pointer[stargazer.CrawlState]
 	unrecorded atomic.Int64 // visits that the database has not taken yet
 }
@@ -24,8 +24,10 @@ func (c *Crawler) Health() error {
 	case c.progress.unrecorded.Load() > 0:
 		return errors.New("the crawl is stuck: visits wait to be recorded")
 	case state == nil: // the loop has not started
-	case c.Clock.Now().Sub(time.Unix(c.progress.lastLoop.Load(), 0)) > maxLoopGap:
+	case c.Clock.Steady().Elapsed-time.Duration(c.progress.lastLoop.Load()) > maxLoopGap:
 		return errors.New("the crawl is stuck: it has not got round to choosing a visit")
+	case state.ClockInDoubt:
+		return errors.New("the crawl is stalled: the clock has jumped, or the machine was off, and the new time is not believed yet")
 	case state.ClockBehind():
 		return errors.New("the crawl is stalled: the clock is behind the latest visit")
 	case state.Stalled():

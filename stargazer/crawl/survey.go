@@ -23,7 +23,7 @@ const (
 type surveyor struct {
 	owed    float64 // visits
 	strata  []stargazer.Stratum
-	renewAt time.Time
+	renewAt time.Duration // by the steady clock
 }
 
 func (s *surveyor) served(lane stargazer.Lane) {
@@ -38,16 +38,16 @@ func (s *surveyor) served(lane stargazer.Lane) {
 
 // renewSurvey reads the sample and stores what it says, if that is due.
 func (c *Crawler) renewSurvey(ctx context.Context, now time.Time) error {
-	if now.Before(c.survey.renewAt) && (len(c.survey.strata) > 0 || c.survey.owed < 1) {
+	started := c.Clock.Steady().Elapsed
+	if started < c.survey.renewAt && (len(c.survey.strata) > 0 || c.survey.owed < 1) {
 		return nil
 	}
-	started := c.Clock.Now()
 	strata, unsampled, err := c.Store.Strata(ctx, now)
 	if err != nil {
 		return err
 	}
 	// At a lab's pace, reading the sample must not take most of the time.
-	c.survey.strata, c.survey.renewAt = strata, now.Add(max(pacesPerSurvey*c.Store.Schedule().Pace, 20*c.Clock.Now().Sub(started)))
+	c.survey.strata, c.survey.renewAt = strata, started+max(pacesPerSurvey*c.Store.Schedule().Pace, 20*(c.Clock.Steady().Elapsed-started))
 	if len(strata) == 0 {
 		c.survey.owed = 0
 	}
@@ -69,7 +69,7 @@ func (c *chooser) draws(ctx context.Context) (jobs []*job, err error) {
 			return nil, err
 		}
 		if stratum.Sample == 0 && stratum.ID != 0 { // Its first draw decides whether it is rationed.
-			c.survey.renewAt = stargazer.AtOnce
+			c.survey.renewAt = 0
 		}
 		for _, host := range hosts {
 			jobs = append(jobs, &job{Candidate: rank.Candidate{Host: host, Unlikely: barren(stratum)}, lane: stargazer.SurveyLane})

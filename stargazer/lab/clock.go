@@ -2,19 +2,23 @@ package lab
 
 import (
 	"context"
+	"crypto/rand"
 	"sync"
 	"time"
+
+	"example.org/stargazer/stargazer"
 )
 
 // Clock is a stargazer.Clock that moves only when told to. It is safe for
 // concurrent use.
 type Clock struct {
-	mu  sync.Mutex
-	now time.Time
+	mu     sync.Mutex
+	now    time.Time
+	steady stargazer.Steady
 }
 
 // NewClock returns a clock that stands at t.
-func NewClock(t time.Time) *Clock { return &Clock{now: t} }
+func NewClock(t time.Time) *Clock { return &Clock{now: t, steady: stargazer.Steady{Boot: rand.Text()}} }
 
 // Now returns the time in UTC.
 func (c *Clock) Now() time.Time {
@@ -23,17 +27,40 @@ func (c *Clock) Now() time.Time {
 	return c.now.UTC()
 }
 
-// Set moves the clock to t, which may be in its past.
+// Steady returns how much time has passed.
+func (c *Clock) Steady() stargazer.Steady {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.steady
+}
+
+// Jump sets the clock ahead by d, or back, while no time passes.
+func (c *Clock) Jump(d time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.now = c.now.Add(d)
+}
+
+// Reboot starts the steady clock afresh, so that it cannot tell how much time has passed.
+func (c *Clock) Reboot() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.steady = stargazer.Steady{Boot: rand.Text()}
+}
+
+// Set moves time itself to t, which may be in its past.
 func (c *Clock) Set(t time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.steady.Elapsed += t.Sub(c.now)
 	c.now = t
 }
 
-// Advance moves the clock by d.
+// Advance lets d pass.
 func (c *Clock) Advance(d time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.steady.Elapsed += d
 	c.now = c.now.Add(d)
 }
 

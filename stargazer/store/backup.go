@@ -10,9 +10,11 @@ import (
 	"strings"
 )
 
-// copiedTables are all but digests, which no copy may hold, and migrations.
+// copiedTables are all but digests, which no copy may hold, migrations, and clock,
+// which tells of the place where a database runs.
 var copiedTables = []string{
 	"state", "names", "sources", "hints", "surveys", "partners", "notices", "hosts", "servers", "snapshots", "visits", "growth", "exchange_days", "exchange", "tallies",
+	"leaps",
 }
 
 // Backup writes the database, as it stands at one moment, to a SQLite file. An

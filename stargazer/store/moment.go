@@ -26,6 +26,6 @@ func (s *Store) Moment(ctx context.Context) (m Moment, err error) {
 	if m.Now, err = s.now(db); err == nil {
 		err = db.row("SELECT revision, slots, stalled_since IS NOT NULL FROM state").Scan(&m.revision, &m.slots, &m.stalled)
 	}
-	m.day = stargazer.DayOf(m.Now)
+	m.day, m.stalled = stargazer.DayOf(m.Now), m.stalled || s.clockHoldsVisits()
 	return m, failed("read the state of the data", err)
 }

@@ -6,10 +6,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -30,6 +32,9 @@ type Config struct {
 	Schedule stargazer.Schedule
 	// Clock replaces the database's own, which all its processes share.
 	Clock stargazer.Clock
+	// KeepsTime is for the service. The store then doubts a clock that jumps, and
+	// shares the time that it goes by with other processes. See KeepTime.
+	KeepsTime bool
 	// LotKey replaces the database's own random key, so that a simulation can be repeated.
 	LotKey int64
 	// Existing refuses a database in which Stargazer has never run.
@@ -42,21 +47,30 @@ type Config struct {
 type Store struct {
 	engine
 	schedule stargazer.Schedule
-	clock    stargazer.Clock
 	lotKey   int64 // secret; see stargazer.LotOf
+
+	machine   stargazer.Clock
+	keepsTime bool
+	belief    *atomic.Pointer[stargazer.Belief] // nil while the store goes by the wall clock
 }
 
 // Open opens the database, and creates or upgrades its tables.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{schedule: config.Schedule, clock: config.Clock}
+	s := &Store{schedule: config.Schedule, machine: cmp.Or[stargazer.Clock](config.Clock, stargazer.SystemClock{}), belief: new(atomic.Pointer[stargazer.Belief])}
 	var err error
 	if config.URL != "" {
 		s.engine, err = openPostgres(config)
 	} else {
 		s.engine, err = openSQLite(ctx, config)
 	}
+	if config.Clock != nil {
+		s.clockQuery = ""
+	}
 	if err == nil {
-		if err = s.migrate(ctx, config); err != nil {
+		if err = s.migrate(ctx, config); err == nil {
+			err = s.startClock(ctx, config.KeepsTime)
+		}
+		if err != nil {
 			_ = s.Close()
 		}
 	}
@@ -76,21 +90,6 @@ func (s *Store) Reserved() *Store {
 
 // Schedule returns what claims are held to.
 func (s *Store) Schedule() stargazer.Schedule { return s.schedule }
-
-// Now returns the time by the database's clock.
-func (s *Store) Now(ctx context.Context) (time.Time, error) { return s.now(s.read(ctx)) }
-
-func (s *Store) now(db conn) (now time.Time, err error) {
-	switch {
-	case s.clock != nil:
-		now = s.clock.Now()
-	case s.clockQuery == "":
-		now = time.Now()
-	default:
-		err = db.row(s.clockQuery).Scan(stamp{&now})
-	}
-	return now.UTC().Truncate(time.Millisecond), err
-}
 
 // tx is a write transaction. It reads the clock once, when it has its turn.
 type tx struct {
@@ -121,7 +120,7 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) (
 			return err
 		}
 	}
-	if t.now, err = s.now(t.conn); err != nil {
+	if t.now, err = t.readClock(); err != nil {
 		return err
 	}
 	if err := work(t); err != nil {

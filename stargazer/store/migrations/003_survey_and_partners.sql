@@ -104,3 +104,16 @@ CREATE TABLE packed_exchange (
 INSERT INTO packed_exchange SELECT {day as number}, accounts, named, host, {traffic as bytes} FROM exchange;
 DROP TABLE exchange;
 ALTER TABLE packed_exchange RENAME TO exchange;
+
+-- One row: stargazer.Belief as JSON, the time that all processes go by. No backup holds it.
+CREATE TABLE clock (
+	id     INTEGER PRIMARY KEY CHECK (id = 1),
+	belief TEXT NOT NULL
+);
+INSERT INTO clock (id, belief) VALUES (1, '{}');
+
+-- The jumps forward of more than a day that were believed.
+CREATE TABLE leaps (
+	leapt_from BIGINT NOT NULL,
+	leapt_to   BIGINT NOT NULL
+);

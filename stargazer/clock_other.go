@@ -1,0 +1,5 @@
+//go:build !linux
+
+package stargazer
+
+func sinceBoot() (steady Steady, ok bool) { return Steady{}, false }

@@ -1,0 +1,41 @@
+package stargazer
+
+import "time"
+
+// Leap keeps what was left of the host's week and of its Retry-After when the
+// clock leapt, since that time may not really have passed.
+func (e *QueueEntry) Leap(s Schedule, leap Leap) bool {
+	earliest := e.Earliest(s)
+	if !earliest.After(leap.From) {
+		return false
+	}
+	by := leap.To.Sub(leap.From)
+	e.NotBefore = earliest.Add(by)
+	if e.MissedAt.Add(s.Revisit).After(leap.From) {
+		e.MissedAt = e.MissedAt.Add(by)
+	}
+	e.Postpone(e.NotBefore)
+	return true
+}
+
+// Rewind takes back the times that a clock set which was ahead by at least the
+// given duration. A visit in the future is taken to have been just now, so its
+// week starts again.
+func (e *QueueEntry) Rewind(s Schedule, now time.Time, ahead time.Duration) bool {
+	before := *e
+	e.LastVisit, e.MissedAt = Earlier(e.LastVisit, now), Earlier(e.MissedAt, now)
+	if week := now.Add(s.Revisit); e.NotBefore.After(week) {
+		e.NotBefore = Later(week, e.NotBefore.Add(-ahead))
+	}
+	e.PartnerUntil = Earlier(e.PartnerUntil, DayOf(now).Plus(1).Start().Add(PartnerFor))
+	soonest := Later(now, e.Earliest(s))
+	if e.Due.After(Later(soonest, now.Add(time.Duration(e.Revisits)*s.Revisit))) {
+		if e.Lane == TailLane {
+			e.JoinTail(s, now)
+		} else {
+			e.Due = Later(soonest, now.Add(time.Duration(e.Revisits)*s.Revisit))
+		}
+	}
+	e.PartnerDue, e.RequestedDue = Earlier(e.PartnerDue, Later(soonest, e.partnerDue(s))), Earlier(e.RequestedDue, soonest)
+	return *e != before
+}
