@@ -44,32 +44,11 @@ func (t tx) changeHosts(change func(*hostRow) bool, filter string, args ...any) 
 
 // rewindIfMisdated takes back the times that a clock which was ahead has left in the future.
 func (t tx) rewindIfMisdated() (bool, error) {
-	first, last, err := t.future()
-	if err != nil || last.IsZero() {
-		return false, err
-	}
-	leaps, err := list(t.conn, func(l *stargazer.Leap) []any { return []any{stamp{&l.From}, stamp{&l.To}} }, "SELECT leapt_from, leapt_to FROM leaps")
-	if err != nil || !stargazer.Misdated(t.now, first, last, leaps) {
-		return false, err
-	}
-	if err := t.rewindQueue(last); err != nil {
-		return false, err
-	}
-	if err := t.rewindHistory(); err != nil {
-		return false, err
-	}
-	return true, t.rewindExchange()
-}
-
-// future returns the first and the last time after now at which we seem to have been at work.
-func (t tx) future() (first, last time.Time, err error) {
-	err = t.row(`SELECT min(at), max(at) FROM (
-			SELECT min(ended_at) AS at FROM visits WHERE ended_at > $1 UNION ALL SELECT max(ended_at) FROM visits
-			UNION ALL SELECT last_claim FROM state UNION ALL SELECT last_turn FROM state UNION ALL SELECT blind_until FROM state
-		) AS times WHERE at > $1`, t.now.UnixMilli()).Scan(stamp{&first}, stamp{&last})
+	first, lastCrawled, err := t.futureCrawl()
 	if err != nil {
-		return first, last, err
+		return false, err
 	}
+	last := lastCrawled
 	days, err := list(t.conn, whole[stargazer.Day], "SELECT day FROM exchange_days WHERE day > $1", stargazer.DayOf(t.now))
 	for _, day := range days {
 		if first.IsZero() || day.Start().Before(first) {
@@ -77,6 +56,30 @@ func (t tx) future() (first, last time.Time, err error) {
 		}
 		last = stargazer.Later(last, day.Start())
 	}
+	if err != nil || last.IsZero() {
+		return false, err
+	}
+	leaps, err := list(t.conn, func(l *stargazer.Leap) []any { return []any{stamp{&l.From}, stamp{&l.To}} }, "SELECT leapt_from, leapt_to FROM leaps")
+	if err != nil || !stargazer.Misdated(t.now, first, last, leaps) {
+		return false, err
+	}
+	if !lastCrawled.IsZero() { // A late count in a future day must not rewind the queue a second time.
+		if err := t.rewindQueue(last); err != nil {
+			return false, err
+		}
+	}
+	if err := t.rewindHistory(); err != nil {
+		return false, err
+	}
+	return true, t.rewindExchange()
+}
+
+// futureCrawl returns the first and the last time after now at which the crawl seems to have run.
+func (t tx) futureCrawl() (first, last time.Time, err error) {
+	err = t.row(`SELECT min(at), max(at) FROM (
+			SELECT min(ended_at) AS at FROM visits WHERE ended_at > $1 UNION ALL SELECT max(ended_at) FROM visits
+			UNION ALL SELECT last_claim FROM state UNION ALL SELECT last_turn FROM state UNION ALL SELECT blind_until FROM state
+		) AS times WHERE at > $1`, t.now.UnixMilli()).Scan(stamp{&first}, stamp{&last})
 	return first, last, err
 }
 
