@@ -143,9 +143,10 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 		// It makes no visits, so only the database can tell it of the changes.
 		site := w.serve("--public-url", "")
 		addresses := site.addresses(publicPaths(t, db, http.MethodGet, hosts...), map[string][]string{
-			"at":   append([]string{string(first.Plus(-1)), string(today), string(today.Plus(400))}, past...),
-			"day":  {string(first.Plus(1)), string(first.Plus(9)), string(today)},
-			"host": hosts, "q": {"test"}, "name": {"mastodon"}, "software": {"mastodon"}, "country": {"DE", "FR", placed.Country},
+			"at":      append([]string{string(first.Plus(-1)), string(today), string(today.Plus(400))}, past...),
+			"counted": {"true", "false"},
+			"day":     {string(first.Plus(1)), string(first.Plus(9)), string(today)},
+			"host":    hosts, "q": {"test"}, "name": {"mastodon"}, "software": {"mastodon"}, "country": {"DE", "FR", placed.Country},
 			"version": {"4.4"}, "registration": {"open"}, "protocol": {"activitypub"},
 			"language": {"en"}, "open_registrations": {"true"}, "status": {"up", "down", "gone"},
 			"sort": {"posts", "first_seen"}, "page": {"2"}, "limit": {"1"}, "cursor": {"open.test"},
