@@ -24,7 +24,7 @@ const (
 var noticeOrder = []NoticeKind{InboxRefuses, CrawlStalls, PartnerFails, SpamWave, TotalMoves, PartnerRecovered}
 
 const (
-	// NoticeQuiet is how long after a notice the same cause raises no other, so that
+	// NoticeQuiet is how long after a notice the same one is not raised again, so that
 	// a cause that comes and goes is not told each time.
 	NoticeQuiet = 6 * time.Hour
 	// NoticeFresh is how long a notice is worth sending.
@@ -40,6 +40,7 @@ type Notice struct {
 	Host     Host // empty unless it is about one server
 	Words    string
 	Lasts    bool // its cause has not ended
+	Posted   bool // to the webhook
 }
 
 // Cause is what a notice is raised for, once.
@@ -62,20 +63,25 @@ type Finding struct {
 // NoticesAfter returns the notices to raise and those that end, given the
 // findings and the notices that last or are within NoticeQuiet.
 func NoticesAfter(standing []Notice, findings []Finding, now time.Time) (raised, ended []Notice) {
-	latest := map[Cause]Notice{}
+	lasting, lately := map[Cause]Notice{}, map[Cause]bool{}
 	for _, notice := range standing {
-		if notice.Lasts || !latest[notice.Cause()].Lasts && now.Sub(notice.RaisedAt) < NoticeQuiet {
-			latest[notice.Cause()] = notice
+		if notice.Lasts {
+			lasting[notice.Cause()] = notice
+		}
+		// A partner's relapse is always told, and its second recovery waits, so that good news is never stale.
+		if now.Sub(notice.RaisedAt) < NoticeQuiet && notice.Kind != PartnerFails {
+			lately[notice.Cause()] = true
 		}
 	}
 	for _, f := range findings {
-		switch notice, told := latest[f.Cause]; {
-		case f.Holds && !told:
-			raised = append(raised, Notice{now, f.Kind, f.Host, f.Words, true})
-		case f.Over && notice.Lasts:
-			if ended = append(ended, notice); f.Words != "" {
-				raised = append(raised, Notice{now, PartnerRecovered, f.Host, f.Words, false})
-			}
+		switch notice, lasts := lasting[f.Cause]; {
+		case f.Holds && !lasts && !lately[f.Cause]:
+			raised = append(raised, Notice{RaisedAt: now, Kind: f.Kind, Host: f.Host, Words: f.Words, Lasts: true})
+		case !f.Over || !lasts:
+		case f.Words == "":
+			ended = append(ended, notice)
+		case !lately[Cause{PartnerRecovered, f.Host}]:
+			ended, raised = append(ended, notice), append(raised, Notice{RaisedAt: now, Kind: PartnerRecovered, Host: f.Host, Words: f.Words})
 		}
 	}
 	return raised, ended

@@ -20,7 +20,8 @@ const (
 
 	// The inbox is judged on spans of at least inboxDeliveries, and patience.
 	inboxDeliveries = 40
-	unusualShare    = 0.35 // above the usual one
+	unusualShare    = 0.35 // above that of the median day
+	neverUsualShare = 0.9
 
 	// A wave is waveTimes the usual deliveries and waveDeliveries more, from
 	// waveAccountTimes the usual accounts and waveAccounts more.
@@ -168,24 +169,30 @@ func (ps *Partners) Inbox(s Schedule, mark InboxMark) (Finding, InboxMark) {
 	if daysAgo < 0 || daysAgo >= PartnerDays {
 		return f, next
 	}
-	var lately, before PartnerDay
+	var lately PartnerDay
+	var earlierShares []float64
 	for i, day := range ps.All {
-		if i < PartnerDays-1-daysAgo {
-			before.Add(day)
-		} else {
+		if offered := day.Received + day.Refused; i >= PartnerDays-1-daysAgo {
 			lately.Add(day)
+		} else if offered >= inboxDeliveries {
+			earlierShares = append(earlierShares, float64(day.Refused)/float64(offered))
 		}
 	}
 	refused := lately.Refused - mark.Refused
 	offered := refused + lately.Received - mark.Received
 	if offered < inboxDeliveries || ps.At.Sub(mark.At) < patience*s.Pace {
+		f.Over = offered == 0 && ps.At.Sub(mark.At) >= NoticeFresh // The tap may have been removed.
 		return f, mark
 	}
-	share, usual := float64(refused)/float64(offered), float64(before.Refused)/float64(max(before.Refused+before.Received, 1))
-	if f.Holds, f.Over = share >= usual+unusualShare, share < usual+unusualShare/2; f.Holds {
+	var usual float64
+	if slices.Sort(earlierShares); len(earlierShares) > 0 {
+		usual = earlierShares[(len(earlierShares)-1)/2]
+	}
+	share, limit := float64(refused)/float64(offered), min(usual+unusualShare, neverUsualShare)
+	if f.Holds, f.Over = share >= limit, share < limit-unusualShare/2; f.Holds {
 		f.Words = fmt.Sprintf("Our inbox has refused %s of %s deliveries since %s.", comma(refused), comma(offered), mark.At.UTC().Format(noticeTime))
-		if before.Received > 0 {
-			f.Words += fmt.Sprintf(" It usually refuses %.0f%%.", 100*usual)
+		if len(earlierShares) > 0 {
+			f.Words += fmt.Sprintf(" On a usual day it refuses %.0f%%.", 100*usual)
 		}
 	}
 	return f, next
@@ -217,7 +224,7 @@ func NoticeOfMove(before Server, move, sums GrowthSums, now time.Time) (Notice, 
 		if size := max(total.by, -total.by); size >= totalAtLeast && size*totalOneIn >= total.from && total.from > 0 {
 			words := fmt.Sprintf("Our visit to %s moved the total of %s by %+.1f%%, from %s to %s.",
 				before.Host, total.name, 100*float64(total.by)/float64(total.from), comma(total.from), comma(total.from+total.by))
-			return Notice{now, TotalMoves, before.Host, words, false}, true
+			return Notice{RaisedAt: now, Kind: TotalMoves, Host: before.Host, Words: words}, true
 		}
 	}
 	return Notice{}, false

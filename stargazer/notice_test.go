@@ -32,8 +32,18 @@ func TestACauseIsToldOnceAndItsEndOnce(t *testing.T) {
 			told = append(told, fmt.Sprint(hour, " ", notice.Kind))
 		}
 	}
-	if got, want := strings.Join(told, ", "), "0 partner_fails, 4 partner_recovered, 6 partner_fails, 7 partner_recovered, 12 partner_fails"; got != want {
+	if got, want := strings.Join(told, ", "), "0 partner_fails, 4 partner_recovered, 6 partner_fails, 11 partner_recovered, 12 partner_fails"; got != want {
 		t.Errorf("told %s", got)
+	}
+}
+
+func TestACauseWithNoWordOfRecoveryIsQuietForHours(t *testing.T) {
+	var b board
+	for hour, state := range "x.x.x.x" {
+		b.take([]Finding{{Cause: Cause{Kind: CrawlStalls}, Holds: state == 'x', Over: state == '.'}}, someDay.Add(time.Duration(hour)*time.Hour))
+	}
+	if len(b.all) != 2 || b.all[1].RaisedAt.Sub(b.all[0].RaisedAt) != NoticeQuiet {
+		t.Errorf("%+v", b.all)
 	}
 }
 
@@ -60,6 +70,8 @@ func TestTheInboxIsJudgedBesideItsUsualShare(t *testing.T) {
 		"too few to tell":           {lately: PartnerDay{Refused: 39}, after: time.Hour},
 		"a restart":                 {lately: PartnerDay{Refused: 500}, after: 3 * time.Minute},
 		"it always refuses half":    {usual: PartnerDay{Received: 900, Refused: 900}, lately: PartnerDay{Received: 40, Refused: 60}, after: time.Hour, over: true},
+		"after a day of outage":     {usual: PartnerDay{Received: 1, Refused: 45}, lately: PartnerDay{Refused: 300}, after: time.Hour, holds: true},
+		"nothing for a day":         {after: 24 * time.Hour, over: true},
 		"near the limit":            {lately: PartnerDay{Received: 70, Refused: 30}, after: time.Hour},
 	} {
 		ps := Partners{At: DayOf(someDay).Start().Add(time.Hour)}

@@ -56,6 +56,7 @@ type Contact struct {
 	Host                        Host
 	FirstSeen                   time.Time
 	LastReceived, LastDelivered time.Time
+	DaysHeard                   int32 // on which it sent, since FirstSeen
 	Outcomes                    Outcomes
 	FailingSince                time.Time // zero unless it is failing
 }
@@ -66,6 +67,9 @@ func (c Contact) After(traffic Traffic, outcomes Outcomes, now time.Time) Contac
 		c.FirstSeen = now
 	}
 	if traffic.Received.Sum() > 0 {
+		if DayOf(now) > DayOf(c.LastReceived) {
+			c.DaysHeard++
+		}
 		c.LastReceived = Later(c.LastReceived, now)
 	}
 	if traffic.Sent.Sum() > traffic.Failed.Sum() {
@@ -137,11 +141,17 @@ func (p *Partner) silent(all *Trend) bool {
 	var active, skipped, pause int
 	for i, day := range p.Trend {
 		switch {
+		case day.Received > 0 && active == 0:
+			active, pause = 1, 0
 		case day.Received > 0:
 			active, skipped, pause = active+1, skipped+pause, 0
-		case active > 0 && all[i].Received > 0 && i < PartnerDays-1:
+		case all[i].Received > 0 && i < PartnerDays-1:
 			pause++
 		}
+	}
+	if active < regularDays && pause >= WeekDays && p.DaysHeard >= regularDays { // Its habits lie before the trend.
+		active = int(p.DaysHeard)
+		skipped = max(int(p.LastReceived.Sub(p.FirstSeen).Hours()/24)+1-active, 0)
 	}
 	chance := 1.0
 	for i := range pause { // Laplace's rule of succession, day after day

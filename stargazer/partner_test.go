@@ -58,3 +58,16 @@ func TestAPartnerIsSilentWhenItsPauseIsOutOfTheOrdinary(t *testing.T) {
 		t.Error("failing should go before new")
 	}
 }
+
+func TestAPartnerStaysSilentAfterItsHabitsHaveLeftTheTrend(t *testing.T) {
+	all, heard := trendOf(strings.Repeat("#", PartnerDays)), Traffic{Received: Counts[ActivityType]{"Like": 1}}
+	for every, want := range map[int]PartnerState{1: SilentPartner, 20: OKPartner} {
+		var p Partner
+		for day := -200; day < -40; day += every {
+			p.Contact = p.After(heard, 0, someDay.AddDate(0, 0, day)).After(heard, 0, someDay.AddDate(0, 0, day))
+		}
+		if got := p.State(&all, someDay); got != want || int(p.DaysHeard) != 160/every {
+			t.Errorf("heard every %d days, on %d in all: %s", every, p.DaysHeard, got)
+		}
+	}
+}

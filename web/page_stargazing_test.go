@@ -93,6 +93,8 @@ func TestThePrivatePageNamesTheFlagForEachMissingPart(t *testing.T) {
 		}))
 		ready.lacks("/stargazing", "off or missing")
 		ready.expect("/stargazing", http.StatusOK, "Not over.</strong> A wave.", `href="./servers/a.test"`)
+		db.Clock.Advance(4 * time.Minute)
+		ready.expect("/stargazing", http.StatusOK, "has not taken the latest")
 		serve(t, db).lacks("/stargazing", "A wave.", "What is set up")
 	})
 }

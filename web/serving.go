@@ -46,30 +46,40 @@ func (s *serving) kept(handle request.Handler) http.Handler {
 		return s.fresh(handle)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		answer, err := s.cache.Get(r.Context(), r.URL.RequestURI(), func() *crowd.Answer { return s.inLine(handle, r) })
-		if err == nil { // Otherwise the reader has left.
-			answer.ServeHTTP(w, r)
-		}
+		answer, err := s.cache.Get(r.Context(), r.URL.RequestURI(),
+			func(work func()) error { return s.inLine(r, work) }, func() *crowd.Answer { return s.record(handle, r) })
+		s.send(w, r, answer, err)
 	})
 }
 
 // fresh serves an answer that is worked out for each request.
 func (s *serving) fresh(handle request.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.inLine(handle, r).ServeHTTP(w, r) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var answer *crowd.Answer
+		err := s.inLine(r, func() { answer = s.record(handle, r) })
+		s.send(w, r, answer, err)
+	})
 }
 
-func (s *serving) inLine(handle request.Handler, r *http.Request) (answer *crowd.Answer) {
-	line := s.quick
-	if query := r.URL.Query(); query.Get("at") != "" || query.Get("day") != "" || query.Get("name") != "" { // A software's page has a year of history.
+func (s *serving) inLine(r *http.Request, work func()) error {
+	line, query := s.quick, r.URL.Query()
+	if query.Get("at") != "" || query.Get("day") != "" || query.Get("name") != "" { // A software's page has a year of history.
 		line = s.slow
 	}
-	record := func(handle request.Handler) {
-		answer = crowd.Record(func(w http.ResponseWriter) { s.explaining(handle, r).ServeHTTP(w, r) })
+	return line.Do(r.Context(), s.clientOf(r), work)
+}
+
+func (s *serving) record(handle request.Handler, r *http.Request) *crowd.Answer {
+	return crowd.Record(func(w http.ResponseWriter) { s.explaining(handle, r).ServeHTTP(w, r) })
+}
+
+func (s *serving) send(w http.ResponseWriter, r *http.Request, answer *crowd.Answer, err error) {
+	switch {
+	case err == nil:
+		answer.ServeHTTP(w, r)
+	case r.Context().Err() == nil: // Otherwise the reader has left.
+		s.record(func(http.ResponseWriter, *http.Request) error { return err }, r).ServeHTTP(w, r)
 	}
-	if refusal := line.Do(r.Context(), s.clientOf(r), func() { record(handle) }); refusal != nil {
-		record(func(http.ResponseWriter, *http.Request) error { return refusal })
-	}
-	return answer
 }
 
 // explaining shows a handler's errors as JSON where data was asked for, and otherwise as a page.
@@ -80,9 +90,9 @@ func (s *serving) explaining(handle request.Handler, r *http.Request) http.Handl
 	return s.page(handle)
 }
 
-// clientOf takes an IPv6 client by the network that one household is given.
+// clientOf takes an IPv6 client by the largest network that one subscriber is given.
 func (s *serving) clientOf(r *http.Request) string {
-	return networkOf(clientOf(r, s.config.TrustedProxies), 56)
+	return networkOf(clientOf(r, s.config.TrustedProxies), 48)
 }
 
 // streamed serves a file that is too large to hold.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -15,7 +16,7 @@ type Part struct {
 }
 
 // progress is what the parts have brought in so far.
-type progress struct{ knowsAName, received, sent bool }
+type progress struct{ knowsAName, received, sent, unposted bool }
 
 // Setup says what is on and what is missing, for the log and the private front page.
 func (s *Site) Setup(ctx context.Context) ([]Part, error) {
@@ -23,17 +24,21 @@ func (s *Site) Setup(ctx context.Context) ([]Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.setup(ctx, now)
+	return s.setup(ctx, now, nil)
 }
 
-func (s *Site) setup(ctx context.Context, now time.Time) ([]Part, error) {
+func (s *Site) setup(ctx context.Context, now time.Time, notices []stargazer.Notice) ([]Part, error) {
 	names, err := s.census.Names(ctx, now)
 	if err != nil {
 		return nil, err
 	}
 	received, sent, err := s.config.Store.Traded(ctx, stargazer.DayOf(now).Plus(-stargazer.PartnerDays))
-	c, so := s.config, progress{names.Known > 0, received, sent}
-	return []Part{c.visitsPart(), c.crawlPart(so), c.geoPart(), c.inboundPart(so), c.outboundPart(so), c.noticesPart(), c.publicPart()}, err
+	overdue := func(n stargazer.Notice) bool {
+		age := now.Sub(n.RaisedAt)
+		return !n.Posted && age > 3*max(s.config.Store.Schedule().Pace, time.Second) && age < stargazer.NoticeFresh
+	}
+	c, so := s.config, progress{names.Known > 0, received, sent, slices.ContainsFunc(notices, overdue)}
+	return []Part{c.visitsPart(), c.crawlPart(so), c.geoPart(), c.inboundPart(so), c.outboundPart(so), c.noticesPart(so), c.publicPart()}, err
 }
 
 func (c Config) visitsPart() Part {
@@ -66,7 +71,9 @@ func (c Config) geoPart() Part {
 func (c Config) inboundPart(so progress) Part {
 	const name = "Received deliveries"
 	switch {
-	case !c.Tap && (!c.EventsOn || !so.received):
+	case !c.Tap && c.EventsOn && so.received:
+		return Part{name, false, "The tap is off, so only those that your server reports to /events are counted."}
+	case !c.Tap:
 		return Part{name, true, "Not counted. Give --tap-listen and --tap-upstream, and send your inboxes through the tap."}
 	case !so.received:
 		return Part{name, true, "The tap is on, but no delivery has been seen yet. Check that your reverse proxy sends the inboxes to --tap-listen."}
@@ -78,14 +85,17 @@ func (c Config) outboundPart(so progress) Part {
 	const name = "Sent deliveries"
 	switch {
 	case !c.EventsOn:
-		return Part{name, true, "Not counted. Give --admin-listen, set STARGAZER_EVENTS_TOKEN, and have your server send its traces to /v1/traces."}
+		return Part{name, true, "Not counted. Set STARGAZER_EVENTS_TOKEN, and have your server send its traces to /v1/traces on the private side."}
 	case !so.sent:
 		return Part{name, true, "/v1/traces and /events are open, but no sent delivery has been seen yet. Check that your server posts there with the token."}
 	}
 	return Part{name, false, "Counted."}
 }
 
-func (c Config) noticesPart() Part {
+func (c Config) noticesPart(so progress) Part {
+	if c.Notifies && so.unposted {
+		return Part{"Notices", true, "The webhook of --notify-url has not taken the latest ones. The log says why."}
+	}
 	if !c.Notifies {
 		return Part{"Notices", true, "They are shown only on the private front page. Give --notify-url to have them sent to a webhook."}
 	}
@@ -96,9 +106,10 @@ func (c Config) publicPart() Part {
 	part := Part{Name: "Public side"}
 	switch public := c.public(); {
 	case public.Exchange:
-		part.Words = "It shows the servers, and your server's exchange on finished days. Drop --publish-exchange to keep the exchange and your partners private."
+		part.Words = "It shows the servers, and your server's exchange on finished days. Drop --publish-exchange to keep the exchange private."
 	case public.Census:
-		part.Words = "It shows the census, but no exchange. --publish-exchange would show your server's traffic and partners."
+		part.Words = "It shows the census, but no exchange. --publish-exchange would show your server's traffic. " +
+			"Your partners are listed like other servers, but are visited first, so a reader can guess at some."
 	default:
 		part.Words = "It shows only the promises and the ways out, and names no server. --publish-exchange would show your server's traffic and partners."
 	}
@@ -126,7 +137,7 @@ func (s *side) desk(ctx context.Context, now time.Time) (*desk, error) {
 	}
 	open := min(len(notices), openNotices)
 	d := &desk{Notices: notices[:open], MoreNotices: notices[open:]}
-	d.Parts, err = s.setup(ctx, now)
+	d.Parts, err = s.setup(ctx, now, notices)
 	for _, part := range d.Parts {
 		if part.Missing {
 			d.Missing++

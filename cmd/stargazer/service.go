@@ -98,9 +98,8 @@ func (s service) run(ctx context.Context) error {
 		}
 	}
 	s.logSetup(ctx, site)
-	notifier := &monitor.Notifier{Store: s.store.Reserved(), Clock: stargazer.SystemClock{}, Log: s.log, Webhook: s.settings.notifyURL}
-	if s.settings.counts() {
-		notifier.Partners = site.Census().Partners
+	notifier := &monitor.Notifier{
+		Store: s.store.Reserved(), Clock: stargazer.SystemClock{}, Log: s.log, Partners: site.Census().Partners, Webhook: s.settings.notifyURL,
 	}
 	group.Go(func() error {
 		if err := s.crawl(ctx, watch); ctx.Err() == nil {
@@ -136,7 +135,7 @@ func (s service) logSetup(ctx context.Context, site *web.Site) {
 
 func (s service) crawl(ctx context.Context, watch *monitor.Monitor) error {
 	if s.settings.publicURL == "" {
-		return nil
+		return s.store.SetStalled(ctx, false) // No visit would ever end an earlier run's stall.
 	}
 	crawler, err := crawl.New(ctx, crawl.Config{
 		Store: s.store.Reserved(), Visitor: s.visitor, Clock: stargazer.SystemClock{}, Log: s.log, Discover: s.settings.crawl,

@@ -12,10 +12,9 @@ import (
 
 // Notifier raises notices, and posts them to the admin's webhook.
 type Notifier struct {
-	Store *store.Store
-	Clock stargazer.Clock
-	Log   *slog.Logger
-	// Partners is nil in a process that counts no exchange.
+	Store    *store.Store
+	Clock    stargazer.Clock
+	Log      *slog.Logger
 	Partners func(context.Context) (*stargazer.Partners, error)
 	Webhook  string // or empty
 
@@ -50,17 +49,14 @@ func (n *Notifier) repeat(ctx context.Context, complaint string, work func(conte
 func (n *Notifier) Look(ctx context.Context) error {
 	schedule := n.Store.Schedule()
 	crawl, err := n.Store.CrawlState(ctx)
-	var partners *stargazer.Partners
-	if err == nil && n.Partners != nil {
-		partners, err = n.Partners(ctx)
+	if err != nil {
+		return err
 	}
+	partners, err := n.Partners(ctx)
 	if err != nil {
 		return err
 	}
 	return n.Store.UpdateNotices(ctx, func(standing []stargazer.Notice) []stargazer.Finding {
-		if partners == nil {
-			return []stargazer.Finding{crawl.Finding(schedule)}
-		}
 		var inbox stargazer.Finding
 		inbox, n.inbox = partners.Inbox(schedule, n.inbox)
 		return append(partners.Findings(schedule, standing), inbox, crawl.Finding(schedule))

@@ -9,10 +9,10 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-const contactColumns = "first_seen, last_received, last_delivered, outcomes, failing_since"
+const contactColumns = "first_seen, last_received, last_delivered, days_heard, outcomes, failing_since"
 
 func contactFields(c *stargazer.Contact) []any {
-	return []any{text(&c.Host), stamp{&c.FirstSeen}, stamp{&c.LastReceived}, stamp{&c.LastDelivered}, &c.Outcomes, stamp{&c.FailingSince}}
+	return []any{text(&c.Host), stamp{&c.FirstSeen}, stamp{&c.LastReceived}, stamp{&c.LastDelivered}, &c.DaysHeard, &c.Outcomes, stamp{&c.FailingSince}}
 }
 
 // noteContacts takes in a tally's traffic with the hosts that have a row of their own.

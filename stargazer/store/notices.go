@@ -6,10 +6,10 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-const noticeColumns = "raised_at, kind, host, words, lasts"
+const noticeColumns = "raised_at, kind, host, words, lasts, posted"
 
 func noticeFields(n *stargazer.Notice) []any {
-	return []any{stamp{&n.RaisedAt}, &n.Kind, &n.Host, &n.Words, &n.Lasts}
+	return []any{stamp{&n.RaisedAt}, &n.Kind, &n.Host, &n.Words, &n.Lasts, &n.Posted}
 }
 
 func (c conn) notices(condition string, args ...any) ([]stargazer.Notice, error) {
@@ -59,10 +59,10 @@ func (t tx) raise(notices ...stargazer.Notice) error {
 		if server, err := t.record(notices[i].Host); err != nil {
 			return err
 		} else if !server.Erased {
-			values = append(append(values, noticeFields(&notices[i])...), false)
+			values = append(values, noticeFields(&notices[i])...)
 		}
 	}
-	return t.insertAll("notices", noticeColumns+", posted", values, " ON CONFLICT DO NOTHING")
+	return t.insertAll("notices", noticeColumns, values, " ON CONFLICT DO NOTHING")
 }
 
 func (t tx) markNotices(notices []stargazer.Notice, change string) error {

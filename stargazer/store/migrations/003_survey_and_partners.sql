@@ -48,6 +48,7 @@ CREATE TABLE partners (
 	last_seen      BIGINT NOT NULL,
 	last_received  BIGINT,
 	last_delivered BIGINT,
+	days_heard     INTEGER NOT NULL DEFAULT 0,
 	outcomes       INTEGER NOT NULL,
 	failing_since  BIGINT
 ) {clustered};

@@ -20,8 +20,7 @@ type Cache struct {
 	lifetime time.Duration
 
 	mu      sync.Mutex
-	reading int64 // the number of the latest one seen
-	state   store.State
+	latest  *reading
 	entries map[[sha256.Size]byte]*entry // by a hash, since an address may name a person
 	size    int
 }
@@ -37,29 +36,27 @@ type entry struct {
 // NewCache returns a cache whose answers also end after a lifetime, since pages
 // say how long ago things happened.
 func NewCache(read func(context.Context) (store.Moment, error), lifetime time.Duration) *Cache {
-	return &Cache{moments: &sharedReading{read: read}, lifetime: lifetime, entries: map[[sha256.Size]byte]*entry{}}
+	return &Cache{moments: &sharedReading{read: read}, lifetime: lifetime, latest: &reading{}, entries: map[[sha256.Size]byte]*entry{}}
 }
 
-// Get returns the answer for an address. Only one of the callers that miss it
-// runs build; the others wait for that one.
-func (c *Cache) Get(ctx context.Context, address string, build func() *Answer) (*Answer, error) {
+// Get returns the answer for an address. If there is none, and none is being built,
+// the caller waits in its line and then builds it for all. Nobody waits for a
+// caller that is still in line, since that one's client may be holding it up.
+func (c *Cache) Get(ctx context.Context, address string, inLine func(work func()) error, build func() *Answer) (built *Answer, err error) {
 	key := sha256.Sum256([]byte(address))
-	for {
-		reading, err := c.moments.next(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if reading.err != nil { // Some pages need no database, and the others say what failed.
-			return build(), nil
-		}
-		e, isNew := c.enter(key, reading)
-		if isNew {
-			defer c.finish(key, e)
-			answer := build()
-			if answer.status == http.StatusOK || answer.status == http.StatusNotFound {
-				e.answer = answer
+	reading, err := c.moments.next(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if reading.err != nil { // Some pages need no database, and the others say what failed.
+		err = inLine(func() { built = build() })
+		return built, err
+	}
+	for e, _ := c.find(key, reading, false); ; e = nil {
+		if e == nil {
+			if err = inLine(func() { e, built = c.buildUnlessFound(key, reading, build) }); err != nil || built != nil {
+				return built, err
 			}
-			return answer, nil
 		}
 		if err := await(ctx, e.ready); err != nil {
 			return nil, err
@@ -70,23 +67,39 @@ func (c *Cache) Get(ctx context.Context, address string, build func() *Answer) (
 	}
 }
 
-// enter returns the entry for a key, or a new one that the caller must fill. All
-// entries were begun under the latest state, which is no older than the caller's.
-func (c *Cache) enter(key [sha256.Size]byte, r *reading) (e *entry, isNew bool) {
+func (c *Cache) buildUnlessFound(key [sha256.Size]byte, r *reading, build func() *Answer) (found *entry, built *Answer) {
+	e, isNew := c.find(key, r, true)
+	if !isNew {
+		return e, nil
+	}
+	defer c.finish(key, e)
+	if built = build(); built.status == http.StatusOK || built.status == http.StatusNotFound {
+		e.answer = built
+	}
+	return nil, built
+}
+
+// find returns the entry for a key or, if asked to add one, a new entry that the
+// caller must finish. All entries were begun under the latest reading's state, and
+// that reading is no older than the caller's.
+func (c *Cache) find(key [sha256.Size]byte, r *reading, add bool) (e *entry, isNew bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if r.number > c.reading {
-		if c.reading = r.number; r.State != c.state {
-			c.state, c.size = r.State, 0
+	if r.number > c.latest.number {
+		if r.State != c.latest.State {
+			c.size = 0
 			clear(c.entries)
 		}
+		c.latest = r
 	}
-	if e = c.entries[key]; e != nil && r.Now.Sub(e.made).Abs() < c.lifetime {
+	if e = c.entries[key]; e != nil && c.latest.Now.Sub(e.made).Abs() < c.lifetime {
 		e.popular = true
 		return e, false
 	}
-	c.drop(key)
-	e = &entry{made: r.Now, ready: make(chan struct{})}
+	if c.drop(key); !add {
+		return nil, false
+	}
+	e = &entry{made: c.latest.Now, ready: make(chan struct{})}
 	c.entries[key] = e
 	return e, true
 }

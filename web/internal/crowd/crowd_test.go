@@ -46,13 +46,34 @@ func TestAnAnswerIsSentInTheFormThatWasAskedFor(t *testing.T) {
 
 func still(context.Context) (store.Moment, error) { return store.Moment{Now: time.Now()}, nil }
 
+func atOnce(work func()) error { work(); return nil }
+
+func TestNobodyWaitsForAReaderThatIsStillInLine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, built := NewCache(still, time.Hour), 0
+		build := func() *Answer { built++; return answerOf(http.StatusOK, "stars") }
+		go func() {
+			_, _ = c.Get(t.Context(), "/", func(work func()) error { time.Sleep(time.Second); return atOnce(work) }, build)
+		}()
+		synctest.Wait()
+		start := time.Now()
+		if _, err := c.Get(t.Context(), "/", atOnce, build); err != nil || time.Since(start) > 0 {
+			t.Errorf("waited %s: %v", time.Since(start), err)
+		}
+		time.Sleep(time.Minute)
+		if synctest.Wait(); built != 1 {
+			t.Errorf("built %d times", built)
+		}
+	})
+}
+
 func TestACrowdCostsOneAnswerUnlessThatFails(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := NewCache(still, time.Minute)
 		var built, served atomic.Int64
 		for range 50 {
 			go func() {
-				a, _ := c.Get(t.Context(), "/", func() *Answer {
+				a, _ := c.Get(t.Context(), "/", atOnce, func() *Answer {
 					if time.Sleep(time.Second); built.Add(1) == 1 {
 						return answerOf(http.StatusTooManyRequests, "only for the one who asked")
 					}
@@ -73,14 +94,14 @@ func TestAWalkNeitherGrowsTheCacheNorEvictsWhatIsPopular(t *testing.T) {
 	c, front, large := NewCache(still, time.Hour), answerOf(http.StatusOK, "front"), answerOf(http.StatusOK, strings.Repeat("x", 1<<20))
 	for i := range 200 {
 		if i < 2 || i == 199 {
-			_, _ = c.Get(t.Context(), "/", func() *Answer {
+			_, _ = c.Get(t.Context(), "/", atOnce, func() *Answer {
 				if i > 0 {
 					t.Errorf("the front page was built again at step %d", i)
 				}
 				return front
 			})
 		}
-		_, _ = c.Get(t.Context(), fmt.Sprint("/", i), func() *Answer { return large })
+		_, _ = c.Get(t.Context(), fmt.Sprint("/", i), atOnce, func() *Answer { return large })
 	}
 	if len(c.entries) > cacheBytes>>20+1 {
 		t.Errorf("%d answers of 1 MiB are held", len(c.entries))
@@ -115,7 +136,7 @@ func TestAGreedyClientWaitsBehindItself(t *testing.T) {
 		var refused atomic.Int64
 		for range waitingEach + 7 {
 			go func() {
-				err := line.Do(t.Context(), "greedy", func() { time.Sleep(100 * time.Millisecond) })
+				err := line.Do(t.Context(), "greedy", func() { time.Sleep(10 * time.Millisecond) })
 				if refusal, ok := errors.AsType[*request.Refusal](err); ok && refusal.Status == http.StatusTooManyRequests {
 					refused.Add(1)
 				}
@@ -123,7 +144,7 @@ func TestAGreedyClientWaitsBehindItself(t *testing.T) {
 		}
 		synctest.Wait()
 		start := time.Now()
-		if err := line.Do(t.Context(), "modest", func() {}); err != nil || time.Since(start) > 100*time.Millisecond {
+		if err := line.Do(t.Context(), "modest", func() {}); err != nil || time.Since(start) > 10*time.Millisecond {
 			t.Errorf("another client waited %s: %v", time.Since(start), err)
 		}
 		if time.Sleep(time.Minute); refused.Load() != 7 || len(line.clients) > 0 {

@@ -14,8 +14,7 @@ import (
 
 const (
 	longestWait   = 20 * time.Second
-	waitingEach   = 100 // Behind a proxy that names no clients, all readers are one.
-	waitingInAll  = 2000
+	waitingEach   = 1000 // Behind a proxy that names no clients, all readers are one.
 	tryAgainAfter = 10 * time.Second
 )
 
@@ -28,7 +27,6 @@ type Line struct {
 
 	mu      sync.Mutex
 	clients map[uint64]*client
-	present int
 }
 
 type client struct {
@@ -44,7 +42,7 @@ func NewLine(all, each int) *Line {
 // Do runs work when the client's turn has come, or returns a refusal.
 func (l *Line) Do(ctx context.Context, name string, work func()) error {
 	key := maphash.String(l.seed, name)
-	c, ahead, aheadInAll := l.count(key, 1)
+	c, ahead := l.count(key, 1)
 	defer l.count(key, -1)
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
@@ -53,7 +51,7 @@ func (l *Line) Do(ctx context.Context, name string, work func()) error {
 			Message: "too many of your requests are under way; let them finish first"}
 	}
 	defer c.share.Release(1)
-	if aheadInAll >= waitingInAll || l.all.Acquire(ctx, 1) != nil {
+	if l.all.Acquire(ctx, 1) != nil {
 		return request.Unavailable("too many readers are waiting; try again in a few seconds", tryAgainAfter)
 	}
 	defer l.all.Release(1)
@@ -61,17 +59,16 @@ func (l *Line) Do(ctx context.Context, name string, work func()) error {
 	return nil
 }
 
-// count adds to the requests that are present, and returns how many there were before.
-func (l *Line) count(key uint64, change int) (c *client, own, all int) {
+// count adds to the requests that a client has present, and returns how many there were before.
+func (l *Line) count(key uint64, change int) (c *client, before int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if c = l.clients[key]; c == nil {
 		c = &client{share: semaphore.NewWeighted(l.each)}
 		l.clients[key] = c
 	}
-	own, all = c.present, l.present
-	if c.present, l.present = own+change, all+change; c.present == 0 {
+	if c.present += change; c.present == 0 {
 		delete(l.clients, key)
 	}
-	return c, own, all
+	return c, c.present - change
 }
