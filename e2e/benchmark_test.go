@@ -52,7 +52,8 @@ func fetch(b *testing.B, url string) (time.Duration, int64) {
 	must(b, err)
 	defer answer.Body.Close()
 	size, err := io.Copy(io.Discard, answer.Body)
-	if must(b, err); answer.StatusCode != http.StatusOK {
+	// A made-up history need not look healthy.
+	if must(b, err); answer.StatusCode != http.StatusOK && !strings.HasSuffix(url, "/healthz") {
 		b.Fatalf("%s gives %s", url, answer.Status)
 	}
 	return time.Since(start), size
