@@ -215,7 +215,7 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 		secrets = slices.Concat(secrets, hosts, []string{"Opentitle", "Fronted, by", "mastodon", "opted_out"})
 		promises.keeps(secrets, addresses, after, []string{"/robots-checks", "/visit-requests", "/removal-requests"})
 		holds(t, "the front page", promises.page("/stargazing"), "Our promises", publicURL+"/stargazing)")
-		holds(t, "the log", promises.log(), "names no server; --publish-exchange")
+		holds(t, "the log", promises.log(), "names no server. --publish-exchange")
 	})
 }
 
