@@ -81,7 +81,7 @@ func TestThePrivatePageNamesTheFlagForEachMissingPart(t *testing.T) {
 			return f
 		}
 		private(func(c *Config) { c.PublicURL, c.Crawl, c.Located = "", false, nil }).expect("/stargazing", http.StatusOK, `<details id="setup" open>`,
-			"6 parts", "no --public-url", "Give --crawl", "Give --geo-update", "Give --tap-listen", "STARGAZER_EVENTS_TOKEN", "Give --notify-url")
+			"6 parts", "no <code>--public-url</code>. Give the address", "Give <code>--crawl", "Give <code>--geo-update", "Give <code>--tap-listen", "STARGAZER_EVENTS_TOKEN", "Give <code>--notify-url")
 		ready := private(func(c *Config) { c.Tap, c.EventsOn, c.Notifies = true, true, true })
 		ready.expect("/stargazing", http.StatusOK, "3 parts", "no seed", "no delivery has been seen yet", "no sent delivery has been seen yet")
 

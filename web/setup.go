@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"time"
 
@@ -13,6 +14,19 @@ type Part struct {
 	Name    string
 	Missing bool
 	Words   string // they name the flag that supplies it
+}
+
+// phrase is some words of a Part, and the flag that follows them, if any.
+type phrase struct{ Text, Flag string }
+
+var upToFlag = regexp.MustCompile(`(.*?)(--[a-z-]+|$)`)
+
+// Phrases cuts the words at each flag, so that a page can keep a flag on one line.
+func (p Part) Phrases() (phrases []phrase) {
+	for _, match := range upToFlag.FindAllStringSubmatch(p.Words, -1) {
+		phrases = append(phrases, phrase{match[1], match[2]})
+	}
+	return phrases
 }
 
 // progress is what the parts have brought in so far.
