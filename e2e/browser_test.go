@@ -72,15 +72,15 @@ func fillSky(t *testing.T, db *storetest.DB, today stargazer.Day) {
 	}
 }
 
-// fullSky serves as many stars as the sky holds, a few bright and most faint, and returns its URL.
+// fullSky serves more servers than the sky has stars, a few bright and most faint, and returns its URL.
 func fullSky(t *testing.T) string {
 	w := newWorld(t, storetest.SQLite)
 	db := w.database()
 	db.Clock.Set(time.Now().Add(-6 * time.Hour))
-	for i := range 200 {
-		report := storetest.Described(stargazer.Host(fmt.Sprintf("star%03d.test", i)), 9000)
+	for i := range 220 {
+		report := storetest.Described(stargazer.Host(fmt.Sprintf("star%03d.test", i)), int64(900-i))
 		report.Description.Software = []string{"mastodon", "misskey", "lemmy", "akkoma", "peertube", "pixelfed", "sharkey"}[i%7]
-		report.Description.MonthlyActive = stargazer.CountOf(int64(5000 / (i + 1)))
+		report.Description.MonthlyActive = stargazer.CountOf(int64(480 / (i + 1)))
 		db.Visit(report)
 	}
 	return w.serve("--public-url", "").url

@@ -193,7 +193,7 @@ walk("the operator looks up, tries rules, calls us over and sends us away", sett
   await v.sees("emoji.test is listed", titles["emoji.test"], "Not before");
   await v.misses("alice");
   await v.press("Request a visit");
-  await v.sees("it will not start before");
+  await v.sees("It will not start before");
   await v.press("Check and remove");
   await v.sees("DNS has no TXT record", "emoji.test is listed");
   await v.audit();
