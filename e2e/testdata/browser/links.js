@@ -37,7 +37,8 @@ export async function followEveryLink(v, moment) {
       if (url.origin !== start.origin) continue;
       if (lost) v.fault(`${url.hash} is not on the page`);
       url.hash = "";
-      const keeps = url.searchParams.get("at") === moment;
+      // A download has the moment in its file name.
+      const keeps = url.searchParams.get("at") === moment || url.pathname.includes(`-${moment.replaceAll(":", "")}.`);
       if (!keeps && !travels && !timeless.test(url.pathname)) v.fault(`${href} drops the moment`);
       if (fetched.has(url.href)) continue;
       fetched.add(url.href);
