@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.org/stargazer/internal/thrift"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/robots"
 )
@@ -99,6 +100,7 @@ func (t *robotsText) parse() robots.File {
 // consult parses the text, and notes what it says of the paths.
 func (t *robotsText) consult(paths ...string) {
 	if len(t.packed) > 0 {
+		defer thrift.Begin()()
 		t.room.parsing.Lock()
 		defer t.room.parsing.Unlock()
 	}
