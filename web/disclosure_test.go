@@ -249,7 +249,7 @@ func TestEachSideOffersWhatItsFlagsAllowAndSaysSo(t *testing.T) {
 			}
 		}
 		for _, path := range []string{"/api/v1/openapi.json", "/export/datapackage.json"} {
-			if strings.Contains(strings.ToLower(pages[path]), "exchange") != want.Exchange {
+			if strings.Contains(strings.ToLower(f.fetch(path).body), "exchange") != want.Exchange {
 				f.Errorf("%s is wrong about the exchange", path)
 			}
 		}
