@@ -30,16 +30,16 @@ func newReader(n int) reader {
 	return reader{&http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, fmt.Sprintf("192.0.2.%d", n%256)}
 }
 
-// ask returns the answer, still compressed, or nil.
-func (r reader) ask(ctx context.Context, method, url, body string) *http.Response {
+// ask returns the answer, still encoded, or nil.
+func (r reader) ask(ctx context.Context, method, url, body, encoding string) *http.Response {
 	request, _ := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
-	request.Header = http.Header{"Accept-Encoding": {"gzip"}, "X-Forwarded-For": {r.address}, "Content-Type": {"application/activity+json"}}
+	request.Header = http.Header{"Accept-Encoding": {encoding}, "X-Forwarded-For": {r.address}, "Content-Type": {"application/activity+json"}}
 	answer, _ := r.Do(request)
 	return answer
 }
 
 func (r reader) succeeds(ctx context.Context, method, url, body string) bool {
-	answer := r.ask(ctx, method, url, body)
+	answer := r.ask(ctx, method, url, body, "gzip")
 	if answer == nil {
 		return false
 	}
@@ -95,7 +95,7 @@ func BenchmarkCrowd(b *testing.B) {
 func measureThroughput(b *testing.B, out io.Writer, s *service) {
 	fmt.Fprintln(out, "64 readers of\ta second\tbare handler\tshare")
 	for _, path := range []string{"/stargazing", "/servers/s1.test", "/api/v1/stats"} {
-		answer := newReader(0).ask(b.Context(), http.MethodGet, s.url+path, "")
+		answer := newReader(0).ask(b.Context(), http.MethodGet, s.url+path, "", "gzip")
 		body, err := io.ReadAll(answer.Body)
 		must(b, err)
 		must(b, answer.Body.Close())
@@ -135,7 +135,7 @@ func measureBystanders(b *testing.B, out io.Writer, s *service) {
 		{"6 exports that are not read", "/export/servers.csv", func() func() float64 {
 			ctx, cancel := context.WithCancel(b.Context())
 			for range 6 {
-				go newReader(1).ask(ctx, http.MethodGet, s.url+"/export/snapshots.parquet", "") //nolint:bodyclose // cancel ends it
+				go newReader(1).ask(ctx, http.MethodGet, s.url+"/export/snapshots.jsonl", "", "identity") //nolint:bodyclose // cancel ends it
 			}
 			return func() float64 { cancel(); return 0 }
 		}},

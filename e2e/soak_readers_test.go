@@ -46,7 +46,7 @@ func readWithoutPause(ctx context.Context, url string, first int, pages *atomic.
 // This test is not parallel with the others, because its readers take all the
 // CPU that there is.
 func TestSlowAndNumerousReadersStallNeitherTheCrawlNorTheTap(t *testing.T) {
-	const partner, rounds, stuckReaders, busyReaders = "north.test", 5, 100, 50
+	const partner, rounds, stuckExporters, stuckReaders, busyReaders = "north.test", 5, 2, 100, 50
 	onEachEngine(t, func(t *testing.T, w *world) {
 		db := storetest.Engine{Config: func(testing.TB) store.Config { return store.Config{Dir: w.data, URL: w.databaseURL} }}.Open(t)
 		db.Clock.Set(time.Now())
@@ -69,14 +69,15 @@ func TestSlowAndNumerousReadersStallNeitherTheCrawlNorTheTap(t *testing.T) {
 		took, slowest := work()
 		t.Logf("alone: %d visits in %s, slowest delivery %s", rounds, took, slowest)
 
-		exportsAreFull := func() bool {
-			status, _ := (&service{process: s.process, url: public}).get("/export/exchange.csv")
-			return status == http.StatusServiceUnavailable
+		var downloads []*http.Response
+		for client := range 2 * stuckExporters {
+			download := newReader(client%stuckExporters).ask(t.Context(), http.MethodGet, public+"/export/snapshots.jsonl", "", "identity")
+			defer download.Body.Close()
+			downloads = append(downloads, download)
 		}
-		for i := range stuckReaders {
-			s.askAndNeverRead(public, []string{"/export/snapshots.jsonl", "/api/v1/servers?limit=500"}[i%2])
+		for range stuckReaders {
+			s.askAndNeverRead(public, "/api/v1/servers?limit=500")
 		}
-		s.until("stuck readers in all places for exports", exportsAreFull)
 		var pages atomic.Int64
 		var readers sync.WaitGroup
 		defer readers.Wait()
@@ -89,6 +90,8 @@ func TestSlowAndNumerousReadersStallNeitherTheCrawlNorTheTap(t *testing.T) {
 		took, slowest = work()
 		t.Logf("beside %d stuck and %d busy readers, who got %d pages: %d visits in %s, slowest delivery %s",
 			stuckReaders, busyReaders, pages.Load(), rounds, took, slowest)
-		same(t, "all was done while the stuck readers held their places", exportsAreFull(), true)
+		stop()
+		_, err := io.Copy(io.Discard, downloads[0].Body)
+		must(t, err) // so all was done while the stuck exports held their places
 	})
 }
