@@ -38,7 +38,7 @@ func BenchmarkMemory(b *testing.B) {
 	}{
 		{"idle", func(b *testing.B, w *world) *service { return capped(b, w.counting()) }},
 		{"events", manyEvents(16, 15<<20, `{"direction":"in","host":"h%d.test","actor":"https://h.test/users/%d","type":"Create","status":202}`, 2000)},
-		{"events-short-lines", manyEvents(4, 16<<20, `{"direction":"out","host":"%x.test","status":0}`, 5000)},
+		{"events-short-lines", manyEvents(4, 16<<20, `{"direction":"out","host":"%x.test","status":0}`, 50_000)},
 		{"events-many-requests", manyEvents(1000, 64<<10, `{"direction":"in","host":"h%d.test","actor":"%d","status":202}`, 20)},
 		{"traces", manyTraces},
 		{"titles", slowVisits(stargazer.InstanceV2Path, `{"version":"4.4.3","title":"`+strings.Repeat("a ", 5<<19-20)+`"}`)},

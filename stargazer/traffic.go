@@ -1,6 +1,8 @@
 package stargazer
 
 import (
+	"iter"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -174,4 +176,28 @@ type Tally struct {
 	// Refused is by the sender's claimed name. It is apart from Traffic, whose hosts become partners.
 	Refused map[Host]Counts[Failure]
 	Minutes Minutes // in which the counter ran
+}
+
+// Parts yields the tally with at most that many hosts' traffic at a time, in the order of
+// their names. Refusals come last, since they go to the rows that traffic has made.
+func (t Tally) Parts(hosts int) iter.Seq[Tally] {
+	return func(yield func(Tally) bool) {
+		if len(t.Traffic) <= hosts {
+			yield(t)
+			return
+		}
+		part := t
+		part.Refused = nil
+		for names := range slices.Chunk(slices.Sorted(maps.Keys(t.Traffic)), hosts) {
+			part.Traffic = make(map[Host]*Traffic, len(names))
+			for _, name := range names {
+				part.Traffic[name] = t.Traffic[name]
+			}
+			if !yield(part) {
+				return
+			}
+		}
+		part.Traffic, part.Refused = nil, t.Refused
+		yield(part)
+	}
 }

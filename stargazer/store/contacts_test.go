@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -45,6 +46,29 @@ func TestAnErasedServersAliasIsNoPartnerAndInNoNotice(t *testing.T) {
 		db.Must(db.Raw().QueryRowContext(t.Context(), "SELECT (SELECT count(*) FROM partners) + (SELECT count(*) FROM notices)").Scan(&rows))
 		if rows > 0 {
 			t.Errorf("%d rows still name it", rows)
+		}
+	})
+}
+
+func TestALargeTallyIsStoredWholeInParts(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		const hosts = 2001
+		tally := stargazer.Tally{
+			Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*stargazer.Traffic{}, Digests: map[stargazer.Host][]stargazer.Digest{},
+			Refused: map[stargazer.Host]stargazer.Counts[stargazer.Failure]{"999.test": {stargazer.Refused: 3}},
+		}
+		for i := range hosts {
+			host := stargazer.Host(fmt.Sprint(i, ".test"))
+			tally.Traffic[host] = &stargazer.Traffic{Received: stargazer.Counts[stargazer.ActivityType]{"Like": 2}}
+			tally.Digests[host] = []stargazer.Digest{stargazer.Digest(i)}
+		}
+		_, err := db.AddExchange(t.Context(), tally)
+		db.Must(err)
+		day, err := db.PrivateExchange(t.Context(), tally.Day)
+		db.Must(err)
+		if len(day.Servers) != hosts || day.Received.Sum() != 2*hosts || day.Accounts != hosts || day.Refused.Sum() != 3 || day.Others.Refused.Sum() != 0 {
+			t.Errorf("%d servers, %d accounts, %+v, and others %+v", len(day.Servers), day.Accounts, day.Traffic, day.Others)
 		}
 	})
 }

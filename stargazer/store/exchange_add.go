@@ -11,6 +11,9 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
+// hostsAtOnce bounds the rows that are in memory while a tally is stored.
+const hostsAtOnce = 1000
+
 // AddExchange stores all of a tally or none. It returns false if a tally with
 // that ID was stored before. The hosts of its Traffic become partners.
 func (s *Store) AddExchange(ctx context.Context, tally stargazer.Tally) (added bool, err error) {
@@ -22,7 +25,12 @@ func (s *Store) AddExchange(ctx context.Context, tally stargazer.Tally) (added b
 			}
 		}
 		added = true
-		return t.addExchange(tally)
+		for part := range tally.Parts(hostsAtOnce) {
+			if err := t.addExchange(part); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	return added && err == nil, err
 }
