@@ -96,9 +96,9 @@ func measureThroughput(b *testing.B, out io.Writer, s *service) {
 	fmt.Fprintln(out, "64 readers of\ta second\tbare handler\tshare")
 	for _, path := range []string{"/stargazing", "/servers/s1.test", "/api/v1/stats"} {
 		answer := newReader(0).ask(b.Context(), http.MethodGet, s.url+path, "", "gzip")
+		defer answer.Body.Close()
 		body, err := io.ReadAll(answer.Body)
 		must(b, err)
-		must(b, answer.Body.Close())
 		bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", answer.Header.Get("Content-Type"))
 			w.Header().Set("Content-Length", fmt.Sprint(len(body)))
@@ -135,7 +135,7 @@ func measureBystanders(b *testing.B, out io.Writer, s *service) {
 		{"6 exports that are not read", "/export/servers.csv", func() func() float64 {
 			ctx, cancel := context.WithCancel(b.Context())
 			for range 6 {
-				go newReader(1).ask(ctx, http.MethodGet, s.url+"/export/snapshots.jsonl", "", "identity") //nolint:bodyclose // cancel ends it
+				go newReader(1).ask(ctx, http.MethodGet, s.url+"/export/snapshots.jsonl", "", "identity")
 			}
 			return func() float64 { cancel(); return 0 }
 		}},

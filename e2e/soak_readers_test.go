@@ -69,11 +69,11 @@ func TestSlowAndNumerousReadersStallNeitherTheCrawlNorTheTap(t *testing.T) {
 		took, slowest := work()
 		t.Logf("alone: %d visits in %s, slowest delivery %s", rounds, took, slowest)
 
-		var downloads []*http.Response
+		var downloads []io.Reader
 		for client := range 2 * stuckExporters {
 			download := newReader(client%stuckExporters).ask(t.Context(), http.MethodGet, public+"/export/snapshots.jsonl", "", "identity")
 			defer download.Body.Close()
-			downloads = append(downloads, download)
+			downloads = append(downloads, download.Body)
 		}
 		for range stuckReaders {
 			s.askAndNeverRead(public, "/api/v1/servers?limit=500")
@@ -91,7 +91,7 @@ func TestSlowAndNumerousReadersStallNeitherTheCrawlNorTheTap(t *testing.T) {
 		t.Logf("beside %d stuck and %d busy readers, who got %d pages: %d visits in %s, slowest delivery %s",
 			stuckReaders, busyReaders, pages.Load(), rounds, took, slowest)
 		stop()
-		_, err := io.Copy(io.Discard, downloads[0].Body)
+		_, err := io.Copy(io.Discard, downloads[0])
 		must(t, err) // so all was done while the stuck exports held their places
 	})
 }
