@@ -92,15 +92,20 @@ func BenchmarkCrowd(b *testing.B) {
 	}
 }
 
+func compressedAnswer(b *testing.B, url string) (contentType string, body []byte) {
+	answer := newReader(0).ask(b.Context(), http.MethodGet, url, "", "gzip")
+	defer answer.Body.Close()
+	body, err := io.ReadAll(answer.Body)
+	must(b, err)
+	return answer.Header.Get("Content-Type"), body
+}
+
 func measureThroughput(b *testing.B, out io.Writer, s *service) {
 	fmt.Fprintln(out, "64 readers of\ta second\tbare handler\tshare")
 	for _, path := range []string{"/stargazing", "/servers/s1.test", "/api/v1/stats"} {
-		answer := newReader(0).ask(b.Context(), http.MethodGet, s.url+path, "", "gzip")
-		defer answer.Body.Close()
-		body, err := io.ReadAll(answer.Body)
-		must(b, err)
+		contentType, body := compressedAnswer(b, s.url+path)
 		bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Type", answer.Header.Get("Content-Type"))
+			w.Header().Set("Content-Type", contentType)
 			w.Header().Set("Content-Length", fmt.Sprint(len(body)))
 			_, _ = w.Write(body)
 		}))
