@@ -147,7 +147,8 @@ func TestAGreedyClientWaitsBehindItself(t *testing.T) {
 		if err := line.Do(t.Context(), "modest", func() {}); err != nil || time.Since(start) > 10*time.Millisecond {
 			t.Errorf("another client waited %s: %v", time.Since(start), err)
 		}
-		if time.Sleep(time.Minute); refused.Load() != 7 || len(line.clients) > 0 {
+		time.Sleep(time.Minute)
+		if synctest.Wait(); refused.Load() != 7 || len(line.clients) > 0 {
 			t.Errorf("%d were refused, and %d clients are remembered", refused.Load(), len(line.clients))
 		}
 		go func() { _ = line.Do(t.Context(), "stuck", func() { <-t.Context().Done() }) }()
