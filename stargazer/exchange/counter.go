@@ -97,15 +97,18 @@ func (c *Counter) today() *dayKey {
 }
 
 // Count stores events, all or none, before it returns. If id is not 0, events
-// under an id that was stored before give ErrRepeated and are not counted.
-func (c *Counter) Count(ctx context.Context, id int64, events []Event) error {
+// under an id that was stored before give ErrRepeated and are not counted. It empties the list of pieces.
+func (c *Counter) Count(ctx context.Context, id int64, pieces ...[]Event) error {
 	c.storing.RLock()
 	defer c.storing.RUnlock()
 	c.mu.Lock()
 	key := c.today()
 	b := newBatch(key, id)
-	for _, event := range events {
-		b.add(key, event)
+	for i, piece := range pieces {
+		for _, event := range piece {
+			b.add(key, event)
+		}
+		pieces[i] = nil // so that it can be freed while the batch grows
 	}
 	c.mu.Unlock()
 	return c.store(ctx, b)

@@ -12,7 +12,6 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -89,7 +88,7 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, arrival *ar
 		defer thrift.Begin()()
 	}
 	body := &failureKeeper{Reader: http.MaxBytesReader(w, io.NopCloser(io.MultiReader(bytes.NewReader(head), arrival)), MaxEventsBytes)}
-	events, err := parseEvents(body, size, c.Names)
+	pieces, err := parseEvents(body, c.Names)
 	_, _ = io.Copy(io.Discard, body) // after a bad line, or the sender might not get the answer
 	switch _, over := errors.AsType[*http.MaxBytesError](body.err); {
 	case over:
@@ -104,14 +103,18 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, arrival *ar
 		sum := sha256.Sum256([]byte(key))
 		id = int64(binary.BigEndian.Uint64(sum[:]) | 1)
 	}
-	switch err := c.Count(r.Context(), id, events); {
+	events := 0
+	for _, piece := range pieces {
+		events += len(piece)
+	}
+	switch err := c.Count(r.Context(), id, pieces...); {
 	case errors.Is(err, ErrRepeated):
 		return http.StatusOK, reply{Repeated: true}
 	case err != nil:
 		c.Log.Error("events were not stored", "error", err)
 		return http.StatusServiceUnavailable, reply{Error: "the database failed: send the request again, with the same Idempotency-Key"}
 	}
-	return http.StatusOK, reply{Events: len(events)}
+	return http.StatusOK, reply{Events: events}
 }
 
 type eventLine struct {
@@ -123,16 +126,16 @@ type eventLine struct {
 	DurationMS *float64  `json:"duration_ms"`
 }
 
-// parseEvents reads JSON Lines of about the given size as they arrive. Its own errors
-// quote no input, which may name a person.
-func parseEvents(body io.Reader, size int64, names stargazer.Names) ([]Event, error) {
-	var events []Event
-	var read int64
+// eventsInAPiece keeps a long list from needing one large allocation, and lets it be freed as it is counted.
+const eventsInAPiece = 4096
+
+// parseEvents reads JSON Lines as they arrive, into pieces. Its own errors quote no input, which may name a person.
+func parseEvents(body io.Reader, names stargazer.Names) (pieces [][]Event, err error) {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, MaxEventsBytes+1)
 	for number := 1; lines.Scan(); number++ {
 		line := lines.Bytes()
-		if read += int64(len(line)) + 1; number == 1 {
+		if number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
 		if line = bytes.TrimSpace(line); len(line) == 0 {
@@ -142,13 +145,12 @@ func parseEvents(body io.Reader, size int64, names stargazer.Names) ([]Event, er
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
-		if n := int64(len(events)); n == int64(cap(events)) && read >= smallBodyBytes && read < size {
-			// Growing step by step would leave five times the list behind as garbage.
-			events = slices.Grow(events, int(n*(size-read)/read+n/16))
+		if len(pieces) == 0 || len(pieces[len(pieces)-1]) == eventsInAPiece {
+			pieces = append(pieces, make([]Event, 0, min(len(pieces), 1)*eventsInAPiece))
 		}
-		events = append(events, event)
+		pieces[len(pieces)-1] = append(pieces[len(pieces)-1], event)
 	}
-	return events, lines.Err()
+	return pieces, lines.Err()
 }
 
 func parseEvent(text []byte, names stargazer.Names) (Event, error) {
