@@ -119,8 +119,10 @@ func measureStart(b *testing.B, out io.Writer, w *world) *service {
 	fmt.Fprintf(out, "start to first page\t%s\n", time.Since(start).Round(time.Millisecond))
 	assets := regexp.MustCompile(`static/[^"#]+`).FindAllString(s.page("/stargazing"), -1)
 	for _, asset := range slices.Compact(slices.Sorted(slices.Values(assets))) {
-		_, size := fetch(b, s.url+"/"+asset)
-		weight += size
+		if !strings.HasSuffix(asset, "preview.png") { // Only other servers fetch that, for a link's preview.
+			_, size := fetch(b, s.url+"/"+asset)
+			weight += size
+		}
 	}
 	fmt.Fprintf(out, "front page with its files\t%d KiB\n", weight>>10)
 	fmt.Fprintf(out, "memory after that\t%.0f MiB\n", peak.ResidentMiB(s.cmd.Process.Pid))
