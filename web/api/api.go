@@ -59,6 +59,15 @@ func (a *API) Serve(handle request.Handler) http.HandlerFunc {
 	}
 }
 
+// askedCensus returns the census at the time asked for. Read any other parameters first, since it checks them all.
+func (a *API) askedCensus(r *http.Request, p *request.Params) (*census.Census, error) {
+	at := p.At()
+	if err := p.Check(); err != nil {
+		return nil, err
+	}
+	return a.config.Census.At(r.Context(), at)
+}
+
 // AllowOtherSites lets any site's scripts read the answers. Do not use it on the
 // private side: that has no login, so it must stay closed to the pages that its admin visits.
 func AllowOtherSites(next http.Handler) http.Handler {

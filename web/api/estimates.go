@@ -19,12 +19,7 @@ type estimatesJSON struct {
 
 // Estimates answers with how many servers there are among the names that we know.
 func (a *API) Estimates(w http.ResponseWriter, r *http.Request) error {
-	p := request.ParamsOf(r)
-	at := p.At()
-	if err := p.Check(); err != nil {
-		return err
-	}
-	listed, err := a.config.Census.At(r.Context(), at)
+	listed, err := a.askedCensus(r, request.ParamsOf(r))
 	if err != nil {
 		return err
 	}

@@ -40,11 +40,8 @@ type releaseJSON struct {
 // Software answers with one software's servers by branch and by release.
 func (a *API) Software(w http.ResponseWriter, r *http.Request) error {
 	p := request.ParamsOf(r)
-	name, at := strings.ToLower(p.PathText("name")), p.At()
-	if err := p.Check(); err != nil {
-		return err
-	}
-	listed, err := a.config.Census.At(r.Context(), at)
+	name := strings.ToLower(p.PathText("name"))
+	listed, err := a.askedCensus(r, p)
 	if err != nil {
 		return err
 	}

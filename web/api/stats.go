@@ -64,12 +64,7 @@ func groupsJSONOf(groups []census.Group) []groupJSON {
 
 // Stats answers with the totals of the census.
 func (a *API) Stats(w http.ResponseWriter, r *http.Request) error {
-	p := request.ParamsOf(r)
-	at := p.At()
-	if err := p.Check(); err != nil {
-		return err
-	}
-	listed, err := a.config.Census.At(r.Context(), at)
+	listed, err := a.askedCensus(r, request.ParamsOf(r))
 	if err != nil {
 		return err
 	}
