@@ -37,10 +37,12 @@ func TestAnErasedServersAliasIsNoPartnerAndInNoNotice(t *testing.T) {
 		db.Visit(storetest.Described("a.test", 500))
 		db.Visit(stargazer.Report{Host: "alias.test", Outcome: stargazer.PointsElsewhere, PointsTo: "a.test"})
 		hearFrom(t, db, "alias.test", stargazer.DayOf(db.Clock.Now()))
-		db.Must(db.UpdateNotices(t.Context(), func([]stargazer.Notice) []stargazer.Finding {
+		wave := func([]stargazer.Notice) []stargazer.Finding {
 			return []stargazer.Finding{{Cause: stargazer.Cause{Kind: stargazer.SpamWave, Host: "alias.test"}, Holds: true}}
-		}))
+		}
+		db.Must(db.UpdateNotices(t.Context(), wave))
 		db.Must(db.Forget(t.Context(), "a.test"))
+		db.Must(db.UpdateNotices(t.Context(), wave)) // a finding from before the erasure
 		hearFrom(t, db, "alias.test", stargazer.DayOf(db.Clock.Now()))
 		var rows int
 		db.Must(db.Raw().QueryRowContext(t.Context(), "SELECT (SELECT count(*) FROM partners) + (SELECT count(*) FROM notices)").Scan(&rows))

@@ -125,8 +125,8 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 			day.Capped = true
 			break
 		}
-		var erased bool
-		if err := t.row("SELECT "+fmt.Sprintf(erasedHost, "$1"), host).Scan(&erased); err != nil {
+		erased, err := t.erased(host)
+		if err != nil {
 			return nil, err
 		}
 		if !erased {
@@ -143,4 +143,10 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 		}
 	}
 	return rows, nil
+}
+
+// erased reports whether a host is an erased server, or an alias of one.
+func (c conn) erased(host stargazer.Host) (erased bool, err error) {
+	err = c.row("SELECT "+fmt.Sprintf(erasedHost, "$1"), host).Scan(&erased)
+	return erased, err
 }

@@ -56,9 +56,9 @@ func (t tx) raise(notices ...stargazer.Notice) error {
 	var values []any
 	for i := range notices {
 		// The findings may be older than an erasure.
-		if server, err := t.record(notices[i].Host); err != nil {
+		if erased, err := t.erased(notices[i].Host); err != nil {
 			return err
-		} else if !server.Erased {
+		} else if !erased {
 			values = append(values, noticeFields(&notices[i])...)
 		}
 	}
