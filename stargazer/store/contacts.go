@@ -2,8 +2,7 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -17,18 +16,16 @@ func contactFields(c *stargazer.Contact) []any {
 
 // noteContacts takes in a tally's traffic with the hosts that have a row of their own.
 func (t tx) noteContacts(tally stargazer.Tally, hasRow func(stargazer.Host) bool, at time.Time) error {
-	wanted := map[stargazer.Host]int{}
+	var wanted []stargazer.Host
 	for host, traffic := range tally.Traffic {
 		if host != stargazer.Others && hasRow(host) && len(traffic.Received)+len(traffic.Sent) > 0 {
-			wanted[host] = 0
+			wanted = append(wanted, host)
 		}
 	}
 	if len(wanted) == 0 {
 		return nil
 	}
-	object, _ := json.Marshal(wanted) // a map of strings to numbers always encodes
-	stored, err := list(t.conn, contactFields,
-		"SELECT host, "+contactColumns+" FROM partners WHERE host "+fmt.Sprintf(t.among, "SELECT key FROM "+t.pairs), string(object))
+	stored, err := list(t.conn, contactFields, "SELECT host, "+contactColumns+" FROM partners WHERE host "+t.amongKeys(), keysOf(slices.Values(wanted)))
 	if err != nil {
 		return err
 	}
@@ -37,7 +34,7 @@ func (t tx) noteContacts(tally stargazer.Tally, hasRow func(stargazer.Host) bool
 		known[contact.Host] = contact
 	}
 	var values []any
-	for host := range wanted {
+	for _, host := range wanted {
 		contact := known[host].After(*tally.Traffic[host], tally.Outcomes[host], at)
 		contact.Host = host
 		values = append(append(values, contactFields(&contact)...), at.UnixMilli())

@@ -2,10 +2,27 @@ package store
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
 )
+
+// erasedHost is true of the host named by the expression %s if that was erased, or is an alias of a server that was.
+const erasedHost = `EXISTS (SELECT 1 FROM servers es LEFT JOIN servers eo ON eo.host = es.alias_of
+	WHERE es.host = %s AND (es.erased OR eo.erased))`
+
+// erasedAmong returns those of the hosts that erasedHost is true of.
+func (t tx) erasedAmong(hosts []stargazer.Host) (map[stargazer.Host]bool, error) {
+	var host stargazer.Host
+	erased := map[stargazer.Host]bool{}
+	if len(hosts) == 0 {
+		return erased, nil
+	}
+	return erased, t.each(whole(&host), func() error { erased[host] = true; return nil },
+		"SELECT s.host FROM servers s WHERE s.host "+t.amongKeys()+" AND "+fmt.Sprintf(erasedHost, "s.host"), keysOf(slices.Values(hosts)))
+}
 
 // erase leaves the name and the status.
 func (t tx) erase(before stargazer.Record) error {
@@ -15,7 +32,7 @@ func (t tx) erase(before stargazer.Record) error {
 	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
 		return err
 	}
-	if err := errors.Join(t.eraseExchange(before.Host), t.dropName(before.Host)); err != nil {
+	if err := errors.Join(t.eraseExchange(before.Host), t.dropNames(before.Host)); err != nil {
 		return err
 	}
 	if err := t.saveServer(before, before.Blanked(), t.now); err != nil {

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -17,22 +15,31 @@ const hostsAtOnce = 1000
 // AddExchange stores all of a tally or none. It returns false if a tally with
 // that ID was stored before. The hosts of its Traffic become partners.
 func (s *Store) AddExchange(ctx context.Context, tally stargazer.Tally) (added bool, err error) {
+	return s.addOnce(ctx, tally.ID, tally.Day, func(t tx) error { return t.addTally(tally) })
+}
+
+// addOnce runs a transaction, unless an id other than 0 was stored before.
+func (s *Store) addOnce(ctx context.Context, id int64, day stargazer.Day, add func(tx) error) (added bool, err error) {
 	err = s.write(ctx, "store exchange", func(t tx) error {
-		if tally.ID != 0 {
-			n, err := t.change("INSERT INTO tallies (id, day) VALUES ($1, $2) ON CONFLICT DO NOTHING", tally.ID, tally.Day)
+		if id != 0 {
+			n, err := t.change("INSERT INTO tallies (id, day) VALUES ($1, $2) ON CONFLICT DO NOTHING", id, day)
 			if err != nil || n == 0 {
 				return err
 			}
 		}
 		added = true
-		for part := range tally.Parts(hostsAtOnce) {
-			if err := t.addExchange(part); err != nil {
-				return err
-			}
-		}
-		return nil
+		return add(t)
 	})
 	return added && err == nil, err
+}
+
+func (t tx) addTally(tally stargazer.Tally) error {
+	for part := range tally.Parts(hostsAtOnce) {
+		if err := t.addExchange(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t tx) addExchange(tally stargazer.Tally) error {
@@ -95,15 +102,8 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 // rowsFor returns the day's rows for Others and for those of the tally's hosts
 // that may have one, new rows included.
 func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*trafficRow, error) {
-	hosts := map[stargazer.Host]int{stargazer.Others: 0}
-	for host := range tally.Traffic {
-		hosts[host] = 0
-	}
-	object, err := json.Marshal(hosts)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := t.trafficRows("e.day = $2 AND e.host "+fmt.Sprintf(t.among, "SELECT key FROM "+t.pairs), string(object), dayNumber(day.Day))
+	hosts := slices.Sorted(maps.Keys(tally.Traffic))
+	stored, err := t.trafficRows("e.day = $2 AND e.host "+t.amongKeys(), keysOf(slices.Values(append(hosts, stargazer.Others))), dayNumber(day.Day))
 	if err != nil {
 		return nil, err
 	}
@@ -117,36 +117,38 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 			rows[row.Host] = &stored[i]
 		}
 	}
-	for _, host := range slices.Sorted(maps.Keys(hosts)) {
-		if rows[host] != nil {
-			continue
-		}
+	fresh := slices.DeleteFunc(hosts, func(host stargazer.Host) bool { return rows[host] != nil })
+	erased, err := t.erasedAmong(fresh)
+	if err != nil {
+		return nil, err
+	}
+	for i, host := range fresh {
 		if day.hosts >= stargazer.HostsPerDay {
-			day.Capped = true
+			day.Capped, fresh = true, fresh[:i]
 			break
 		}
-		erased, err := t.erased(host)
-		if err != nil {
-			return nil, err
-		}
-		if !erased {
+		if !erased[host] {
 			day.hosts++
 			row := onlyRefused[host]
 			row.Day, row.Host = day.Day, host
 			rows[host] = &row
 		}
-		if err := t.changeHost(host, func(h *hostRow) bool {
-			h.stored = h.stored && !h.PartnerUntil.IsZero() // A new partner leaves the waiting names, even if the survey drew it.
-			return h.MakePartner(t.schedule, day.Day)
-		}); err != nil {
-			return nil, err
-		}
 	}
-	return rows, nil
+	return rows, t.makePartners(fresh, day.Day)
 }
 
-// erased reports whether a host is an erased server, or an alias of one.
-func (c conn) erased(host stargazer.Host) (erased bool, err error) {
-	err = c.row("SELECT "+fmt.Sprintf(erasedHost, "$1"), host).Scan(&erased)
-	return erased, err
+// makePartners notes an exchange with each host on a day. A forgotten host is left as it is.
+func (t tx) makePartners(hosts []stargazer.Host, day stargazer.Day) error {
+	queued, err := t.hostRows(hosts)
+	var changed []hostRow
+	for _, h := range queued {
+		h.stored = h.stored && !h.PartnerUntil.IsZero() // A new partner leaves the waiting names, even if the survey drew it.
+		if !h.Forgotten && h.MakePartner(t.schedule, day) {
+			changed = append(changed, h)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.saveHosts(changed)
 }

@@ -1,15 +1,11 @@
 package store
 
 import (
-	"encoding/json"
 	"fmt"
+	"maps"
 
 	"example.org/stargazer/stargazer"
 )
-
-// erasedHost is true of the host named by the expression %s if that was erased, or is an alias of a server that was.
-const erasedHost = `EXISTS (SELECT 1 FROM servers es LEFT JOIN servers eo ON eo.host = es.alias_of
-	WHERE es.host = %s AND (es.erased OR eo.erased))`
 
 // addRefusals adds a tally's refusals to a day and to rows, which gains the rows
 // that they need. Nobody has verified a refused sender's name, so only a host that
@@ -18,18 +14,14 @@ func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refuse
 	if len(refused) == 0 {
 		return nil
 	}
-	claimed, err := json.Marshal(refused)
-	if err != nil {
-		return err
-	}
-	isClaimed := fmt.Sprintf(t.among, "SELECT key FROM "+t.pairs)
+	claimed := keysOf(maps.Keys(refused))
 	partners, err := list(t.conn, whole[stargazer.Host],
-		"SELECT h.host FROM hosts h WHERE h.host "+isClaimed+" AND h.partner_until > $2 AND NOT "+fmt.Sprintf(erasedHost, "h.host"),
-		string(claimed), t.now.UnixMilli())
+		"SELECT h.host FROM hosts h WHERE h.host "+t.amongKeys()+" AND h.partner_until > $2 AND NOT "+fmt.Sprintf(erasedHost, "h.host"),
+		claimed, t.now.UnixMilli())
 	if err != nil {
 		return err
 	}
-	stored, err := t.trafficRows("e.day = $2 AND e.host "+isClaimed, string(claimed), dayNumber(day.Day))
+	stored, err := t.trafficRows("e.day = $2 AND e.host "+t.amongKeys(), claimed, dayNumber(day.Day))
 	if err != nil {
 		return err
 	}

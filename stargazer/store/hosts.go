@@ -1,6 +1,10 @@
 package store
 
-import "example.org/stargazer/stargazer"
+import (
+	"slices"
+
+	"example.org/stargazer/stargazer"
+)
 
 // hostRow is a row of the table hosts, which is the queue.
 type hostRow struct {
@@ -11,8 +15,6 @@ type hostRow struct {
 const hostColumns = "lane, due, rest, failures, last_visit, open_slot, missed_at, partner_until, partner_due, " +
 	"requested_due, forgotten, robots_refused, barred_path, points_to, not_before, forgotten_with, opt_out_in_doubt"
 
-var saveHostQuery = upsert("hosts", "host", "domain, "+hostColumns)
-
 func (h *hostRow) fields() []any {
 	return []any{
 		text(&h.Lane), stamp{&h.Due}, &h.Revisits, &h.Failures, stamp{&h.LastVisit}, number(&h.OpenSlot), stamp{&h.MissedAt},
@@ -21,22 +23,55 @@ func (h *hostRow) fields() []any {
 	}
 }
 
+func blankHostRow(host stargazer.Host) hostRow {
+	return hostRow{QueueEntry: stargazer.QueueEntry{Host: host, Due: stargazer.AtOnce}}
+}
+
 // hostRow returns the host's row, or a blank one.
 func (c conn) hostRow(host stargazer.Host) (hostRow, error) {
-	h := hostRow{QueueEntry: stargazer.QueueEntry{Host: host, Due: stargazer.AtOnce}}
+	h := blankHostRow(host)
 	err := c.row("SELECT "+hostColumns+" FROM hosts WHERE host = $1", host).Scan(h.fields()...)
 	h.stored = err == nil
 	return h, unlessMissing(err)
 }
 
-func (t tx) saveHost(h hostRow) error {
-	if !h.stored {
-		if err := t.dropName(h.Host); err != nil {
-			return err
-		}
+// hostRows is hostRow for many hosts, which must be sorted.
+func (t tx) hostRows(hosts []stargazer.Host) ([]hostRow, error) {
+	if len(hosts) == 0 {
+		return nil, nil
 	}
-	return t.exec(saveHostQuery, append([]any{h.Host, h.Host.Domain()}, h.fields()...)...)
+	rows := make([]hostRow, len(hosts))
+	for i, host := range hosts {
+		rows[i] = blankHostRow(host)
+	}
+	h := hostRow{stored: true}
+	return rows, t.each(append(h.fields(), &h.Host), func() error {
+		i, _ := slices.BinarySearch(hosts, h.Host)
+		rows[i] = h
+		return nil
+	}, "SELECT "+hostColumns+", host FROM hosts WHERE host "+t.amongKeys(), keysOf(slices.Values(hosts)))
 }
+
+func (t tx) saveHost(h hostRow) error { return t.saveHosts([]hostRow{h}) }
+
+// saveHosts also takes the hosts that are new to the queue out of the waiting names.
+func (t tx) saveHosts(rows []hostRow) error {
+	var fresh []stargazer.Host
+	var values []any
+	for i := range rows {
+		h := &rows[i]
+		if !h.stored {
+			fresh = append(fresh, h.Host)
+		}
+		values = append(append(values, h.Host, h.Host.Domain()), h.fields()...)
+	}
+	if err := t.dropNames(fresh...); err != nil {
+		return err
+	}
+	return t.insertAll("hosts", "host, domain, "+hostColumns, values, replaceHost)
+}
+
+var replaceHost = replacing("host", "domain, "+hostColumns)
 
 // changeHost loads a host's row, and saves it if change returns true. A forgotten
 // host is left as it is.

@@ -87,16 +87,21 @@ func (t tx) takeIn(source stargazer.Source, object string) error {
 		ON CONFLICT (source) DO UPDATE SET waiting = sources.waiting + excluded.waiting`, int64(source), added)
 }
 
-func (t tx) dropName(host stargazer.Host) error {
-	var source int64
-	err := t.row("DELETE FROM names WHERE host = $1 RETURNING first_source", host).Scan(&source)
-	if missing(err) {
+func (t tx) dropNames(hosts ...stargazer.Host) error {
+	if len(hosts) == 0 {
 		return nil
 	}
-	if err != nil {
-		return err
+	sources, err := list(t.conn, whole[int64], "DELETE FROM names WHERE host "+t.amongKeys()+" RETURNING first_source", keysOf(slices.Values(hosts)))
+	dropped := map[int64]int64{}
+	for _, source := range sources {
+		dropped[source]++
 	}
-	return t.exec("UPDATE sources SET waiting = waiting - 1 WHERE source = $1", source)
+	for source, n := range dropped {
+		if err == nil {
+			err = t.exec("UPDATE sources SET waiting = waiting - $2 WHERE source = $1", source, n)
+		}
+	}
+	return err
 }
 
 // nameAbsent backs off a name that DNS does not know. It stays among the
@@ -110,7 +115,7 @@ func (t tx) nameAbsent(host stargazer.Host) error {
 	case err != nil:
 		return err
 	case absences >= absencesUntilDrop:
-		return t.dropName(host)
+		return t.dropNames(host)
 	}
 	due := t.now.Add(time.Duration(stargazer.AbsentRest(absences)) * t.schedule.Revisit)
 	return t.exec("UPDATE names SET due = $2 WHERE host = $1", host, due.UnixMilli())

@@ -53,12 +53,17 @@ func (s *Store) UpdateNotices(ctx context.Context, find func(standing []stargaze
 }
 
 func (t tx) raise(notices ...stargazer.Notice) error {
+	hosts := make([]stargazer.Host, len(notices))
+	for i, notice := range notices {
+		hosts[i] = notice.Host
+	}
+	erased, err := t.erasedAmong(hosts) // The findings may be older than an erasure.
+	if err != nil {
+		return err
+	}
 	var values []any
 	for i := range notices {
-		// The findings may be older than an erasure.
-		if erased, err := t.erased(notices[i].Host); err != nil {
-			return err
-		} else if !erased {
+		if !erased[notices[i].Host] {
 			values = append(values, noticeFields(&notices[i])...)
 		}
 	}

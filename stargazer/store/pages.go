@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"strings"
@@ -39,6 +40,19 @@ func hostsAmong(hosts []stargazer.Host, first int) hostSet {
 		places[i], args[i] = fmt.Sprint("$", first+i), string(host)
 	}
 	return hostSet{"host IN (" + strings.Join(places, ", ") + ")", args}
+}
+
+// amongKeys is the condition "is one of the keys in $1", which keysOf makes. Unlike
+// hostsAmong, it gives the same statement for any number of keys.
+func (e *engine) amongKeys() string { return fmt.Sprintf(e.among, "SELECT key FROM "+e.pairs) }
+
+func keysOf[K ~string](keys iter.Seq[K]) string {
+	set := map[K]int{}
+	for key := range keys {
+		set[key] = 0
+	}
+	object, _ := json.Marshal(set) // a map of strings to numbers always encodes
+	return string(object)
 }
 
 // pages walks through all servers by name, size at a time, and yields what read

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -162,14 +161,13 @@ func (r *PartnerReading) catchUp(db conn, e *engine, stale func() bool) error {
 	if err != nil || !stale() {
 		return err
 	}
-	refused := map[stargazer.Host]int{} // A refusal leaves its contact alone, but tends to be repeated.
+	var refused []stargazer.Host // A refusal leaves its contact alone, but tends to be repeated.
 	for i := range r.List {
 		if p := &r.List[i]; p.Trend.Week().Refused > 0 {
-			refused[p.Host] = 0
+			refused = append(refused, p.Host)
 		}
 	}
-	object, _ := json.Marshal(refused) // a map of strings to numbers always encodes
-	return r.readRows(db, today, "host "+fmt.Sprintf(e.among, "SELECT key FROM "+e.pairs), string(object))
+	return r.readRows(db, today, "host "+e.amongKeys(), keysOf(slices.Values(refused)))
 }
 
 // dropIdle drops the partners with nothing received or sent in their trend, which

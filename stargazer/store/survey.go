@@ -51,7 +51,7 @@ func (s *Store) Surveyed(ctx context.Context, host stargazer.Host) (server starg
 
 // DropName takes a name that the survey visited off the waiting names, once the ranking has reached it.
 func (s *Store) DropName(ctx context.Context, host stargazer.Host) error {
-	return s.write(ctx, "drop the name "+string(host), func(t tx) error { return t.dropName(host) })
+	return s.write(ctx, "drop the name "+string(host), func(t tx) error { return t.dropNames(host) })
 }
 
 // Strata returns how the survey stands. It also counts the seeds and leads that
