@@ -54,7 +54,7 @@ type Counter struct {
 	tapping      sync.RWMutex // likewise each delivery that the tap has yet to count, for Run
 	flushing     sync.Mutex
 	closedBefore stargazer.Day
-	notedMinute  time.Time // the last that was stored as counted
+	notedMinute  time.Time // the last for which eachMinute ran
 	stored       storedDigests
 }
 
@@ -94,6 +94,13 @@ func (c *Counter) today() *dayKey {
 		}
 	}
 	return c.key
+}
+
+// currentKey is today for a caller that makes no digest, and so need not hold c.mu.
+func (c *Counter) currentKey() *dayKey {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.today()
 }
 
 // Count stores events, all or none, before it returns. If id is not 0, events
@@ -161,7 +168,7 @@ func (c *Counter) Flush(ctx context.Context) error {
 		c.pending[0], c.pending = nil, c.pending[1:]
 		c.mu.Unlock()
 	}
-	if err := c.noteMinute(ctx, today); err != nil {
+	if err := c.eachMinute(ctx, today); err != nil {
 		return err
 	}
 	if closable == c.closedBefore {
@@ -177,14 +184,17 @@ func (c *Counter) Flush(ctx context.Context) error {
 	return nil
 }
 
-// noteMinute stores, once a minute, that this process is counting. That also makes
-// a day without traffic read as none, not as unknown.
-func (c *Counter) noteMinute(ctx context.Context, today stargazer.Day) error {
+// eachMinute ends the wait of split jobs, and stores that this process is counting.
+// That also makes a day without traffic read as none, not as unknown.
+func (c *Counter) eachMinute(ctx context.Context, today stargazer.Day) error {
 	minute := c.Clock.Now().Truncate(time.Minute)
-	if c.Idle || minute.Equal(c.notedMinute) {
+	if minute.Equal(c.notedMinute) {
 		return nil
 	}
-	_, err := c.Store.AddExchange(ctx, stargazer.Tally{Day: today, Minutes: stargazer.MinutesOf(today, minute, minute)})
+	err := c.endSplitJobs(ctx)
+	if err == nil && !c.Idle {
+		_, err = c.Store.AddExchange(ctx, stargazer.Tally{Day: today, Minutes: stargazer.MinutesOf(today, minute, minute)})
+	}
 	if err == nil && stargazer.DayOf(minute) <= today { // Else midnight has just passed, and the minute belongs to the next day.
 		c.notedMinute = minute
 	}
@@ -197,9 +207,7 @@ func (c *Counter) Run(ctx context.Context) {
 	defer keys.Wait()
 	keys.Go(func() { // in its own goroutine, since a stuck database must not keep a key past midnight
 		for c.Clock.Sleep(ctx, flushEvery) == nil {
-			c.mu.Lock()
-			c.today()
-			c.mu.Unlock()
+			c.currentKey()
 		}
 	})
 	for failing := false; ctx.Err() == nil; _ = c.Clock.Sleep(ctx, flushEvery) {

@@ -30,18 +30,18 @@ const (
 var errTooLarge = fmt.Errorf("send at most %d MiB and %d spans a request: lower OTEL_BSP_MAX_EXPORT_BATCH_SIZE", MaxTracesBytes>>20, maxSpans)
 
 // Traces answers POST /v1/traces, OTLP over HTTP, and counts the outbound deliveries
-// in it. With no token it is off. The handler holds the spans that wait for a later
-// request, so make only one. Spans name people, so none is ever logged or quoted.
+// in it. With no token it is off. The handler bounds the memory of all its
+// requests, so make only one. Spans name people, so none is ever logged or quoted.
 func (c *Counter) Traces(token string) http.Handler {
 	buffers := make(chan []byte, tracesAtOnce)
 	for range tracesAtOnce {
 		buffers <- make([]byte, usualTracesBytes)
 	}
-	return &receiver{token: token, buffers: buffers, intake: intake{free: tracesAtOnce, mostArriving: reportArrivals, busyPatience: reportPatience}, matcher: matcher{counter: c, waiting: map[spanID]*waitingJob{}}}
+	return &receiver{counter: c, token: token, buffers: buffers, intake: intake{free: tracesAtOnce, mostArriving: reportArrivals, busyPatience: reportPatience}}
 }
 
 type receiver struct {
-	matcher
+	counter *Counter
 	token   string
 	intake  intake      // its room is counted in buffers
 	buffers chan []byte // a request holds one until it is answered
@@ -95,7 +95,7 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request, arrival *arrival
 	case err != nil: // an exporter would drop the batch after a 400
 		return http.StatusServiceUnavailable, "the request broke off: send it again"
 	}
-	if err := t.count(r.Context(), id, spans); err != nil {
+	if err := t.counter.countSpans(r.Context(), id, spans); err != nil {
 		t.counter.Log.Error("traced deliveries were not stored", "error", err)
 		return http.StatusServiceUnavailable, "the database failed: send the request again"
 	}

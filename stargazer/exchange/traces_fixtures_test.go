@@ -14,6 +14,7 @@ import (
 	otlp "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
+	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -167,13 +168,11 @@ func (r *rig) export(to http.Handler, want int, spans ...traced) {
 	}
 }
 
-// outwait lets the time pass for which a span waits, and sends the next request.
-func (r *rig) outwait(receivers ...http.Handler) {
+// outwait lets the time pass for which a span waits.
+func (r *rig) outwait() {
 	r.t.Helper()
-	r.Clock.Advance(2 * time.Minute)
-	for _, to := range receivers {
-		r.export(to, http.StatusOK)
-	}
+	r.Clock.Advance(store.SplitJobsWait)
+	r.flush()
 }
 
 // sent describes the first day's deliveries.

@@ -18,12 +18,13 @@ const maxSpans = 10_000
 // delivery from a web push or a webhook, and an earlier POST is no outcome: it met
 // a redirect, a stale connection or a refusal of its kind of signature.
 type job struct {
-	kind     jobKind
-	activity stargazer.ActivityType
-	own      attempt // what the parent says; of Mastodon's, only the times
-	post     attempt
+	Kind     jobKind
+	Activity stargazer.ActivityType
+	Own      attempt // what the parent says; of Mastodon's, only the times
+	Post     attempt
 }
 
+// jobKind is stored as its number.
 type jobKind uint8
 
 const (
@@ -35,64 +36,54 @@ const (
 
 // attempt is all that is kept of a span.
 type attempt struct {
-	host       stargazer.Host
-	start, end uint64
-	status     int
-	hasHost    bool
-	final      bool // Mastodon makes no further POST after this outcome
-	toInbox    bool // it is Mastodon's, and its path looks like an inbox
+	host       stargazer.Host // not in its JSON, so that the store can erase it
+	Start, End uint64
+	Status     int
+	HasHost    bool
+	Final      bool // Mastodon makes no further POST after this outcome
 }
 
-var (
-	inboxPath = regexp.MustCompile(`/(shared-)?inbox(/|$)`)
-	// Fedify gives the inbox and the status of a refusal only in this message.
-	fedifyRefusal = regexp.MustCompile(`^(?:\w*Error: )?Failed to send activity \S+ to (\S+) \((\d{3})\b`)
-)
+// Fedify gives the inbox and the status of a refusal only in this message.
+var fedifyRefusal = regexp.MustCompile(`^(?:\w*Error: )?Failed to send activity \S+ to (\S+) \((\d{3})\b`)
 
 // merge adds what another batch knows of the job. Doing so twice changes nothing.
 func (j *job) merge(other job) {
-	if other.kind != parentMissing {
-		j.kind, j.activity, j.own = other.kind, other.activity, other.own
+	if other.Kind != parentMissing {
+		j.Kind, j.Activity, j.Own = other.Kind, other.Activity, other.Own
 	}
-	if other.post.hasHost && (!j.post.hasHost || other.post.end >= j.post.end) {
-		j.post = other.post
+	if other.Post.HasHost && (!j.Post.HasHost || other.Post.End >= j.Post.End) {
+		j.Post = other.Post
 	}
 }
 
 // delivered reports whether the job is known to have sent to an inbox. A delivery
 // job without a POST never did: Mastodon skips hosts that it holds to be down.
 func (j *job) delivered() bool {
-	return j.kind >= mastodonDelivery && (j.post.hasHost || j.own.hasHost)
-}
-
-// probablyDelivered judges a POST whose parent never came. One that may have been
-// followed by another is left out, since a replica may have counted that one.
-func (j *job) probablyDelivered() bool {
-	return j.kind == parentMissing && j.post.toInbox && j.post.final
+	return j.Kind >= mastodonDelivery && (j.Post.HasHost || j.Own.HasHost)
 }
 
 func (j *job) outcome() attempt {
-	if j.kind != fedifyDelivery {
-		return j.post
+	if j.Kind != fedifyDelivery {
+		return j.Post
 	}
-	outcome := j.own
-	if !outcome.hasHost {
-		outcome.host = j.post.host
+	outcome := j.Own
+	if !outcome.HasHost {
+		outcome.host = j.Post.host
 	}
-	if outcome.status == 0 && !stargazer.Accepted(j.post.status) {
-		outcome.status = j.post.status
+	if outcome.Status == 0 && !stargazer.Accepted(j.Post.Status) {
+		outcome.Status = j.Post.Status
 	}
 	return outcome
 }
 
 func (j *job) event() Event {
 	outcome := j.outcome()
-	event := Event{Outbound: true, Host: outcome.host, Type: stargazer.OtherActivity, Status: outcome.status}
-	if j.kind == fedifyDelivery {
-		event.Type = j.activity
+	event := Event{Outbound: true, Host: outcome.host, Type: stargazer.OtherActivity, Status: outcome.Status}
+	if j.Kind == fedifyDelivery {
+		event.Type = j.Activity
 	}
 	const millisecond = uint64(time.Millisecond)
-	if took := outcome.end - outcome.start; outcome.start != 0 && outcome.start <= outcome.end && took <= longestDeliveryMS*millisecond {
+	if took := outcome.End - outcome.Start; outcome.Start != 0 && outcome.Start <= outcome.End && took <= longestDeliveryMS*millisecond {
 		event.DurationMS = stargazer.CountOf(int64((took + millisecond/2) / millisecond))
 	}
 	return event
@@ -128,15 +119,15 @@ func (b *spanBatch) add(s *span, names stargazer.Names) {
 	switch {
 	case len(s.jobClass) > 0 && bytes.HasSuffix(s.name, []byte(" publish")): // this only queues a job
 	case bytes.HasPrefix(s.jobClass, []byte("ActivityPub::")) && bytes.HasSuffix(s.jobClass, []byte("DeliveryWorker")):
-		b.merge(id, job{kind: mastodonDelivery, own: attempt{start: s.start, end: s.end}})
+		b.merge(id, job{Kind: mastodonDelivery, Own: attempt{Start: s.start, End: s.end}})
 	case len(s.jobClass) > 0:
-		b.merge(id, job{kind: notADelivery})
+		b.merge(id, job{Kind: notADelivery})
 	case string(s.name) == "activitypub.send_activity":
 		b.merge(id, fedifyJob(s, names))
 	// Unless its HTTP client is traced too, Fedify names the inbox only where it signs the request.
 	case string(s.method) == http.MethodPost && (s.client || string(s.name) == "http_signatures.sign"):
 		if parent, ok := idOf(s.trace, s.parent); ok && !otherRubyClient(s.scope) {
-			b.merge(parent, job{post: postOf(s, names)})
+			b.merge(parent, job{Post: postOf(s, names)})
 		}
 	}
 }
@@ -148,6 +139,20 @@ func (b *spanBatch) merge(id spanID, part job) {
 	b.jobs[id].merge(part)
 }
 
+// byStoredID returns the jobs, each under a digest of its parent's id.
+func (b *spanBatch) byStoredID() []namedJob {
+	for _, id := range b.spans {
+		if j := b.jobs[id]; j != nil && j.Kind == parentMissing {
+			j.Kind = notADelivery
+		}
+	}
+	jobs := make([]namedJob, len(b.order))
+	for i, id := range b.order {
+		jobs[i] = namedJob{job: *b.jobs[id], id: strconv.FormatUint(uint64(tallyID(id[:])), 36)}
+	}
+	return jobs
+}
+
 // mastodonClient is the scope of the HTTP client with which Mastodon delivers.
 const mastodonClient = "OpenTelemetry::Instrumentation::HTTP"
 
@@ -157,36 +162,35 @@ func otherRubyClient(scope []byte) bool {
 }
 
 func postOf(s *span, names stargazer.Names) attempt {
-	post := attempt{start: s.start, end: s.end}
+	post := attempt{Start: s.start, End: s.end}
 	switch {
 	case len(s.host) == 0:
 		post.setHost(s.url, names)
 	case s.port == 0 || s.port == 443:
 		post.setHost(s.host, names)
 	default:
-		post.host, post.hasHost = stargazer.Others, true
+		post.host, post.HasHost = stargazer.Others, true
 	}
 	if 100 <= s.status && s.status <= 999 {
-		post.status = int(s.status)
+		post.Status = int(s.status)
 	}
-	post.final = post.status/100 != 3 && post.status != http.StatusBadRequest && post.status != http.StatusUnauthorized &&
-		(post.status != 0 || string(s.exception) == "HTTP::TimeoutError")
-	post.toInbox = string(s.scope) == mastodonClient && inboxPath.Match(s.path)
+	post.Final = post.Status/100 != 3 && post.Status != http.StatusBadRequest && post.Status != http.StatusUnauthorized &&
+		(post.Status != 0 || string(s.exception) == "HTTP::TimeoutError")
 	return post
 }
 
 func fedifyJob(s *span, names stargazer.Names) job {
-	own := attempt{start: s.start, end: s.end}
+	own := attempt{Start: s.start, End: s.end}
 	own.setHost(s.inbox, names)
 	if !s.failed {
-		own.status = http.StatusOK
+		own.Status = http.StatusOK
 	} else if match := fedifyRefusal.FindSubmatch(s.message[:min(len(s.message), longestAddress)]); match != nil {
 		own.setHost(match[1], names)
-		own.status, _ = strconv.Atoi(string(match[2])) // three digits
+		own.Status, _ = strconv.Atoi(string(match[2])) // three digits
 	}
 	name := s.activityType[bytes.LastIndexAny(s.activityType, "#/")+1:] // it is a whole IRI
 	activity := stargazer.ActivityTypeOf(string(name[:min(len(name), longestAddress)]))
-	return job{kind: fedifyDelivery, activity: activity, own: own}
+	return job{Kind: fedifyDelivery, Activity: activity, Own: own}
 }
 
 // longestAddress is how much of a URL or a message is looked at.
@@ -201,5 +205,5 @@ func (a *attempt) setHost(address []byte, names stargazer.Names) {
 	if err != nil {
 		host = stargazer.Others
 	}
-	a.host, a.hasHost = stargazer.Host(strings.Clone(string(host))), true // or it would keep the whole URL in memory
+	a.host, a.HasHost = stargazer.Host(strings.Clone(string(host))), true // or it would keep the whole URL in memory
 }

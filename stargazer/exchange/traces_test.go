@@ -58,9 +58,7 @@ func mastodonJobs(d dialect) map[string]tracedJob {
 		"a webhook":                     {[]traced{d.last(t, 200), t.job("Webhooks::DeliveryWorker")}, ""},
 		"a fetch":                       {[]traced{d.request(t, 2, "GET", "a.test", 443, inbox, 200), t.delivery()}, ""},
 		"a job that is only queued":     {[]traced{post("a.test", 443, "/"), queued}, ""},
-		"a lost parent":                 {[]traced{d.first(t, 401), d.last(t, 202)}, oneAccepted},
-		"a lost parent and no inbox":    {[]traced{post("a.test", 443, "/push/"+canary)}, ""},
-		"a lost parent and last POST":   {[]traced{d.first(t, 401)}, ""},
+		"a lost parent":                 {[]traced{d.first(t, 401), d.last(t, 202)}, ""},
 	}
 }
 
@@ -85,7 +83,8 @@ func fedifyJobs() map[string]tracedJob {
 	}
 }
 
-// Each job is cut into two batches at every point, which arrive in either order, and then again.
+// Each job is cut into two batches at every point, which arrive in either order, and
+// then again. Each batch comes to another process, as after a restart or with replicas.
 func TestAJobCountsOnceWhereverItsBatchEndsAndLeavesNoSecret(t *testing.T) {
 	senders := map[string]map[string]tracedJob{"Fedify": fedifyJobs()}
 	for name, d := range dialects {
@@ -97,14 +96,14 @@ func TestAJobCountsOnceWhereverItsBatchEndsAndLeavesNoSecret(t *testing.T) {
 				for cut := range len(job.spans) {
 					for _, first := range []int{0, 1}[:min(cut+1, 2)] {
 						r := newRig(t, storetest.SQLite.Open(t))
-						to, halves := r.counter.Traces("secret"), [][]traced{job.spans[:cut], job.spans[cut:]}
+						halves := [][]traced{job.spans[:cut], job.spans[cut:]}
 						for i := range 4 {
-							r.export(to, http.StatusOK, halves[(first+i)%2]...)
+							r.export(r.replica(r.keys).Traces("secret"), http.StatusOK, halves[(first+i)%2]...)
 						}
-						if got := r.sent(); got != job.want && name != "a lost parent" {
+						if got := r.sent(); got != job.want {
 							t.Errorf("cut at %d, half %d first: %q at once, want %q", cut, first, got, job.want)
 						}
-						if r.outwait(to); r.sent() != job.want || r.holds([]byte(canary)) {
+						if r.outwait(); r.sent() != job.want || r.holds([]byte(canary)) {
 							t.Errorf("cut at %d, half %d first: %q, want %q and no canary", cut, first, r.sent(), job.want)
 						}
 					}
@@ -131,7 +130,7 @@ func TestAPOSTUnderAnyOtherParentIsNoDelivery(t *testing.T) {
 	page := func(t trace) traced { return t.span(0, "rack", "GET /@"+canary, otlp.Span_SPAN_KIND_SERVER) }
 	r.export(to, http.StatusOK, stableNames.last(1, 200), page(1), stableNames.last(2, 200))
 	r.export(to, http.StatusOK, page(2))
-	if r.outwait(to); r.sent() != "" {
+	if r.outwait(); r.sent() != "" {
 		t.Error(r.sent())
 	}
 }
@@ -139,8 +138,8 @@ func TestAPOSTUnderAnyOtherParentIsNoDelivery(t *testing.T) {
 func TestAFailedStoreARestartAndARepeatLoseAndDoubleNothing(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		r, d := newRig(t, db), stableNames
-		// Job 1 sends its child first, job 2 its parent, 3 is whole, and 4 loses its parent.
-		batches := [][]traced{{d.last(1, 202), trace(2).delivery()}, {trace(1).delivery(), d.last(2, 202), d.last(3, 202), trace(3).delivery(), d.last(4, 202)}}
+		// Job 1 sends its child first, job 2 its parent, and 3 is whole.
+		batches := [][]traced{{d.last(1, 202), trace(2).delivery()}, {trace(1).delivery(), d.last(2, 202), d.last(3, 202), trace(3).delivery()}}
 		to := r.counter.Traces("secret")
 		r.export(to, http.StatusOK, batches[0]...)
 		db.Must(db.Close())
@@ -155,7 +154,7 @@ func TestAFailedStoreARestartAndARepeatLoseAndDoubleNothing(t *testing.T) {
 				to = r.counter.Traces("secret")
 			}
 			r.export(to, http.StatusOK, batches[(again+1)%2]...)
-			if r.outwait(to); r.sent() != "a.test [other:4] [] 400ms" || strings.Contains(r.log.String(), canary) {
+			if r.outwait(); r.sent() != "a.test [other:3] [] 300ms" || strings.Contains(r.log.String(), canary) {
 				t.Errorf("after %d restarts: %s; %s", again, r.sent(), r.log.String())
 			}
 		}
@@ -180,7 +179,7 @@ func TestReplicasCountEachDeliveryOnceHoweverItsSpansAreSpread(t *testing.T) {
 				r.export(replicas[to], http.StatusOK, batch...)
 			}
 		}
-		if r.outwait(replicas...); r.sent() != "a.test [other:5] [] 500ms" {
+		if r.outwait(); r.sent() != "a.test [other:5] [] 500ms" {
 			rt.Fatal(r.sent())
 		}
 		r.Must(r.Close())
@@ -200,12 +199,55 @@ func TestOutcomesAreStoredAsTheDeliveriesEnded(t *testing.T) {
 	}
 }
 
-func TestOnlySoManySpansWaitAndOtherJobsLeaveRoom(t *testing.T) {
+func TestADeliveryWhoseLastPOSTIsInDoubtCountsAfterItsWait(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		r := newRig(t, db)
+		to := r.counter.Traces("secret")
+		r.export(to, http.StatusOK, stableNames.first(1, 401))
+		r.Clock.Advance(time.Minute)
+		r.export(to, http.StatusOK, trace(1).delivery())
+		if r.flush(); r.sent() != "" {
+			t.Errorf("after a minute: %s", r.sent())
+		}
+		r.Clock.Advance(time.Minute)
+		if r.flush(); r.sent() != "a.test [other:1] [refused:1] 100ms" {
+			t.Errorf("after two minutes: %s", r.sent())
+		}
+	})
+}
+
+func TestAWaitingJobDoesNotKeepAnErasedName(t *testing.T) {
+	for _, erasedFirst := range []bool{true, false} {
+		r := newRig(t, storetest.SQLite.Open(t))
+		to := r.counter.Traces("secret")
+		for _, erase := range []bool{erasedFirst, !erasedFirst} {
+			if erase {
+				r.Must(r.Forget(t.Context(), "a.test"))
+			} else {
+				r.export(to, http.StatusOK, stableNames.last(1, 202))
+			}
+		}
+		var waiting string
+		raw := r.Raw()
+		r.Must(errors.Join(raw.QueryRowContext(t.Context(), "SELECT coalesce(host, '') || state FROM split_jobs").Scan(&waiting), raw.Close()))
+		if strings.Contains(waiting, "a.test") {
+			t.Errorf("erased first: %v; %s waits", erasedFirst, waiting)
+		}
+		if r.export(to, http.StatusOK, trace(1).delivery()); r.sent() != "others 1" {
+			t.Errorf("erased first: %v; %s", erasedFirst, r.sent())
+		}
+	}
+}
+
+func TestOnlySoManyJobsWaitAndOnlyPossibleDeliveries(t *testing.T) {
 	r := newRig(t, storetest.SQLite.Open(t))
 	to := r.counter.Traces("secret")
-	var crowd []traced
-	for job := range trace(10_000) {
-		crowd = append(crowd, (job + 10).push())
+	crowd := func(first trace, span func(trace) traced) {
+		var spans []traced
+		for job := range trace(10_000) {
+			spans = append(spans, span(first+job))
+		}
+		r.export(to, http.StatusOK, spans...)
 	}
 	split := func(job trace, want int64) {
 		t.Helper()
@@ -214,18 +256,12 @@ func TestOnlySoManySpansWaitAndOtherJobsLeaveRoom(t *testing.T) {
 			t.Errorf("after job %d: %s", job, r.sent())
 		}
 	}
-	r.export(to, http.StatusOK, crowd...)
-	for i := range crowd {
-		crowd[i] = trace(i + 15_000).push()
-	}
-	r.export(to, http.StatusOK, crowd...)
+	crowd(10, trace.push)
+	crowd(15_000, trace.delivery)
 	split(1, 1)
-	for i := range crowd {
-		crowd[i] = trace(i + 30_000).delivery()
-	}
-	r.export(to, http.StatusOK, crowd...)
+	crowd(30_000, trace.delivery)
 	split(2, 1)
-	r.outwait(to)
+	r.outwait()
 	split(3, 2)
 }
 

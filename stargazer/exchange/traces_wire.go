@@ -28,7 +28,7 @@ type span struct {
 	failed                         bool
 	message                        []byte // of its status
 
-	method, host, path, url           []byte
+	method, host, url                 []byte
 	port, status                      uint64
 	jobClass, activityType, exception []byte
 	inbox                             []byte
@@ -171,8 +171,6 @@ func (w *wireReader) readAttribute(pair []byte, s *span) {
 		text = &s.host
 	case "net.peer.port", "server.port":
 		number = &s.port
-	case "http.target", "url.path":
-		text = &s.path
 	case "http.url", "url.full":
 		text = &s.url
 	case "http.status_code", "http.response.status_code":

@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// copiedTables are all but digests, which no copy may hold, migrations, and clock,
-// which tells of the place where a database runs.
+// copiedTables are all but digests, which no copy may hold, migrations, clock, which
+// tells of the place where a database runs, and split_jobs, which last for minutes.
 var copiedTables = []string{
 	"state", "names", "sources", "hints", "surveys", "partners", "notices", "hosts", "servers", "snapshots", "visits", "growth", "exchange_days", "exchange", "tallies",
 	"leaps",

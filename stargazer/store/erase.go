@@ -86,7 +86,11 @@ func (t tx) eraseAlias(before stargazer.Record, original stargazer.Host) error {
 
 // eraseExchange takes a name out of all that is kept of our dealings with it.
 func (t tx) eraseExchange(host stargazer.Host) error {
-	return errors.Join(t.foldHost(host), t.execAll([]string{"DELETE FROM partners WHERE host = $1", "DELETE FROM notices WHERE host = $1"}, host))
+	return errors.Join(t.foldHost(host), t.execAll([]string{
+		"DELETE FROM partners WHERE host = $1",
+		"DELETE FROM notices WHERE host = $1",
+		"UPDATE split_jobs SET host = NULL WHERE host = $1",
+	}, host))
 }
 
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
