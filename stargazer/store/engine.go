@@ -27,6 +27,7 @@ type engine struct {
 	types            *strings.Replacer // for the words in braces in migrations
 	pairs            string            // the JSON object $1 as rows of key and value
 	among            string            // a format: "is one of" a subquery
+	exchangeOf       string            // a format: the rows e of exchange on the day $2, for each key of a subquery
 	joinSnapshot     string            // joins each of servers s to its snapshot p at the time $1
 	dayNumber        string            // the text column day as a dayNumber
 	clockQuery       string
@@ -81,10 +82,11 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		reserved: connect(reservedConnections, "query_only(ON)", readerCache),
 		types: strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID", "{random lot}", "random() & 1073741823",
 			"{day as number}", sqliteDayNumber, "{traffic as bytes}", "CAST(traffic AS BLOB)"),
-		dayNumber: sqliteDayNumber,
-		scrubber:  &scrubber{},
-		pairs:     "json_each($1)",
-		among:     "IN (%s)",
+		dayNumber:  sqliteDayNumber,
+		scrubber:   &scrubber{},
+		pairs:      "json_each($1)",
+		among:      "IN (%s)",
+		exchangeOf: "(%s) k CROSS JOIN exchange e ON e.day = $2 AND e.host = k.key",
 		joinSnapshot: `CROSS JOIN snapshots p ON p.host = s.host
 			AND p.observed_at = (SELECT max(observed_at) FROM snapshots WHERE host = s.host AND observed_at <= $1)`,
 		file: file,
@@ -140,6 +142,8 @@ func openPostgres(config Config) (engine, error) {
 		pairs:     "json_each_text(CAST($1 AS json))",
 		// Statistics never know of today's rows, and would have IN rerun for each.
 		among: "= ANY (ARRAY(%s))",
+		// For the same reason, any plain join would read the whole day for each key.
+		exchangeOf: "(%s) k CROSS JOIN LATERAL (SELECT * FROM exchange WHERE day = $2 AND host = k.key LIMIT 1) e",
 		joinSnapshot: `CROSS JOIN LATERAL (
 			SELECT * FROM snapshots WHERE host = s.host AND observed_at <= $1 ORDER BY observed_at DESC LIMIT 1) p`,
 		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",

@@ -103,7 +103,7 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 // that may have one, new rows included.
 func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*trafficRow, error) {
 	hosts := slices.Sorted(maps.Keys(tally.Traffic))
-	stored, err := t.trafficRows("e.day = $2 AND e.host "+t.amongKeys(), keysOf(slices.Values(append(hosts, stargazer.Others))), dayNumber(day.Day))
+	stored, err := t.trafficOf(day.Day, keysOf(slices.Values(append(hosts, stargazer.Others))))
 	if err != nil {
 		return nil, err
 	}

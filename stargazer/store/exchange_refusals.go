@@ -21,7 +21,7 @@ func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refuse
 	if err != nil {
 		return err
 	}
-	stored, err := t.trafficRows("e.day = $2 AND e.host "+t.amongKeys(), claimed, dayNumber(day.Day))
+	stored, err := t.trafficOf(day.Day, claimed)
 	if err != nil {
 		return err
 	}

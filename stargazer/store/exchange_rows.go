@@ -45,6 +45,15 @@ func (c conn) trafficOn(day stargazer.Day) ([]trafficRow, error) {
 
 // trafficRows reads from exchange, as e. Its days are dayNumbers.
 func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
+	return c.trafficFrom("exchange e", filter, args...)
+}
+
+// trafficOf returns a day's rows for the keys that keysOf has listed.
+func (t tx) trafficOf(day stargazer.Day, keys string) ([]trafficRow, error) {
+	return t.trafficFrom(fmt.Sprintf(t.exchangeOf, "SELECT key FROM "+t.pairs), "TRUE", keys, dayNumber(day))
+}
+
+func (c conn) trafficFrom(source, filter string, args ...any) ([]trafficRow, error) {
 	return list(c, func(r *trafficRow) []any {
 		return []any{
 			&numberedDay{day: &r.Day}, text(&r.Host), packedTraffic{&r.Traffic}, &r.Accounts, &r.WasPublic,
@@ -53,7 +62,7 @@ func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
 		}
 	}, `SELECT e.day, e.host, e.traffic, e.accounts, e.named, s.status, s.first_seen, s.accounts, s.suspicion,
 		o.status, o.first_seen, o.accounts, o.suspicion, coalesce(s.erased OR o.erased, FALSE)
-		FROM exchange e LEFT JOIN servers s ON s.host = e.host LEFT JOIN servers o ON o.host = s.alias_of
+		FROM `+source+` LEFT JOIN servers s ON s.host = e.host LEFT JOIN servers o ON o.host = s.alias_of
 		WHERE `+filter+" ORDER BY e.day, e.host", args...)
 }
 

@@ -108,7 +108,7 @@ func (r *PartnerReading) update(db conn, e *engine, withAccounts bool) error {
 	err = db.eachNumbers(func(day stargazer.Day, _ stargazer.Host, n stargazer.PartnerDay) {
 		others[r.indexOf(day)] = withoutAccounts(n)
 	},
-		"host = '' AND day "+e.amongDays(), r.first(), today)
+		"exchange WHERE host = '' AND day "+e.amongDays(), r.first(), today)
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (r *PartnerReading) catchUp(db conn, e *engine, stale func() bool) error {
 	if err := r.readContacts(db, since); err != nil {
 		return err
 	}
-	err := r.readRows(db, today, "host "+fmt.Sprintf(e.among, "SELECT host FROM partners WHERE last_seen >= $1"), since)
+	err := r.readRows(db, today, fmt.Sprintf(e.exchangeOf, "SELECT host AS key FROM partners WHERE last_seen >= $1"), since)
 	if err != nil || !stale() {
 		return err
 	}
@@ -167,7 +167,7 @@ func (r *PartnerReading) catchUp(db conn, e *engine, stale func() bool) error {
 			refused = append(refused, p.Host)
 		}
 	}
-	return r.readRows(db, today, "host "+e.amongKeys(), keysOf(slices.Values(refused)))
+	return r.readRows(db, today, fmt.Sprintf(e.exchangeOf, "SELECT key FROM "+e.pairs), keysOf(slices.Values(refused)))
 }
 
 // dropIdle drops the partners with nothing received or sent in their trend, which
@@ -238,11 +238,11 @@ func (r *PartnerReading) readDay(db conn, i int, closed bool) error {
 	for at := range r.List {
 		r.List[at].Trend[i] = stargazer.PartnerDay{}
 	}
-	return r.readRows(db, r.first().Plus(i), "host <> ''")
+	return r.readRows(db, r.first().Plus(i), "exchange WHERE host <> $1 AND day = $2", stargazer.Others)
 }
 
-// readRows takes in those of a day's rows that pass a filter.
-func (r *PartnerReading) readRows(db conn, day stargazer.Day, filter string, args ...any) error {
+// readRows takes in some rows of a day. The source may use the argument as $1, and the day as $2.
+func (r *PartnerReading) readRows(db conn, day stargazer.Day, source string, argument any) error {
 	i := r.indexOf(day)
 	sums := &r.days[i]
 	return db.eachNumbers(func(_ stargazer.Day, host stargazer.Host, n stargazer.PartnerDay) {
@@ -257,7 +257,7 @@ func (r *PartnerReading) readRows(db conn, day stargazer.Day, filter string, arg
 		})
 		n.Accounts = max(n.Accounts, old.Accounts)
 		p.Trend[i] = n
-	}, fmt.Sprintf("%s AND day = $%d", filter, len(args)+1), append(args, dayNumber(day))...)
+	}, source, argument, dayNumber(day))
 }
 
 // countAccounts counts those of an open day, unless that was done lately.
@@ -279,12 +279,12 @@ func (r *PartnerReading) countAccounts(db conn, day dayRow) error {
 }
 
 // eachNumbers reads rows of the table exchange, as bare numbers.
-func (c conn) eachNumbers(found func(stargazer.Day, stargazer.Host, stargazer.PartnerDay), filter string, args ...any) error {
+func (c conn) eachNumbers(found func(stargazer.Day, stargazer.Host, stargazer.PartnerDay), source string, args ...any) error {
 	var row trafficRow
 	return c.each([]any{&numberedDay{day: &row.Day}, text(&row.Host), packedTraffic{&row.Traffic}, &row.Accounts}, func() error {
 		found(row.Day, row.Host, numbersOf(row.Traffic, row.Accounts))
 		return nil
-	}, "SELECT day, host, traffic, accounts FROM exchange WHERE "+filter, args...)
+	}, "SELECT day, host, traffic, accounts FROM "+source, args...)
 }
 
 func numbersOf(t stargazer.Traffic, accounts int64) stargazer.PartnerDay {

@@ -4,6 +4,7 @@ package storetest
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"net/url"
 	"os"
@@ -161,8 +162,10 @@ func (c *Cluster) Start() {
 }
 
 func (c *Cluster) start() error {
+	// Only benchmarks wait for the disk, as a real server does.
+	fsync := fmt.Sprint("--fsync=", flag.Lookup("test.bench").Value.String() != "")
 	// Parallel tests have a pool each, and together can need more than the default of 100 connections.
-	server, err := c.command("postgres", "-k", c.dir, "--listen_addresses=", "--fsync=off", "--max_connections=500")
+	server, err := c.command("postgres", "-k", c.dir, "--listen_addresses=", fsync, "--max_connections=500")
 	if err != nil {
 		return err
 	}
