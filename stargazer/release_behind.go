@@ -1,6 +1,7 @@
 package stargazer
 
 import (
+	"cmp"
 	"iter"
 	"strings"
 	"time"
@@ -20,32 +21,53 @@ type WideUse struct{ newest map[softwareBranch]string }
 
 // WideUseOf learns it from the servers that count at a time. A pre-release is never in wide use.
 func WideUseOf(listed iter.Seq[Server], at time.Time) WideUse {
-	type domains = map[string]bool
-	onBranch, onRelease := map[softwareBranch]domains{}, map[softwareBranch]map[string]domains{}
-	for s := range listed {
-		release := s.Release()
-		if release == "" || !s.Counted(at) {
-			continue
+	w, lastRelease := WideUse{map[softwareBranch]string{}}, map[string]string{} // by domain
+	for branch, releases := range hostsByRelease(listed, at) {
+		clear(lastRelease)
+		domains := map[string]int{} // by release
+		for release, hosts := range releases {
+			for _, host := range *hosts {
+				if domain := host.Domain(); lastRelease[domain] != release {
+					lastRelease[domain] = release
+					domains[release]++
+				}
+			}
 		}
-		key, domain := softwareBranch{s.Software, BranchOf(release)}, s.Host.Domain()
-		if onBranch[key] == nil {
-			onBranch[key], onRelease[key] = domains{}, map[string]domains{}
-		}
-		if onRelease[key][release] == nil {
-			onRelease[key][release] = domains{}
-		}
-		onBranch[key][domain], onRelease[key][release][domain] = true, true
-	}
-	w := WideUse{map[softwareBranch]string{}}
-	for key, releases := range onRelease {
-		for release, running := range releases {
-			wide := len(running) >= WideUseDomains && len(running)*100 >= len(onBranch[key])*WideUsePercent
-			if wide && !strings.Contains(release, "-") && CompareReleases(release, w.newest[key]) > 0 {
-				w.newest[key] = release
+		for release, running := range domains {
+			wide := running >= WideUseDomains && running*100 >= len(lastRelease)*WideUsePercent
+			if wide && !strings.Contains(release, "-") && CompareReleases(release, w.newest[branch]) > 0 {
+				w.newest[branch] = release
 			}
 		}
 	}
 	return w
+}
+
+// hostsByRelease reads each version only once, since that is slow and most servers share theirs.
+func hostsByRelease(listed iter.Seq[Server], at time.Time) map[softwareBranch]map[string]*[]Host {
+	type softwareVersion struct{ software, version string }
+	branches, byVersion := map[softwareBranch]map[string]*[]Host{}, map[softwareVersion]*[]Host{}
+	for s := range listed {
+		if !s.Counted(at) {
+			continue
+		}
+		hosts, known := byVersion[softwareVersion{s.Software, s.Version}]
+		if !known {
+			if release := s.Release(); release != "" {
+				branch := softwareBranch{s.Software, BranchOf(release)}
+				if branches[branch] == nil {
+					branches[branch] = map[string]*[]Host{}
+				}
+				hosts = cmp.Or(branches[branch][release], new([]Host))
+				branches[branch][release] = hosts
+			}
+			byVersion[softwareVersion{s.Software, s.Version}] = hosts
+		}
+		if hosts != nil {
+			*hosts = append(*hosts, s.Host)
+		}
+	}
+	return branches
 }
 
 // Newer returns the release in wide use that a release is behind, or nothing.

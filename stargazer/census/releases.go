@@ -4,27 +4,52 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync"
 
 	"example.org/stargazer/stargazer"
 )
 
-var wideUseOf = Once(func(c *Census) stargazer.WideUse { return stargazer.WideUseOf(c.All, c.At) })
+// softwareServers are the listed servers of one software.
+type softwareServers struct {
+	servers []*packedServer
+	learn   sync.Once
+	wideUse stargazer.WideUse
+}
+
+var bySoftware = Once(func(c *Census) map[string]*softwareServers {
+	all := map[string]*softwareServers{}
+	for _, p := range c.servers {
+		name := p.description.Value().Software
+		software := all[name]
+		if software == nil {
+			software = &softwareServers{}
+			all[name] = software
+		}
+		software.servers = append(software.servers, p)
+	}
+	return all
+})
 
 // Behind returns the newer release of a server's branch that is in wide use, or
-// nothing. After the first call on a census it costs one look-up.
-func (c *Census) Behind(s stargazer.Server) string {
-	return wideUseOf(c).Newer(s.Software, s.Release())
+// nothing. After the first call for its software on a census, it costs a look-up.
+func (c *Census) Behind(s stargazer.Server) string { return c.newer(s.Software, s.Release()) }
+
+func (c *Census) newer(name, release string) string {
+	software := bySoftware(c)[name]
+	if software == nil {
+		return ""
+	}
+	software.learn.Do(func() { software.wideUse = stargazer.WideUseOf(c.Running(name), c.At) })
+	return software.wideUse.Newer(name, release)
 }
 
 // Running yields the listed servers of one software.
-func (c *Census) Running(software string) iter.Seq[stargazer.Server] {
-	return func(yield func(stargazer.Server) bool) {
-		for _, p := range c.servers {
-			if p.description.Value().Software == software && !yield(p.unpack()) {
-				return
-			}
-		}
+func (c *Census) Running(name string) iter.Seq[stargazer.Server] {
+	running := Census{}
+	if software := bySoftware(c)[name]; software != nil {
+		running.servers = software.servers
 	}
+	return running.All
 }
 
 // Releases are the counted servers of one software. Its groups come newest
@@ -61,7 +86,7 @@ func (r *Reader) Releases(ctx context.Context, c *Census, software string) (Rele
 	all.Recent = recent.Shares(servers, stargazer.Server.Release)
 	all.Branches, all.Releases = newestFirst(branches, recent.Shares(servers, stargazer.Server.Branch)), newestFirst(releases, all.Recent)
 	for i, release := range all.Releases {
-		all.Releases[i].Behind = wideUseOf(c).Newer(software, release.Name)
+		all.Releases[i].Behind = c.newer(software, release.Name)
 	}
 	return all, nil
 }
