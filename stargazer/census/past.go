@@ -9,8 +9,8 @@ import (
 )
 
 // nearby is how far apart two times may be for one's census to be made from the
-// other's. Beyond that, most servers were visited in between.
-const nearby = 14 * 24 * time.Hour
+// other's. Beyond that, it is as quick to read all servers.
+const nearby = 5 * 24 * time.Hour
 
 // pastCensus builds the census at a past time. If one was built lately for a time
 // nearby, or for the same time before a visit, only the servers that differ are read.

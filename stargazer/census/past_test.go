@@ -1,6 +1,7 @@
 package census
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -86,7 +87,6 @@ func TestOnlyServersThatDifferAreReadForATimeNearby(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		r := NewReader(db.Store)
 		db.Visit(storetest.Described("a.test", 500))
-		db.Visit(storetest.Described("b.test", 500))
 		then := db.Clock.Now()
 		db.Visit(storetest.Described("b.test", 600))
 		later := db.Clock.Now()
@@ -96,6 +96,68 @@ func TestOnlyServersThatDifferAreReadForATimeNearby(t *testing.T) {
 		for _, at := range []time.Time{then, later} {
 			if servers := samePast(t, db, r, at).servers; len(servers) != 1 || servers[0] != first {
 				t.Errorf("at %s, a.test was read again or b.test is still there", at)
+			}
+		}
+	})
+}
+
+// Each step's present is the truth about that time, but for what later changes hide.
+func TestAPastDateShowsWhatWasThenThePresent(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		r, random := NewReader(db.Store), rand.New(rand.NewPCG(3, 4))
+		seen := map[time.Time][]stargazer.Server{}
+		for step := range 240 { // enough for several rows of packed history each
+			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", step%2)), 500+random.Int64N(2))
+			report.Description.Title = fmt.Sprint("A title that takes up room ", step/8)
+			if kind := random.IntN(8); kind < 3 {
+				report = stargazer.Report{Host: report.Host, Outcome: []stargazer.Outcome{stargazer.Failed, stargazer.Failed, stargazer.BeyondReach}[kind]}
+			}
+			before := db.Clock.Now()
+			db.Visit(report)
+			present, err := r.At(t.Context(), time.Time{})
+			db.Must(err)
+			seen[db.Clock.Now().Add(-time.Millisecond)], seen[db.Clock.Now()] = seen[before], slices.Collect(present.All)
+		}
+		db.Clock.Advance(time.Hour)
+		for at, want := range seen {
+			if diff := cmp.Diff(want, slices.Collect(samePast(t, db, r, at).All)); diff != "" {
+				t.Fatalf("at %s (-then +now):\n%s", at, diff)
+			}
+		}
+		if rows := bytes.Count(db.Dump(), []byte("\npacked_history:")); rows < 6 {
+			t.Errorf("only %d rows were packed", rows)
+		}
+	})
+}
+
+func TestEveryChangeReachesThePackedHistory(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		random := rand.New(rand.NewPCG(5, 6))
+		packed := func() []string {
+			raw := db.Raw()
+			defer raw.Close()
+			rows, err := raw.QueryContext(t.Context(), "SELECT host, since, until, states FROM packed_history ORDER BY host, since")
+			db.Must(err)
+			defer rows.Close()
+			var all []string
+			for row := [4]string{}; rows.Next(); all = append(all, fmt.Sprintf("%q", row)) {
+				db.Must(rows.Scan(&row[0], &row[1], &row[2], &row[3]))
+			}
+			db.Must(rows.Err())
+			return all
+		}
+		for step := range 200 {
+			db.Clock.Advance(time.Hour)
+			if changeAtRandom(t, db, random); step%5 > 0 {
+				continue
+			}
+			kept := packed()
+			db.Exec("DELETE FROM packed_history")
+			db.Repack()
+			if diff := cmp.Diff(packed(), kept); diff != "" {
+				t.Fatalf("after step %d (-anew +kept):\n%s", step, diff)
 			}
 		}
 	})

@@ -14,7 +14,7 @@ import (
 // tells of the place where a database runs, and split_jobs, which last for minutes.
 var copiedTables = []string{
 	"state", "names", "sources", "hints", "surveys", "partners", "notices", "hosts", "servers", "snapshots", "visits", "growth", "exchange_days", "exchange", "tallies",
-	"leaps",
+	"leaps", "packed_history",
 }
 
 // Backup writes the database, as it stands at one moment, to a SQLite file. An

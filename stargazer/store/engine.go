@@ -28,7 +28,6 @@ type engine struct {
 	pairs            string            // the JSON object $1 as rows of key and value
 	among            string            // a format: "is one of" a subquery
 	exchangeOf       string            // a format: the rows e of exchange on the day $2, for each key of a subquery
-	joinSnapshot     string            // joins each of servers s to its snapshot p at the time $1
 	dayNumber        string            // the text column day as a dayNumber
 	clockQuery       string
 	lockQuery        string
@@ -87,9 +86,7 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		pairs:      "json_each($1)",
 		among:      "IN (%s)",
 		exchangeOf: "(%s) k CROSS JOIN exchange e ON e.day = $2 AND e.host = k.key",
-		joinSnapshot: `CROSS JOIN snapshots p ON p.host = s.host
-			AND p.observed_at = (SELECT max(observed_at) FROM snapshots WHERE host = s.host AND observed_at <= $1)`,
-		file: file,
+		file:       file,
 	}
 	if err := useWriteAheadLog(ctx, e.writers.DB); err != nil {
 		return engine{}, errors.Join(err, e.close())
@@ -144,8 +141,6 @@ func openPostgres(config Config) (engine, error) {
 		among: "= ANY (ARRAY(%s))",
 		// For the same reason, any plain join would read the whole day for each key.
 		exchangeOf: "(%s) k CROSS JOIN LATERAL (SELECT * FROM exchange WHERE day = $2 AND host = k.key LIMIT 1) e",
-		joinSnapshot: `CROSS JOIN LATERAL (
-			SELECT * FROM snapshots WHERE host = s.host AND observed_at <= $1 ORDER BY observed_at DESC LIMIT 1) p`,
 		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
 		lockQuery:  "SELECT pg_advisory_xact_lock(1400136050)", // "Star" in ASCII
 	}, nil

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"iter"
 	"slices"
@@ -35,28 +36,25 @@ func (m *mask) apply(row *stargazer.Server) {
 	*row = row.ShownOfPast(m.present, m.original)
 }
 
-// selectServersAt reads each of servers s with its snapshot p and its last visit
-// at the time $1. A visit that was beyond our reach changed nothing.
-var selectServersAt = "SELECT " + snapshotColumns.list("p.") + ", " + maskColumns + `, (SELECT ended_at FROM visits v
-	WHERE v.host = s.host AND ended_at <= $1 AND outcome <> 'beyond_reach' ORDER BY ended_at DESC LIMIT 1) FROM servers s `
+// selectServersAt reads each of servers s with the run of its states that holds the time $1.
+const selectServersAt = "SELECT " + maskColumns + `, h.states FROM packed_history h CROSS JOIN servers s
+	WHERE s.host = h.host AND h.since <= $1 AND h.until > $1 AND `
 
 // serversAt returns servers as they stood at a time, which is $1. It fills the given buffer, which may be nil.
-func (s *Store) serversAt(db conn, buffer []stargazer.Server, at time.Time, filter string, args ...any) ([]stargazer.Server, error) {
-	var row stargazer.Server
+func serversAt(db conn, buffer []stargazer.Server, at time.Time, filter string, args ...any) ([]stargazer.Server, error) {
 	var m mask
+	var run sql.RawBytes
 	servers, aliases := buffer[:0], map[int]mask{} // An alias's row must wait until its original has been read.
-	d := &directory{conn: db}
-	d.note(db.each(snapshotColumns.of(&row, append(m.fields(), stamp{&row.LastVisit})...), func() error {
-		if row.Status == stargazer.Up { // Later visits that found no change left no snapshot.
-			row.DescribedAt = stargazer.Later(row.DescribedAt, row.LastVisit)
-		}
-		if servers = append(servers, row); m.present.AliasOf != "" {
+	d, p := &directory{conn: db}, newStatePacker()
+	d.note(db.each(append(m.fields(), &run), func() error {
+		err := p.read(run, at.UnixMilli())
+		if servers = append(servers, p.server); m.present.AliasOf != "" {
 			aliases[len(servers)-1] = m
 		} else {
 			m.apply(&servers[len(servers)-1])
 		}
-		return nil
-	}, selectServersAt+s.joinSnapshot+" WHERE "+filter, append([]any{at.UnixMilli()}, args...)...))
+		return err
+	}, selectServersAt+filter, append([]any{at.UnixMilli()}, args...)...))
 	for i, m := range aliases {
 		m.original = d.RecordOf(m.present.AliasOf)
 		m.apply(&servers[i])

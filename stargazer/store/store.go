@@ -129,6 +129,9 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) (
 	if err := t.settleGrowth(); err != nil {
 		return err
 	}
+	if err := t.packHistory(); err != nil {
+		return err
+	}
 	return begun.Commit()
 }
 
