@@ -87,7 +87,10 @@ func (t *Trend) deliveries() (sum int64) {
 
 func (p *Partner) failing(allDeliveries int64, longAgo time.Time) Finding {
 	f := Finding{Cause: Cause{PartnerFails, p.Host}, Over: p.FailingSince.IsZero()}
-	if f.Over || p.FailingSince.After(longAgo) || p.Trend.Week().Failed < fewestFailures || p.Trend.deliveries()*importantOneIn < allDeliveries {
+	if f.Over || p.FailingSince.After(longAgo) {
+		return f
+	}
+	if trend := p.Trend(); trend.Week().Failed < fewestFailures || trend.deliveries()*importantOneIn < allDeliveries {
 		return f
 	}
 	f.Holds, f.Words = true, fmt.Sprintf("Most deliveries to %s have failed since %s.", p.Host, p.FailingSince.UTC().Format(noticeTime))
@@ -96,10 +99,10 @@ func (p *Partner) failing(allDeliveries int64, longAgo time.Time) Finding {
 
 // busyDay is what a partner sends on a busy day: nine in ten of the earlier days
 // on which we heard from anyone had no more. It needs two such days.
-func (p *Partner) busyDay(all *Trend) (busy PartnerDay, known bool) {
+func (t *Trend) busyDay(all *Trend) (busy PartnerDay, known bool) {
 	var received, accounts [PartnerDays]int32
 	n := 0
-	for i, day := range p.Trend[:PartnerDays-1] {
+	for i, day := range t[:PartnerDays-1] {
 		if all[i].Received > 0 {
 			received[n], accounts[n], n = day.Received, day.Accounts, n+1
 		}
@@ -115,7 +118,7 @@ func (ps *Partners) surge() float64 {
 	type witness struct{ before, today int64 }
 	var busiest []witness
 	for i := range ps.List {
-		trend := &ps.List[i].Trend
+		trend := ps.List[i].Trend()
 		var most int32
 		for _, day := range trend[:PartnerDays-1] {
 			most = max(most, day.Received)
@@ -136,11 +139,12 @@ func (ps *Partners) surge() float64 {
 
 func (p *Partner) wave(all *Trend, surge float64) Finding {
 	f := Finding{Cause: Cause{SpamWave, p.Host}, Over: true}
-	today, yesterday := p.Trend.Today(), p.Trend[PartnerDays-2]
+	trend := p.Trend()
+	today, yesterday := trend.Today(), trend[PartnerDays-2]
 	if max(today.Received, yesterday.Received) < waveDeliveries {
 		return f
 	}
-	busy, known := p.busyDay(all)
+	busy, known := trend.busyDay(all)
 	above := func(day PartnerDay, by float64) bool {
 		received, accounts := float64(busy.Received), float64(busy.Accounts)
 		return known && float64(day.Received) >= by*max(waveTimes*received, received+waveDeliveries) &&

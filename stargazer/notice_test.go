@@ -91,12 +91,14 @@ func TestWhenEveryoneSendsMoreItIsNoWave(t *testing.T) {
 	for raised, want := range map[int]int{1: 1, 12: 12, 30: 0} {
 		ps := Partners{At: someDay, List: make([]Partner, 30)}
 		for i := range ps.List {
+			var trend Trend
 			for day := range PartnerDays {
-				ps.List[i].Trend[day] = PartnerDay{Received: 50, Accounts: 5}
+				trend[day] = PartnerDay{Received: 50, Accounts: 5}
 				ps.All[day].Received += 50
 			}
+			ps.List[i] = partnerWith(trend)
 			if ps.List[i].Host = Host(fmt.Sprint(i, ".test")); i < raised {
-				ps.List[i].Trend[PartnerDays-1] = PartnerDay{Received: 1500, Accounts: 200}
+				ps.List[i].Today = PartnerDay{Received: 1500, Accounts: 200}
 			}
 		}
 		if found := ps.Findings(Promised, nil); len(found) != want {
@@ -136,7 +138,7 @@ func (s *simulatedPartner) quarter(random *rand.Rand, p *Partner, day int, now t
 	if troubled && (s.mute || s.dead) {
 		more.Received = 0
 	}
-	today := &p.Trend[PartnerDays-1]
+	today := &p.Today
 	more.Accounts = int32(math.Pow(float64(today.Received+more.Received), 0.7))
 	if s.spams && (day == troubleDay || day == troubleDay+1) {
 		more.Received, more.Accounts = more.Received+poisson(random, 150), today.Accounts+poisson(random, 15)
@@ -168,7 +170,7 @@ func TestASimulatedMonthFindsEveryTroubleAndLittleElse(t *testing.T) {
 				ps.All.nextDay()
 				for i := range world {
 					world[i].mood = math.Exp(0.5 * random.NormFloat64())
-					ps.List[i].Trend.nextDay()
+					ps.List[i].PassDays(1)
 				}
 			}
 			ps.At = DayOf(someDay).Start().Add(time.Duration(look+1)*24*time.Hour/looksADay - time.Minute)

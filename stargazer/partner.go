@@ -108,7 +108,33 @@ func (t *Trend) Week() (sum PartnerDay) {
 // Partner is a server that our own has lately exchanged with.
 type Partner struct {
 	Contact
-	Trend Trend
+	Today PartnerDay
+	// Earlier is the days before today, or nil if they had no traffic. It is most of
+	// a partner's memory and seldom changes, so copies share it.
+	Earlier *[PartnerDays - 1]PartnerDay
+}
+
+// Trend returns all of the partner's days.
+func (p *Partner) Trend() (t Trend) {
+	if p.Earlier != nil {
+		copy(t[:], p.Earlier[:])
+	}
+	t[PartnerDays-1] = p.Today
+	return t
+}
+
+// Week sums the partner's last WeekDays.
+func (p *Partner) Week() PartnerDay {
+	trend := p.Trend()
+	return trend.Week()
+}
+
+// PassDays moves the partner's days along, so that today lies that many days back.
+func (p *Partner) PassDays(days int) {
+	trend := p.Trend()
+	var earlier [PartnerDays - 1]PartnerDay
+	copy(earlier[:], trend[days:])
+	p.Today, p.Earlier = PartnerDay{}, &earlier
 }
 
 // PartnerState is how a partner stands.
@@ -139,7 +165,7 @@ func (p *Partner) State(all *Trend, now time.Time) PartnerState {
 // day. A day on which nobody was heard is our own outage, and today is not over.
 func (p *Partner) silent(all *Trend) bool {
 	var active, skipped, pause int
-	for i, day := range p.Trend {
+	for i, day := range p.Trend() {
 		switch {
 		case day.Received > 0 && active == 0:
 			active, pause = 1, 0

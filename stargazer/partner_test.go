@@ -45,7 +45,7 @@ func TestAPartnerIsSilentWhenItsPauseIsOutOfTheOrdinary(t *testing.T) {
 		"it hardly sent":                    {"###..........", always, OKPartner},
 		"the pause was our own outage":      {"##########....", "##########...#", OKPartner},
 	} {
-		p, all := Partner{Trend: trendOf(c.own)}, trendOf(c.all)
+		p, all := partnerWith(trendOf(c.own)), trendOf(c.all)
 		if got := p.State(&all, someDay); got != c.want {
 			t.Errorf("%s: %s", name, got)
 		}
@@ -70,4 +70,8 @@ func TestAPartnerStaysSilentAfterItsHabitsHaveLeftTheTrend(t *testing.T) {
 			t.Errorf("heard every %d days, on %d in all: %s", every, p.DaysHeard, got)
 		}
 	}
+}
+
+func partnerWith(trend Trend) Partner {
+	return Partner{Today: trend.Today(), Earlier: (*[PartnerDays - 1]PartnerDay)(trend[:])}
 }

@@ -66,7 +66,7 @@ func (r *Reader) PartnerTable(ctx context.Context) (*PartnerTable, error) {
 	servers := t.census.servers
 	for i := range partners.List {
 		p := &partners.List[i]
-		row := PartnerRow{Partner: p, State: p.State(t.Trend, t.At), Week: p.Trend.Week(), table: t}
+		row := PartnerRow{Partner: p, State: p.State(t.Trend, t.At), Week: p.Week(), table: t}
 		for len(servers) > 0 && servers[0].host < p.Host {
 			servers = servers[1:]
 		}

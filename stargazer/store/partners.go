@@ -18,23 +18,6 @@ const (
 	recountLatest    = 3 * time.Minute
 )
 
-// PartnerReading is the partners at one moment, with what it takes to bring them
-// up to date cheaply. Readings share their List, so it must not be changed.
-type PartnerReading struct {
-	stargazer.Partners
-	days     [stargazer.PartnerDays]dayAsRead
-	lastSeen int64 // the latest of any partner, in Unix milliseconds
-	shared   bool  // List is still that of the previous reading
-}
-
-type dayAsRead struct {
-	named     stargazer.PartnerDay // the sum of the partners' rows, without accounts
-	strangers stargazer.PartnerDay // likewise of the hosts that have a row and are no partners
-	closed    bool
-	digests   int // how many there were at countedAt
-	countedAt time.Time
-}
-
 // Partners returns the hosts that had traffic in the last PartnerDays, for the
 // private side. Given the previous reading, it reads only what has changed since.
 // The accounts of days that are still open are counted only if asked for.
@@ -51,42 +34,10 @@ func (s *Store) Partners(ctx context.Context, previous PartnerReading, withAccou
 		return r, err
 	}
 	r = previous.movedTo(now)
+	r.ownDays = map[*earlierDays]bool{}
 	err = r.update(db, &s.engine, withAccounts)
+	r.ownDays = nil
 	return r, err
-}
-
-// movedTo returns the reading with its days moved along, so that the last is that of now.
-func (r PartnerReading) movedTo(now time.Time) PartnerReading {
-	passed := int(stargazer.DayOf(now).Start().Sub(stargazer.DayOf(r.At).Start()) / (24 * time.Hour))
-	if passed < 0 || passed >= stargazer.PartnerDays {
-		return PartnerReading{Partners: stargazer.Partners{At: now}}
-	}
-	if r.At, r.shared = now, true; passed > 0 {
-		r.own()
-		shift(r.days[:], passed)
-		shift(r.All[:], passed)
-		for i := range r.List {
-			shift(r.List[i].Trend[:], passed)
-		}
-	}
-	return r
-}
-
-func shift[T any](days []T, by int) { clear(days[copy(days, days[by:]):]) }
-
-// own must be called before List is changed.
-func (r *PartnerReading) own() {
-	if r.shared {
-		r.List, r.shared = slices.Clone(r.List), false
-	}
-}
-
-func (r *PartnerReading) first() stargazer.Day {
-	return stargazer.DayOf(r.At).Plus(1 - stargazer.PartnerDays)
-}
-
-func (r *PartnerReading) indexOf(day stargazer.Day) int {
-	return int(day.Start().Sub(r.first().Start()) / (24 * time.Hour))
 }
 
 // update rests on one check: a day is as we hold it if our rows and the stored row
@@ -163,41 +114,11 @@ func (r *PartnerReading) catchUp(db conn, e *engine, stale func() bool) error {
 	}
 	var refused []stargazer.Host // A refusal leaves its contact alone, but tends to be repeated.
 	for i := range r.List {
-		if p := &r.List[i]; p.Trend.Week().Refused > 0 {
+		if p := &r.List[i]; p.Week().Refused > 0 {
 			refused = append(refused, p.Host)
 		}
 	}
 	return r.readRows(db, today, fmt.Sprintf(e.exchangeOf, "SELECT key FROM "+e.pairs), keysOf(slices.Values(refused)))
-}
-
-// dropIdle drops the partners with nothing received or sent in their trend, which
-// have been erased or are long past. Refusals alone do not keep one.
-func (r *PartnerReading) dropIdle() {
-	r.List = slices.DeleteFunc(r.List, func(p stargazer.Partner) bool {
-		if slices.ContainsFunc(p.Trend[:], func(n stargazer.PartnerDay) bool { return n.Received > 0 || n.Sent > 0 }) {
-			return false
-		}
-		for i, n := range p.Trend {
-			r.days[i].named.Refused -= n.Refused
-			r.days[i].strangers.Refused += n.Refused
-		}
-		return true
-	})
-}
-
-func findPartner(list []stargazer.Partner, host stargazer.Host) *stargazer.Partner {
-	low, high := 0, len(list) // by index, since a partner is too large to copy at each step
-	for low < high {
-		if middle := (low + high) / 2; list[middle].Host < host {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	if low < len(list) && list[low].Host == host {
-		return &list[low]
-	}
-	return nil
 }
 
 // readContacts takes in the contacts that changed at or after a time.
@@ -236,7 +157,7 @@ func (r *PartnerReading) readContacts(db conn, since int64) error {
 func (r *PartnerReading) readDay(db conn, i int, closed bool) error {
 	r.days[i] = dayAsRead{closed: closed}
 	for at := range r.List {
-		r.List[at].Trend[i] = stargazer.PartnerDay{}
+		r.setDay(&r.List[at], i, stargazer.PartnerDay{})
 	}
 	return r.readRows(db, r.first().Plus(i), "exchange WHERE host <> $1 AND day = $2", stargazer.Others)
 }
@@ -251,12 +172,12 @@ func (r *PartnerReading) readRows(db conn, day stargazer.Day, source string, arg
 			sums.strangers.Add(withoutAccounts(n))
 			return
 		}
-		old := p.Trend[i]
+		old := dayOf(p, i)
 		sums.named.Add(stargazer.PartnerDay{
 			Received: n.Received - old.Received, Refused: n.Refused - old.Refused, Sent: n.Sent - old.Sent, Failed: n.Failed - old.Failed,
 		})
 		n.Accounts = max(n.Accounts, old.Accounts)
-		p.Trend[i] = n
+		r.setDay(p, i, n)
 	}, source, argument, dayNumber(day))
 }
 
@@ -271,7 +192,9 @@ func (r *PartnerReading) countAccounts(db conn, day dayRow) error {
 	r.own()
 	for _, row := range rows {
 		if p := findPartner(r.List, row.Host); p != nil {
-			p.Trend[i].Accounts = int32(row.Accounts)
+			n := dayOf(p, i)
+			n.Accounts = int32(row.Accounts)
+			r.setDay(p, i, n)
 		}
 	}
 	r.All[i].Accounts, held.digests, held.countedAt = int32(day.Accounts), day.digests, r.At

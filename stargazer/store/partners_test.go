@@ -12,6 +12,19 @@ import (
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
+// plainPartner shares no memory, so it can be compared and kept.
+type plainPartner struct {
+	stargazer.Contact
+	stargazer.Trend
+}
+
+func plain(partners []stargazer.Partner) (all []plainPartner) {
+	for _, p := range partners {
+		all = append(all, plainPartner{p.Contact, p.Trend()})
+	}
+	return all
+}
+
 func TestAnUpdatedReadingOfThePartnersEqualsAFreshOne(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
@@ -41,20 +54,20 @@ func TestAnUpdatedReadingOfThePartnersEqualsAFreshOne(t *testing.T) {
 				db.Must(err)
 			}
 			db.Clock.Advance(time.Second)
-			before, copied := reading, slices.Clone(reading.List)
+			before, copied := reading, plain(reading.List)
 			fresh, err := db.Partners(ctx, store.PartnerReading{}, true)
 			db.Must(err)
 			reading, err = db.Partners(ctx, reading, true)
 			db.Must(err)
-			for _, p := range reading.List {
-				if !slices.Contains(fresh.List, p) {
+			for _, p := range plain(reading.List) {
+				if !slices.Contains(plain(fresh.List), p) {
 					t.Fatalf("step %d: a fresh reading lacks %v", step, p)
 				}
 			}
-			if !slices.Equal(reading.List, fresh.List) || reading.All != fresh.All {
+			if !slices.Equal(plain(reading.List), plain(fresh.List)) || reading.All != fresh.All {
 				t.Fatalf("step %d: %d partners with %v, want %d with %v", step, len(reading.List), reading.All, len(fresh.List), fresh.All)
 			}
-			if !slices.Equal(before.List, copied) {
+			if !slices.Equal(plain(before.List), copied) {
 				t.Fatalf("step %d changed the reading before it", step)
 			}
 			most = max(most, len(reading.List))

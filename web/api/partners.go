@@ -55,8 +55,9 @@ func partnerJSONOf(row census.PartnerRow, all *stargazer.Trend) partnerJSON {
 	} else if server.Status != "" {
 		p.Server = appendServer(nil, &server)
 	}
-	for i := range row.Trend {
-		day := &row.Trend[i]
+	trend := row.Trend()
+	for i := range trend {
+		day := &trend[i]
 		if p.Trend.Received[i] = day.Received; all[i].Sent > 0 {
 			p.Trend.Sent[i], p.Trend.Failed[i] = &day.Sent, &day.Failed
 		}
