@@ -91,6 +91,18 @@ func (b Belief) HoldsVisits(steady Steady, machine time.Time) bool {
 	return b.Guessed || b.Offset.Abs() > harmlessOffset || machine.Sub(b.At(steady)).Abs() > LongLeap
 }
 
+// NeedsAdmin reports whether the clock holds visits up for longer than a reboot does:
+// a jump has lasted, or the machine's clock and PostgreSQL's disagree.
+func (b Belief) NeedsAdmin(steady Steady, machine time.Time) bool {
+	return !b.Guessed && b.HoldsVisits(steady, machine) && (b.Offset == 0 || b.At(steady).Sub(b.Since) >= GapProbation)
+}
+
+// LikelyAt returns the wall clock's time after a gap that nothing measured, for as long
+// as that is not believed. Such a gap is usually real, so deliveries are dated by it.
+func (b Belief) LikelyAt(steady Steady) (likely time.Time, afterGap bool) {
+	return b.At(steady).Add(b.Offset).UTC(), b.Guessed && b.Offset > 0
+}
+
 // LongLeap is the largest error of a clock that is simply waited out once it is corrected.
 const LongLeap = 24 * time.Hour
 

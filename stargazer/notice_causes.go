@@ -44,6 +44,8 @@ func (c CrawlState) Finding(s Schedule) Finding {
 	switch {
 	case c.LastVisit.Sub(c.Now) >= patience*s.Pace:
 		f.Holds, f.Words = true, "The crawl is stalled, because the clock is behind the latest visit."
+	case c.ClockIsWrong:
+		f.Holds, f.Words = true, "The crawl is stalled, because the clock has jumped or differs from the database's."
 	case !c.StalledSince.IsZero() && c.Now.Sub(c.StalledSince) >= patience*s.Pace:
 		f.Holds, f.Words = true, "The crawl is stalled. Our own DNS or network has been failing since "+c.StalledSince.UTC().Format(noticeTime)+"."
 	}

@@ -68,6 +68,7 @@ type CrawlState struct {
 	Slots        int64     // visits claimed so far
 	StalledSince time.Time // zero unless our own DNS or network is failing
 	ClockInDoubt bool      // the clock has jumped, and visits wait until it is corrected or believed
+	ClockIsWrong bool      // that is worth a notice; see Belief.NeedsAdmin
 }
 
 // Paced returns the state with its next slot and its next round of look-ups. They

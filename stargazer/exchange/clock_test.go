@@ -83,3 +83,44 @@ func TestADayThatAWrongClockClosedIsMarked(t *testing.T) {
 		}
 	})
 }
+
+func TestAfterTheMachineWasOffTheOldKeyGoesAtTheStart(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		stopped, r := stargazer.DayOf(db.Clock.Now()), newRig(t, db)
+		r.startKeepingTime()
+		r.count(from("a.test", "one"))
+		db.Clock.Advance(48 * time.Hour)
+		db.Clock.Reboot()
+		if r.startKeepingTime(); r.hasKeyOf(stopped) {
+			t.Error("the old key is kept")
+		}
+		r.count(from("a.test", "two"), from("a.test", "three"))
+		r.keepTimeFor(stargazer.GapProbation)
+		r.count(from("a.test", "two"))
+		before, after := r.day(stopped), r.day(stopped.Plus(2))
+		if before.Received.Sum() != 1 || before.Accounts != 1 || after.Received.Sum() != 3 || after.Accounts != 2 || before.LowerBound || after.LowerBound {
+			t.Errorf("before the stop: %+v; after it: %+v", before, after)
+		}
+	})
+}
+
+func TestAClockThatIsAheadAtBootClosesNoDay(t *testing.T) {
+	for _, ahead := range []time.Duration{24 * time.Hour, 365 * 24 * time.Hour} {
+		storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+			today, r := stargazer.DayOf(db.Clock.Now()), newRig(t, db)
+			r.startKeepingTime()
+			r.count(from("a.test", "one"))
+			db.Clock.Jump(ahead)
+			db.Clock.Reboot()
+			r.startKeepingTime()
+			r.keepTimeFor(time.Minute)
+			db.Clock.Jump(-ahead)
+			r.keepTimeFor(time.Minute)
+			r.count(from("a.test", "one"), from("a.test", "two"))
+			r.count(from("a.test", "three"))
+			if day := r.day(today); day.Received.Sum() != 4 || day.Accounts != 3 || !day.LowerBound || !r.hasKeyOf(today) {
+				t.Errorf("%s ahead; key kept: %t; %+v", ahead, r.hasKeyOf(today), day)
+			}
+		})
+	}
+}

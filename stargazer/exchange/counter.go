@@ -69,22 +69,34 @@ const (
 // NewCounter destroys the keys of earlier days, and checks that today's can be kept.
 func NewCounter(config Config) (*Counter, error) {
 	c := &Counter{Config: config}
-	c.key = &dayKey{day: stargazer.DayOf(c.Clock.Now())}
+	now, afterGap := c.now()
+	c.key = &dayKey{day: stargazer.DayOf(now), unsure: afterGap}
 	if err := destroyOldKeys(c.KeyDir, c.key.day); err != nil || c.Idle {
 		return c, err
 	}
 	return c, c.key.load(c.KeyDir)
 }
 
-// today returns the day's key, first destroying the last one if midnight has
-// passed. A clock that is set back does not bring a day back. The caller holds c.mu.
+// now is the time by which deliveries are dated and keys are destroyed. After the machine
+// was off, that is a time which is not believed yet, and so closes no day.
+func (c *Counter) now() (now time.Time, afterGap bool) {
+	if now, afterGap = c.Store.LikelyNow(); !afterGap {
+		now = c.Clock.Now()
+	}
+	return now, afterGap
+}
+
+// today returns the day's key, first destroying the last one if midnight has passed. A clock
+// that is set back does not bring a day back, unless it was never believed. The caller holds c.mu.
 func (c *Counter) today() *dayKey {
-	day := stargazer.DayOf(c.Clock.Now())
-	if day <= c.key.day && c.key.day <= day.Plus(1) {
+	now, afterGap := c.now()
+	day := stargazer.DayOf(now)
+	if day == c.key.day || day < c.key.day && c.key.day <= day.Plus(1) && !c.key.unsure {
+		c.key.unsure = c.key.unsure && afterGap
 		return c.key
 	}
 	c.key.wipe()
-	c.key = &dayKey{day: day}
+	c.key = &dayKey{day: day, unsure: afterGap}
 	if err := destroyOldKeys(c.KeyDir, day); err != nil {
 		c.Log.Error("an old day key could not be destroyed", "error", err)
 	}
@@ -187,7 +199,8 @@ func (c *Counter) Flush(ctx context.Context) error {
 // eachMinute ends the wait of split jobs, and stores that this process is counting.
 // That also makes a day without traffic read as none, not as unknown.
 func (c *Counter) eachMinute(ctx context.Context, today stargazer.Day) error {
-	minute := c.Clock.Now().Truncate(time.Minute)
+	now, _ := c.now()
+	minute := now.Truncate(time.Minute)
 	if minute.Equal(c.notedMinute) {
 		return nil
 	}

@@ -22,6 +22,7 @@ const keyBytes = 32
 // dayKey is one day's secret. It is not safe for concurrent use.
 type dayKey struct {
 	day    stargazer.Day
+	unsure bool // the day is that of a clock which is not believed yet
 	secret []byte
 	mac    hash.Hash
 	tag    int64 // tells the digests of this key from those of another, without revealing it

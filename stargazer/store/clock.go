@@ -92,6 +92,18 @@ func (s *Store) clockHoldsVisits() bool {
 	return s.keepsTime && belief.HoldsVisits(s.machine.Steady(), s.machine.Now())
 }
 
+func (s *Store) clockNeedsAdmin() bool {
+	return s.keepsTime && s.belief.Load().NeedsAdmin(s.machine.Steady(), s.machine.Now())
+}
+
+// LikelyNow is stargazer.Belief.LikelyAt. It never waits for the database.
+func (s *Store) LikelyNow() (likely time.Time, afterGap bool) {
+	if belief := s.belief.Load(); belief != nil {
+		return belief.LikelyAt(s.machine.Steady())
+	}
+	return likely, false
+}
+
 // ClockNews is what KeepTime found and did.
 type ClockNews struct {
 	Doubted  time.Duration // how far the clock is ahead of the time that we go by

@@ -190,3 +190,28 @@ func TestAClockThatStaysBackRedatesNoHistory(t *testing.T) {
 		}
 	})
 }
+
+func TestAJumpThatLastsIsNewsAndARebootIsNot(t *testing.T) {
+	for reboot, want := range map[bool]int{false: 20, true: 0} {
+		db := storetest.SQLite.Open(t)
+		db.Config.KeepsTime = true
+		db.Reopen()
+		if db.Clock.Jump(72 * time.Hour); reboot {
+			db.Clock.Reboot()
+			db.Reopen()
+		}
+		minutes := 0
+		for range 40 {
+			_, err := db.KeepTime(t.Context())
+			db.Must(err)
+			state, err := db.CrawlState(t.Context())
+			if db.Must(err); state.Finding(db.Schedule()).Holds {
+				minutes++
+			}
+			db.Clock.Advance(time.Minute)
+		}
+		if minutes != want {
+			t.Errorf("reboot: %t; the notice held for %d minutes, want %d", reboot, minutes, want)
+		}
+	}
+}

@@ -53,7 +53,10 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 	if err != nil {
 		return err
 	}
-	at := t.now
+	at, afterGap := t.LikelyNow()
+	if !afterGap {
+		at = t.now
+	}
 	if end := day.Day.Plus(1).Start(); !at.Before(end) { // The tally waited past its day.
 		at = end.Add(-time.Millisecond)
 	}

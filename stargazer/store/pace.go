@@ -40,7 +40,7 @@ func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
 }
 
 func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
-	state := stargazer.CrawlState{Now: now, ClockInDoubt: s.clockHoldsVisits()}
+	state := stargazer.CrawlState{Now: now, ClockInDoubt: s.clockHoldsVisits(), ClockIsWrong: s.clockNeedsAdmin()}
 	var lastTurn, unknownUntil time.Time
 	var leeway int64
 	err := db.row("SELECT leeway, last_claim, last_turn, turns, slots, stalled_since, blind_until FROM state").
