@@ -73,7 +73,7 @@ func (s *Store) inSnapshot(ctx context.Context, work func(conn) error) error {
 		return err
 	}
 	defer func() { _ = view.Rollback() }()
-	return work(conn{ctx, s.readers, view})
+	return work(conn{ctx: ctx, pool: s.readers, tx: view})
 }
 
 // replaceAll makes this database a copy of another. What the other's digests

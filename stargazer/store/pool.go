@@ -11,15 +11,15 @@ import (
 // pgx has a cache of its own.
 type pool struct {
 	*sql.DB
-	prepares   bool
+	sqlite     bool
 	statements sync.Map // of query to *sql.Stmt
 	wanted     chan string
 }
 
-func newPool(db *sql.DB, size int, prepares bool) *pool {
+func newPool(db *sql.DB, size int, sqlite bool) *pool {
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
-	return &pool{DB: db, prepares: prepares, wanted: make(chan string, 64)}
+	return &pool{DB: db, sqlite: sqlite, wanted: make(chan string, 64)}
 }
 
 // statement returns the query prepared, or nil if it is not yet.
@@ -27,7 +27,7 @@ func (p *pool) statement(query string) *sql.Stmt {
 	if statement, ok := p.statements.Load(query); ok {
 		return statement.(*sql.Stmt)
 	}
-	if p.prepares {
+	if p.sqlite {
 		select {
 		case p.wanted <- query:
 		default:

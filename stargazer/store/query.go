@@ -16,6 +16,8 @@ type conn struct {
 	ctx  context.Context
 	pool *pool
 	tx   *sql.Tx // or nil
+	// statements, if not nil, keeps those of a transaction that may repeat one many times.
+	statements map[string]*sql.Stmt
 }
 
 type runner interface {
@@ -26,14 +28,22 @@ type runner interface {
 
 // prepared returns the query's statement if there is one, else what can run it.
 func (c conn) prepared(query string) (*sql.Stmt, runner) {
-	statement := c.pool.statement(query)
-	switch {
-	case c.tx == nil:
-		return statement, c.pool
-	case statement == nil:
-		return nil, c.tx
+	if c.tx == nil {
+		return c.pool.statement(query), c.pool
 	}
-	return c.tx.StmtContext(c.ctx, statement), nil
+	statement := c.statements[query]
+	if statement != nil || !c.pool.sqlite {
+		return statement, c.tx
+	}
+	if shared := c.pool.statement(query); shared != nil {
+		statement = c.tx.StmtContext(c.ctx, shared)
+	} else if c.statements != nil {
+		statement, _ = c.tx.PrepareContext(c.ctx, query) // Running it unprepared gives the error.
+	}
+	if c.statements != nil {
+		c.statements[query] = statement
+	}
+	return statement, c.tx
 }
 
 func (c conn) result(query string, args ...any) (sql.Result, error) {
@@ -145,19 +155,29 @@ func replacing(key, columns string) string {
 	return " ON CONFLICT (" + key + ") DO UPDATE SET " + strings.Join(names, ", ")
 }
 
-// SQLite finds numbered parameters in quadratic time.
+// valuesPerStatement bounds the kinds of statement that must be kept prepared. More gain little.
 const valuesPerStatement = 120
 
 // insertAll writes rows, given as one run of values, a few statements in all.
 func (c conn) insertAll(table, columns string, values []any, onConflict string) error {
 	width := strings.Count(columns, ",") + 1
 	for chunk := range slices.Chunk(values, valuesPerStatement/width*width) {
-		query := "INSERT INTO " + table + " (" + columns + ") VALUES " + placeholders(len(chunk)/width, width) + onConflict
-		if err := c.exec(query, chunk...); err != nil {
+		if err := c.exec(c.insert(table, columns, len(chunk)/width, width)+onConflict, chunk...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c conn) insert(table, columns string, rows, width int) string {
+	into := "INTO " + table + " (" + columns + ") VALUES "
+	if !c.pool.sqlite {
+		return "INSERT " + into + placeholders(rows, width)
+	}
+	// SQLite finds numbered parameters in quadratic time. OR FAIL spares it a journal
+	// for undoing the one statement, since any error ends the whole transaction.
+	row := "(?" + strings.Repeat(", ?", width-1) + ")"
+	return "INSERT OR FAIL " + into + row + strings.Repeat(", "+row, rows-1)
 }
 
 // The types below bind a field both ways, with NULL for its zero value.

@@ -114,7 +114,7 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) (
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	t := tx{conn: conn{ctx, s.writers, begun}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stargazer.Growth{}}
+	t := tx{conn: conn{ctx, s.writers, begun, map[string]*sql.Stmt{}}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stargazer.Growth{}}
 	if s.lockQuery != "" {
 		if err := t.exec(s.lockQuery); err != nil {
 			return err
