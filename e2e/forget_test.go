@@ -1,11 +1,17 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
+	"runtime"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/stargazer/store/storetest"
 )
 
 // holding keeps back a site's answer to one path until release is called.
@@ -79,4 +85,43 @@ func TestForgetEndsAVisitUnderWay(t *testing.T) {
 		same(t, "requests", len(w.paths(host)), 1)
 		lacks(t, "the database", w.stored(), title)
 	})
+}
+
+// The scrub writes SQLite's pages directly, so a crash in the middle must be shown to be safe.
+func TestAKillDuringTheScrubDamagesNothingAndTheNextOneFinishesIt(t *testing.T) {
+	t.Parallel()
+	const servers, kills = 1500, 6
+	w := newWorld(t, storetest.SQLite)
+	db := storetest.Engine{Config: func(testing.TB) store.Config { return store.Config{Dir: w.data} }}.Open(t)
+	db.Fill(servers)
+	must(t, db.Close())
+	ask := func(query string) (answer string) {
+		raw := db.Raw()
+		defer raw.Close()
+		must(t, raw.QueryRowContext(t.Context(), query).Scan(&answer))
+		return answer
+	}
+	removed := 0
+	for interrupted := 0; interrupted < kills; {
+		if removed++; removed > 200 {
+			t.Fatalf("only %d kills came during a scrub", interrupted)
+		}
+		erasures := ask("SELECT erasures FROM state")
+		forget := w.run("forget", fmt.Sprintf("s%d.test", 1000+removed))
+		for deadline := time.Now().Add(patience); ask("SELECT erasures FROM state") == erasures && time.Now().Before(deadline); {
+			runtime.Gosched()
+		}
+		time.Sleep(time.Duration(removed%kills) * 4 * time.Millisecond) // to meet the scrub at different points
+		if forget.kill(); ask("SELECT erasures > scrubbed FROM state") == "1" {
+			interrupted++
+		}
+		same(t, "SQLite's check", ask("PRAGMA integrity_check"), "ok")
+	}
+	w.run("forget", "s1000.test").succeeds()
+	stored := w.stored()
+	for i := range removed + 1 {
+		lacks(t, "the files", stored, fmt.Sprint("The place of star ", 1000+i))
+	}
+	holds(t, "the files", stored, "The place of star 1499")
+	same(t, "the servers that are left", strings.Count(w.run("export").succeeds().stdout.String(), ".test,up,"), servers-removed-1)
 }
