@@ -2,6 +2,7 @@ package crowd
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -46,6 +47,7 @@ func (s *sharedReading) next(ctx context.Context) (*reading, error) {
 // run ends when no reading is wanted.
 func (s *sharedReading) run() {
 	for {
+		runtime.Gosched() // Requests that are ready to run then join this reading, which saves most queries under load.
 		s.mu.Lock()
 		r := s.wanted
 		s.wanted, s.running = nil, r != nil
