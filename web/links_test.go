@@ -95,6 +95,15 @@ func TestAPageAtATimeOfDayShowsItAndCarriesItOn(t *testing.T) {
 	f.expect("/exchange?day=2030-01-20", http.StatusOK, `servers?at=2030-01-20">Servers`)
 }
 
+func TestAnErrorPageCarriesAValidDateOn(t *testing.T) {
+	f := serve(t, storetest.SQLite.Open(t))
+	for path, link := range map[string]string{"/nowhere?at=2030-01-02": "servers?at=2030-01-02", "/servers?page=x&at=2030-01-02": "servers?at=2030-01-02", "/servers?at=soon": "servers"} {
+		if body := f.request(http.MethodGet, path).body; strings.Count(body, `href="./`+link+`"`) != 2 {
+			t.Errorf("%s does not lead to %s from its header and its text", path, link)
+		}
+	}
+}
+
 func TestDateLinksEndWhereTheDataBegins(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {

@@ -81,7 +81,11 @@ func (s *side) page(handle request.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := handle(w, r); err != nil {
 			refused := request.RefusalFor(s.config.Log, w, r, err)
-			if err := s.views.render(w, refused.Status, "error", errorPage{s.frame(r, cmp.Or(errorTitles[refused.Status], "Something went wrong")), refused}); err != nil {
+			page := errorPage{s.frame(r, cmp.Or(errorTitles[refused.Status], "Something went wrong")), refused}
+			if at, err := census.ParseAt(r.URL.Query().Get("at")); err == nil {
+				page.When.At = atText(at)
+			}
+			if err := s.views.render(w, refused.Status, "error", page); err != nil {
 				request.LogFailure(s.config.Log, r, err)
 				http.Error(w, refused.Message, refused.Status)
 			}
