@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -138,12 +139,12 @@ func TestEveryChangeReachesThePackedHistory(t *testing.T) {
 		packed := func() []string {
 			raw := db.Raw()
 			defer raw.Close()
-			rows, err := raw.QueryContext(t.Context(), "SELECT host, since, until, states FROM packed_history ORDER BY host, since")
+			rows, err := raw.QueryContext(t.Context(), "SELECT host, since, until, states, coalesce(alias_of, '') || coalesce(first_seen, 0) FROM packed_history ORDER BY host, since")
 			db.Must(err)
 			defer rows.Close()
 			var all []string
-			for row := [4]string{}; rows.Next(); all = append(all, fmt.Sprintf("%q", row)) {
-				db.Must(rows.Scan(&row[0], &row[1], &row[2], &row[3]))
+			for row := [5]string{}; rows.Next(); all = append(all, fmt.Sprintf("%q", row)) {
+				db.Must(rows.Scan(&row[0], &row[1], &row[2], &row[3], &row[4]))
 			}
 			db.Must(rows.Err())
 			return all
@@ -159,6 +160,49 @@ func TestEveryChangeReachesThePackedHistory(t *testing.T) {
 			if diff := cmp.Diff(packed(), kept); diff != "" {
 				t.Fatalf("after step %d (-anew +kept):\n%s", step, diff)
 			}
+		}
+	})
+}
+
+// A server's history is masked as it is read, and past dates as they are packed.
+func TestAPastDateShowsJustWhatTheHistoryDoes(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		random, compared := rand.New(rand.NewPCG(7, 8)), 0
+		for step := range 300 {
+			db.Clock.Advance(time.Hour)
+			if changeAtRandom(t, db, random); step%15 > 0 {
+				continue
+			}
+			histories := map[stargazer.Host][]stargazer.Snapshot{}
+			var times []time.Time
+			for snapshot, err := range db.Snapshots(t.Context(), time.Time{}) {
+				db.Must(err)
+				histories[snapshot.Host], times = append(histories[snapshot.Host], snapshot), append(times, snapshot.ObservedAt)
+			}
+			for _, at := range times {
+				shown := map[stargazer.Host]stargazer.Server{}
+				for server, err := range db.Servers(t.Context(), at) {
+					db.Must(err)
+					if shown[server.Host] = server; len(histories[server.Host]) == 0 {
+						t.Fatalf("step %d: %s has a past but no history", step, server.Host)
+					}
+				}
+				for host, history := range histories {
+					for _, want := range history {
+						if !want.ObservedAt.Equal(at) || !want.Listed() {
+							continue
+						}
+						if diff := cmp.Diff(want.Server, shown[host], cmpopts.IgnoreFields(stargazer.Server{}, "LastVisit")); diff != "" {
+							t.Fatalf("step %d (-history +past):\n%s", step, diff)
+						}
+						compared++
+					}
+				}
+			}
+		}
+		if compared < 100 {
+			t.Errorf("only %d states were compared", compared)
 		}
 	})
 }

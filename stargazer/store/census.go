@@ -37,7 +37,7 @@ func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (
 	d := &directory{conn: s.read(ctx)}
 	server := d.RecordOf(host).Server
 	if !at.IsZero() && server.Status != stargazer.OptedOut {
-		past, err := serversAt(d.conn, nil, at, "h.host = $2", host)
+		past, err := serversAt(d.conn, nil, at, hostsAmong([]stargazer.Host{host}))
 		d.note(err)
 		server = append(past, stargazer.Server{})[0]
 	}
@@ -59,7 +59,7 @@ func (s *Store) Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.S
 			err = db.each(hostAndServerFields(&server), func() error { page = append(page, server); return nil },
 				"SELECT "+serverColumns.list("")+", host FROM servers WHERE host > $1 AND host <= $2 ORDER BY host", after, last)
 		} else {
-			page, err = serversAt(db, page, at, "h.host > $2 AND h.host <= $3 ORDER BY h.host", after, last)
+			page, err = serversAt(db, page, at, hostsBetween(after, last))
 		}
 		return slices.DeleteFunc(page, func(s stargazer.Server) bool { return !s.Listed() }), failed("read servers", err)
 	})
@@ -80,8 +80,7 @@ func (s *Store) PastChanges(ctx context.Context, at, from time.Time, since int64
 	slices.Sort(hosts)
 	var page []stargazer.Server
 	for batch := range slices.Chunk(slices.Compact(hosts), historiesAtOnce) {
-		among := hostsAmong(batch, 2)
-		if page, err = serversAt(s.read(ctx), page, at, "h."+among.condition+" ORDER BY h.host", among.args...); err != nil {
+		if page, err = serversAt(s.read(ctx), page, at, hostsAmong(batch)); err != nil {
 			return failed("read changes to the past", err)
 		}
 		rest := page

@@ -23,7 +23,7 @@ var releaseColumns = columnsNamed("status", "software", "version", "suspicion", 
 func (s *Store) ReleaseHistories(ctx context.Context, hosts []stargazer.Host, visit func(*stargazer.Snapshot)) (err error) {
 	var page []stargazer.Snapshot
 	for batch := range slices.Chunk(hosts, historiesAtOnce) {
-		if page, err = withoutGaps(s.read(ctx).snapshots(page, releaseColumns, hostsAmong(batch, 1), endOfTime)); err != nil {
+		if page, err = withoutGaps(s.read(ctx).snapshots(page, releaseColumns, hostsAmong(batch), endOfTime)); err != nil {
 			return err
 		}
 		for i := range page {

@@ -13,7 +13,7 @@ import (
 const runBytes = 600
 
 // packHistory brings packed_history up to date, and ends every transaction. It relies
-// on a server's revision, which any change to its snapshots or visits must raise.
+// on a server's revision, which any change to it, its snapshots or its visits must raise.
 func (t tx) packHistory() error {
 	hosts, err := list(t.conn, whole[stargazer.Host], "SELECT host FROM servers WHERE revision > (SELECT packed FROM state)")
 	if err != nil || len(hosts) == 0 {
@@ -42,33 +42,41 @@ func (t tx) packHistoryOf(hosts string) error {
 	if err != nil {
 		return err
 	}
+	masks, err := t.masks(hostSet{"host " + t.amongKeys(), []any{hosts}})
+	if err != nil {
+		return err
+	}
 	var rows []any
 	for p := newStatePacker(); len(snapshots) > 0; {
 		host, n := snapshots[0].Host, 1
 		for n < len(snapshots) && snapshots[n].Host == host {
 			n++
 		}
-		rows, snapshots = appendRuns(rows, p, stargazer.StatesOf(snapshots[:n], visits[host])), snapshots[n:]
+		rows, snapshots = appendRuns(rows, p, masks[host].present, stargazer.StatesOf(snapshots[:n], visits[host])), snapshots[n:]
 	}
 	if err := t.exec("DELETE FROM packed_history"+among, hosts); err != nil {
 		return err
 	}
-	return t.insertAll("packed_history", "host, since, until, states", rows, "")
+	return t.insertAll("packed_history", "host, since, until, first_seen, alias_of, states", rows, "")
 }
 
-// appendRuns adds the values of the rows that hold one server's states.
-func appendRuns(rows []any, p *statePacker, states []stargazer.Snapshot) []any {
+// appendRuns adds the values of the rows that hold one server's states. A state that
+// may not be shown is blank. An alias's original can change without it, and so masks it only when it is read.
+func appendRuns(rows []any, p *statePacker, present stargazer.Server, states []stargazer.Snapshot) []any {
+	own := mask{present: present}
+	own.present.AliasOf = ""
 	for len(states) > 0 {
-		host, since, until := states[0].Host, states[0].ObservedAt, endOfTime
+		since, until := states[0].ObservedAt, endOfTime
 		var run []byte
 		for p.startRun(); len(states) > 0 && len(run) < runBytes; states = states[1:] {
 			p.server = states[0].Server
+			own.apply(&p.server)
 			run = p.append(run, states[0].ObservedAt.UnixMilli())
 		}
 		if len(states) > 0 {
 			until = states[0].ObservedAt
 		}
-		rows = append(rows, host, since.UnixMilli(), until.UnixMilli(), run)
+		rows = append(rows, present.Host, since.UnixMilli(), until.UnixMilli(), stamp{&present.FirstSeen}, text(&present.AliasOf), run)
 	}
 	return rows
 }

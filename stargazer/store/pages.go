@@ -33,11 +33,10 @@ func hostsBetween(after, last stargazer.Host) hostSet {
 	return hostSet{"host > $1 AND host <= $2", []any{after, last}}
 }
 
-// hostsAmong numbers its parameters from first.
-func hostsAmong(hosts []stargazer.Host, first int) hostSet {
+func hostsAmong(hosts []stargazer.Host) hostSet {
 	places, args := make([]string, len(hosts)), make([]any, len(hosts))
 	for i, host := range hosts {
-		places[i], args[i] = fmt.Sprint("$", first+i), string(host)
+		places[i], args[i] = fmt.Sprint("$", i+1), string(host)
 	}
 	return hostSet{"host IN (" + strings.Join(places, ", ") + ")", args}
 }

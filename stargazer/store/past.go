@@ -12,19 +12,16 @@ import (
 )
 
 // mask is what decides how much of a name's past may be shown. Every row of
-// history passes through one before it leaves the store.
+// history passes through one before it is packed or leaves the store.
 type mask struct {
 	present  stargazer.Server
 	original stargazer.Record // blank unless the name is now an alias
 }
 
-// maskColumns are the columns of servers s that mask.fields binds.
-const maskColumns = "s.host, s.first_seen, s.status, s.alias_of, s.accounts, s.suspicion, s.cdn"
+// maskColumns are all that a mask needs of the present.
+var maskColumns = columnsNamed("first_seen", "status", "alias_of", "accounts", "suspicion", "cdn")
 
-func (m *mask) fields() []any {
-	s := &m.present
-	return []any{text(&s.Host), stamp{&s.FirstSeen}, text(&s.Status), text(&s.AliasOf), &s.Accounts, text(&s.Suspicion), text(&s.Location.CDN)}
-}
+func (m *mask) fields() []any { return maskColumns.of(&m.present, text(&m.present.Host)) }
 
 // apply turns a stored row into what may be shown of it. That is the zero Server if nothing may be.
 func (m *mask) apply(row *stargazer.Server) {
@@ -36,27 +33,24 @@ func (m *mask) apply(row *stargazer.Server) {
 	*row = row.ShownOfPast(m.present, m.original)
 }
 
-// selectServersAt reads each of servers s with the run of its states that holds the time $1.
-const selectServersAt = "SELECT " + maskColumns + `, h.states FROM packed_history h CROSS JOIN servers s
-	WHERE s.host = h.host AND h.since <= $1 AND h.until > $1 AND `
-
-// serversAt returns servers as they stood at a time, which is $1. It fills the given buffer, which may be nil.
-func serversAt(db conn, buffer []stargazer.Server, at time.Time, filter string, args ...any) ([]stargazer.Server, error) {
-	var m mask
+// serversAt returns servers as they stood at a time, by name. It fills the given buffer, which may be nil.
+func serversAt(db conn, buffer []stargazer.Server, at time.Time, hosts hostSet) ([]stargazer.Server, error) {
 	var run sql.RawBytes
-	servers, aliases := buffer[:0], map[int]mask{} // An alias's row must wait until its original has been read.
+	var original stargazer.Host
+	servers, aliases := buffer[:0], map[int]stargazer.Host{} // An alias's row must wait until its original has been read.
 	d, p := &directory{conn: db}, newStatePacker()
-	d.note(db.each(append(m.fields(), &run), func() error {
-		err := p.read(run, at.UnixMilli())
-		if servers = append(servers, p.server); m.present.AliasOf != "" {
-			aliases[len(servers)-1] = m
-		} else {
-			m.apply(&servers[len(servers)-1])
+	d.note(db.each([]any{text(&p.server.Host), stamp{&p.server.FirstSeen}, text(&original), &run}, func() error {
+		if err := p.read(run, at.UnixMilli()); err != nil || p.server.Status == "" {
+			return err
 		}
-		return err
-	}, selectServersAt+filter, append([]any{at.UnixMilli()}, args...)...))
-	for i, m := range aliases {
-		m.original = d.RecordOf(m.present.AliasOf)
+		if servers = append(servers, p.server); original != "" {
+			aliases[len(servers)-1] = original
+		}
+		return nil
+	}, fmt.Sprintf("SELECT host, first_seen, alias_of, states FROM packed_history WHERE %s AND since <= $%d AND until > $%[2]d ORDER BY host",
+		hosts.condition, len(hosts.args)+1), append(slices.Clip(hosts.args), at.UnixMilli())...))
+	for i, original := range aliases {
+		m := mask{d.RecordOf(servers[i].Host).Server, d.RecordOf(original)}
 		m.apply(&servers[i])
 	}
 	if d.err != nil {
@@ -67,7 +61,7 @@ func serversAt(db conn, buffer []stargazer.Server, at time.Time, filter string, 
 
 // masks returns the masks of some names.
 func (c conn) masks(hosts hostSet) (map[stargazer.Host]*mask, error) {
-	all, err := list(c, (*mask).fields, "SELECT "+maskColumns+" FROM servers s WHERE "+hosts.condition, hosts.args...)
+	all, err := list(c, (*mask).fields, "SELECT "+maskColumns.list("")+", host FROM servers WHERE "+hosts.condition, hosts.args...)
 	d, masks := &directory{conn: c, err: err}, make(map[stargazer.Host]*mask, len(all))
 	for i := range all {
 		if m := &all[i]; m.present.AliasOf != "" {
@@ -113,7 +107,7 @@ func (c conn) snapshots(buffer []stargazer.Snapshot, wanted columns, hosts hostS
 	return slices.DeleteFunc(page, func(s stargazer.Snapshot) bool { return s.Host == "" }), nil
 }
 
-// columnsNamed returns some columns of snapshots. Reading a column costs more than finding its row.
+// columnsNamed returns some columns of servers or snapshots. Reading a column costs more than finding its row.
 func columnsNamed(names ...string) columns {
 	return columnsWhere(func(f stargazer.Field) bool { return slices.Contains(names, f.Column) })
 }
@@ -124,7 +118,7 @@ func withoutGaps(page []stargazer.Snapshot, err error) ([]stargazer.Snapshot, er
 
 // History returns a server's snapshots, oldest first.
 func (s *Store) History(ctx context.Context, host stargazer.Host) ([]stargazer.Snapshot, error) {
-	history, err := withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, hostsAmong([]stargazer.Host{host}, 1), endOfTime))
+	history, err := withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, hostsAmong([]stargazer.Host{host}), endOfTime))
 	if len(history) == 0 {
 		return nil, err // A hidden history looks just like none.
 	}

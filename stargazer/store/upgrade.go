@@ -7,7 +7,8 @@ import (
 )
 
 // rulesSince is the first format that was written under today's rules on text,
-// counts, copies and removals. Raise it when those rules grow stricter.
+// counts, copies and removals. Raise it when those rules grow stricter, with a
+// migration that sets state.packed to 0.
 const rulesSince = 3
 
 // applyTodaysRules brings older data under those rules. It runs after all
