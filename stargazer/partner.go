@@ -109,7 +109,7 @@ func (t *Trend) Week() (sum PartnerDay) {
 type Partner struct {
 	Contact
 	Today PartnerDay
-	// Earlier is the days before today, or nil if they had no traffic. It is most of
+	// Earlier is the days before today, or nil until there were any. It is most of
 	// a partner's memory and seldom changes, so copies share it.
 	Earlier *[PartnerDays - 1]PartnerDay
 }

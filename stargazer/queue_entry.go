@@ -116,9 +116,12 @@ func (e *QueueEntry) Request(s Schedule, now time.Time) bool {
 	return first
 }
 
+// PartnerUntil is until when an exchange on a day makes a host a partner.
+func PartnerUntil(day Day) time.Time { return day.Plus(1).Start().Add(PartnerFor) }
+
 // MakePartner notes an exchange with the host on a day.
 func (e *QueueEntry) MakePartner(s Schedule, day Day) bool {
-	until := day.Plus(1).Start().Add(PartnerFor)
+	until := PartnerUntil(day)
 	if !until.After(e.PartnerUntil) {
 		return false
 	}

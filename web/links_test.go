@@ -171,3 +171,9 @@ func TestEachPageHasItsOwnPreview(t *testing.T) {
 	closed.lacks("/stargazing?at=2030-01-07", "a.test", "2030", ">Software<", ">Exchange<")
 	serve(t, db, withFlags(true, false)).lacks("/servers", ">Exchange<")
 }
+
+func TestTheLastDateOfAllIsThePresent(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("a.test", 500))
+	serve(t, db).expect("/api/v1/servers/a.test?at=9999-12-31", http.StatusOK, `"accounts":500`)
+}

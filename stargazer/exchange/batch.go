@@ -59,7 +59,7 @@ func (s *digestSet) add(host stargazer.Host, digest stargazer.Digest) bool {
 
 func newBatch(key *dayKey, id int64) *batch {
 	return &batch{Tally: stargazer.Tally{
-		Day: key.day, ID: id, KeyTag: key.tag,
+		Day: key.day, DayUnsure: key.unsure, ID: id, KeyTag: key.tag,
 		Traffic: map[stargazer.Host]*stargazer.Traffic{}, Digests: map[stargazer.Host][]stargazer.Digest{},
 		Outcomes: map[stargazer.Host]stargazer.Outcomes{}, Refused: map[stargazer.Host]stargazer.Counts[stargazer.Failure]{},
 	}}
@@ -128,10 +128,10 @@ func (s *storedDigests) without(ctx context.Context, db *store.Store, b *batch) 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	tally := b.Tally
-	if len(tally.Digests) == 0 || tally.Day < s.day {
+	if len(tally.Digests) == 0 {
 		return tally, nil
 	}
-	if tally.Day > s.day {
+	if tally.Day != s.day {
 		stored, err := db.Digests(ctx, tally.Day, tally.KeyTag)
 		if err != nil {
 			return tally, err

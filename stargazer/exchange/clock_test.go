@@ -104,8 +104,8 @@ func TestAfterTheMachineWasOffTheOldKeyGoesAtTheStart(t *testing.T) {
 	})
 }
 
-func TestAClockThatIsAheadAtBootClosesNoDay(t *testing.T) {
-	for _, ahead := range []time.Duration{24 * time.Hour, 365 * 24 * time.Hour} {
+func TestAClockThatIsAheadAtBootLosesNoDeliveryAndLeavesNoFalseTime(t *testing.T) {
+	for _, ahead := range []time.Duration{time.Hour, 24 * time.Hour, 365 * 24 * time.Hour} {
 		storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 			today, r := stargazer.DayOf(db.Clock.Now()), newRig(t, db)
 			r.startKeepingTime()
@@ -114,12 +114,23 @@ func TestAClockThatIsAheadAtBootClosesNoDay(t *testing.T) {
 			db.Clock.Reboot()
 			r.startKeepingTime()
 			r.keepTimeFor(time.Minute)
+			r.count(from("b.test", "four"))
 			db.Clock.Jump(-ahead)
-			r.keepTimeFor(time.Minute)
-			r.count(from("a.test", "one"), from("a.test", "two"))
-			r.count(from("a.test", "three"))
-			if day := r.day(today); day.Received.Sum() != 4 || day.Accounts != 3 || !day.LowerBound || !r.hasKeyOf(today) {
-				t.Errorf("%s ahead; key kept: %t; %+v", ahead, r.hasKeyOf(today), day)
+			r.count(from("c.test", "five")) // It is dated before the store has seen the correction.
+			for range 3 {
+				r.count(from("a.test", "one"), from("a.test", "two"), from("a.test", "three"))
+			}
+			day, keyLost := r.day(today), ahead > time.Hour
+			if want := map[bool]int64{true: 3, false: 5}[keyLost]; day.Received.Sum() != 12 || len(day.Servers) != 3 || day.Accounts != want || day.LowerBound != keyLost {
+				t.Errorf("%s ahead: %+v", ahead, day)
+			}
+			var days, digests int
+			var lastSeen, partnerUntil int64
+			raw := r.Raw()
+			r.Must(errors.Join(raw.QueryRowContext(t.Context(), `SELECT count(*), max(digests), (SELECT max(last_received) FROM partners),
+				(SELECT max(partner_until) FROM hosts) FROM exchange_days`).Scan(&days, &digests, &lastSeen, &partnerUntil), raw.Close()))
+			if days != 1 || digests > 5 || lastSeen > db.Clock.Now().UnixMilli() || partnerUntil != stargazer.PartnerUntil(today).UnixMilli() {
+				t.Errorf("%s ahead: %d days, %d digests, received at %s, partners until %s", ahead, days, digests, time.UnixMilli(lastSeen), time.UnixMilli(partnerUntil))
 			}
 		})
 	}

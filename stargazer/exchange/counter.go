@@ -78,7 +78,7 @@ func NewCounter(config Config) (*Counter, error) {
 }
 
 // now is the time by which deliveries are dated and keys are destroyed. After the machine
-// was off, that is a time which is not believed yet, and so closes no day.
+// was off it is the wall clock's, while days are closed only by the time that is believed.
 func (c *Counter) now() (now time.Time, afterGap bool) {
 	if now, afterGap = c.Store.LikelyNow(); !afterGap {
 		now = c.Clock.Now()
@@ -86,8 +86,8 @@ func (c *Counter) now() (now time.Time, afterGap bool) {
 	return now, afterGap
 }
 
-// today returns the day's key, first destroying the last one if midnight has passed. A clock
-// that is set back does not bring a day back, unless it was never believed. The caller holds c.mu.
+// today returns the day's key, first destroying the last one if midnight has passed. A clock that
+// is set back brings a day back only if the later day was never believed. The caller holds c.mu.
 func (c *Counter) today() *dayKey {
 	now, afterGap := c.now()
 	day := stargazer.DayOf(now)
@@ -199,14 +199,14 @@ func (c *Counter) Flush(ctx context.Context) error {
 // eachMinute ends the wait of split jobs, and stores that this process is counting.
 // That also makes a day without traffic read as none, not as unknown.
 func (c *Counter) eachMinute(ctx context.Context, today stargazer.Day) error {
-	now, _ := c.now()
+	now, afterGap := c.now()
 	minute := now.Truncate(time.Minute)
 	if minute.Equal(c.notedMinute) {
 		return nil
 	}
 	err := c.endSplitJobs(ctx)
 	if err == nil && !c.Idle {
-		_, err = c.Store.AddExchange(ctx, stargazer.Tally{Day: today, Minutes: stargazer.MinutesOf(today, minute, minute)})
+		_, err = c.Store.AddExchange(ctx, stargazer.Tally{Day: today, DayUnsure: afterGap, Minutes: stargazer.MinutesOf(today, minute, minute)})
 	}
 	if err == nil && stargazer.DayOf(minute) <= today { // Else midnight has just passed, and the minute belongs to the next day.
 		c.notedMinute = minute

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -75,12 +76,24 @@ func (t tx) readClock() (time.Time, error) {
 	if !t.keepsTime {
 		return t.Store.now(t.conn)
 	}
-	belief, _, err := t.follow(t.conn)
+	belief, stored, err := t.follow(t.conn)
 	if err != nil {
 		return time.Time{}, err
 	}
 	t.belief.Store(&belief) // It believes no new jump, so it holds even if the transaction fails.
-	return belief.Time.UTC().Truncate(time.Millisecond), t.saveBelief(belief)
+	t.now = belief.Time.UTC().Truncate(time.Millisecond)
+	if _, afterGap := stored.LikelyAt(stored.Steady); afterGap && belief.Offset < stored.Offset {
+		err = t.redateDeliveries()
+	}
+	return t.now, errors.Join(err, t.saveBelief(belief))
+}
+
+// likelyNow is the time by which deliveries are dated.
+func (t tx) likelyNow() time.Time {
+	if likely, afterGap := t.LikelyNow(); afterGap {
+		return likely
+	}
+	return t.now
 }
 
 func (t tx) saveBelief(belief stargazer.Belief) error {

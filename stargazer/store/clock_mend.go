@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -135,6 +136,7 @@ func (t tx) rewindHistory() error {
 func (t tx) rewindExchange() error {
 	return errors.Join(
 		t.noLaterThanNow("partners", "first_seen", "last_seen", "last_received", "last_delivered", "failing_since"),
+		t.exec("UPDATE hosts SET partner_until = $1 WHERE partner_until > $1", stargazer.PartnerUntil(stargazer.DayOf(t.now)).UnixMilli()),
 		t.exec("DELETE FROM exchange WHERE day > $1", dayNumber(stargazer.DayOf(t.now))),
 		t.execAll([]string{
 			"DELETE FROM digests WHERE day > $1",
@@ -143,4 +145,24 @@ func (t tx) rewindExchange() error {
 			"UPDATE exchange_days SET lower_bound = TRUE WHERE day = $1 AND closed",
 		}, stargazer.DayOf(t.now)),
 	)
+}
+
+// redateDeliveries moves to today what was dated by a clock that was ahead when the machine
+// started, and has been corrected. Those accounts had another key, so today's count is a lower bound.
+func (t tx) redateDeliveries() error {
+	t.now = t.likelyNow()
+	today := stargazer.DayOf(t.now)
+	rows, err := t.trafficRows("e.day > $1", dayNumber(today))
+	if err != nil {
+		return err
+	}
+	moved := stargazer.Tally{Day: today, Traffic: map[stargazer.Host]*stargazer.Traffic{}}
+	for _, row := range rows {
+		moved.Traffic[row.Host] = cmp.Or(moved.Traffic[row.Host], &stargazer.Traffic{})
+		moved.Traffic[row.Host].Merge(row.Traffic)
+	}
+	if err := t.rewindExchange(); err != nil || len(rows) == 0 {
+		return err
+	}
+	return errors.Join(t.addTally(moved), t.exec("UPDATE exchange_days SET lower_bound = TRUE WHERE day = $1", today))
 }

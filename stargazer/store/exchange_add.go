@@ -39,6 +39,9 @@ func (t tx) addTally(tally stargazer.Tally) error {
 			return err
 		}
 	}
+	if tally.DayUnsure && tally.Day > stargazer.DayOf(t.likelyNow()) { // The clock was corrected while it waited.
+		return t.redateDeliveries()
+	}
 	return nil
 }
 
@@ -53,10 +56,7 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 	if err != nil {
 		return err
 	}
-	at, afterGap := t.LikelyNow()
-	if !afterGap {
-		at = t.now
-	}
+	at := t.likelyNow()
 	if end := day.Day.Plus(1).Start(); !at.Before(end) { // The tally waited past its day.
 		at = end.Add(-time.Millisecond)
 	}

@@ -61,7 +61,8 @@ func (t tx) packHistoryOf(hosts string) error {
 }
 
 // appendRuns adds the values of the rows that hold one server's states. A state that
-// may not be shown is blank. An alias's original can change without it, and so masks it only when it is read.
+// may not be shown is blank. The mask of an alias's original is applied on reading,
+// since the original can change without raising the alias's revision.
 func appendRuns(rows []any, p *statePacker, present stargazer.Server, states []stargazer.Snapshot) []any {
 	own := mask{present: present}
 	own.present.AliasOf = ""

@@ -48,7 +48,7 @@ func serversAt(db conn, buffer []stargazer.Server, at time.Time, hosts hostSet) 
 		}
 		return nil
 	}, fmt.Sprintf("SELECT host, first_seen, alias_of, states FROM packed_history WHERE %s AND since <= $%d AND until > $%[2]d ORDER BY host",
-		hosts.condition, len(hosts.args)+1), append(slices.Clip(hosts.args), at.UnixMilli())...))
+		hosts.condition, len(hosts.args)+1), append(slices.Clip(hosts.args), min(at.UnixMilli(), endOfTime.UnixMilli()-1))...))
 	for i, original := range aliases {
 		m := mask{d.RecordOf(servers[i].Host).Server, d.RecordOf(original)}
 		m.apply(&servers[i])

@@ -1,5 +1,5 @@
--- The traced jobs of which only some spans have come. Each waits for a few minutes,
--- and no backup holds it.
+-- The traced jobs of which only some spans have come. A running service drops each
+-- after a few minutes, and no backup holds it.
 CREATE TABLE split_jobs (
 	id    {key} PRIMARY KEY,
 	since BIGINT NOT NULL,
