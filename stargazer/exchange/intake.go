@@ -49,6 +49,7 @@ type arrival struct {
 	answered              chan struct{} // closed when the wait for room ends
 	whole, cut            bool
 
+	paceCheck    *time.Timer
 	strideRead   int
 	strideWaited time.Duration
 	readingSince time.Time // zero between reads
@@ -127,7 +128,7 @@ func (a *arrival) reserve(size int64) error {
 	if a.whole {
 		a.unlist()
 	} else {
-		time.AfterFunc(in.busyPatience, a.checkPace)
+		a.paceCheck = time.AfterFunc(in.busyPatience, a.checkPace)
 	}
 	return nil
 }
@@ -158,7 +159,7 @@ func (a *arrival) checkPace() {
 	case a.intake.waiting.Len() > 0 && !a.readingSince.IsZero() && a.strideWaited+time.Since(a.readingSince) >= a.intake.busyPatience:
 		a.cutOff()
 	default:
-		time.AfterFunc(a.intake.busyPatience/4, a.checkPace)
+		a.paceCheck.Reset(a.intake.busyPatience / 4)
 	}
 }
 
@@ -224,6 +225,9 @@ func (a *arrival) leave() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	a.unlist()
+	if a.paceCheck != nil { // or it would keep the finished request in memory
+		a.paceCheck.Stop()
+	}
 	in.free, a.held = in.free+a.held, 0
 	in.share()
 }

@@ -326,9 +326,9 @@ func FuzzTraces(f *testing.F) {
 			f.Add(encode(job.spans...))
 		}
 	}
-	r := newRig(f, storetest.SQLite.Open(f))
+	to := newRig(f, storetest.SQLite.Open(f)).counter.Traces("secret")
 	f.Fuzz(func(t *testing.T, body []byte) {
-		answer := export(r.counter.Traces("secret"), body, "Content-Encoding", "")
+		answer := export(to, body, "Content-Encoding", "")
 		if got := fmt.Sprint(answer.Code, answer.Body.Len() > 0); got != "200 false" && got != "400 true" {
 			t.Errorf("%d %q", answer.Code, answer.Body)
 		}
