@@ -171,7 +171,7 @@ type InboxMark struct {
 // mark for the next look. The first look has the zero mark.
 func (ps *Partners) Inbox(s Schedule, mark InboxMark) (Finding, InboxMark) {
 	f, next := Finding{Cause: Cause{Kind: InboxRefuses}}, InboxMark{ps.At, ps.All.Today()}
-	daysAgo := int(DayOf(ps.At).Start().Sub(DayOf(mark.At).Start()).Hours() / 24)
+	daysAgo := DayOf(ps.At).Since(DayOf(mark.At))
 	if daysAgo < 0 || daysAgo >= PartnerDays {
 		return f, next
 	}

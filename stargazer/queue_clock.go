@@ -27,7 +27,7 @@ func (e *QueueEntry) Rewind(s Schedule, now time.Time, ahead time.Duration) bool
 	if week := now.Add(s.Revisit); e.NotBefore.After(week) {
 		e.NotBefore = Later(week, e.NotBefore.Add(-ahead))
 	}
-	e.PartnerUntil = Earlier(e.PartnerUntil, DayOf(now).Plus(1).Start().Add(PartnerFor))
+	e.PartnerUntil = Earlier(e.PartnerUntil, PartnerUntil(DayOf(now)))
 	soonest := Later(now, e.Earliest(s))
 	if e.Due.After(Later(soonest, now.Add(time.Duration(e.Revisits)*s.Revisit))) {
 		if e.Lane == TailLane {

@@ -24,6 +24,9 @@ func (d Day) Start() time.Time {
 // Plus returns the day that many days later.
 func (d Day) Plus(days int) Day { return DayOf(d.Start().AddDate(0, 0, days)) }
 
+// Since returns how many days lie between an earlier day and this one.
+func (d Day) Since(earlier Day) int { return int(d.Start().Sub(earlier.Start()) / (24 * time.Hour)) }
+
 // Inbound names are claims, so a day has room for only so many. The whole
 // fediverse has about 30,000 servers and a million monthly active accounts.
 const (

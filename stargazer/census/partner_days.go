@@ -36,7 +36,7 @@ func (r *Reader) ExchangeWith(ctx context.Context, side Side, host stargazer.Hos
 			n.Refused = row.Refused.Sum()
 		}
 		h.Days = append(h.Days, DayWithPartner{day.Day, day.Uptime.Partial(now.Sub(day.Day.Start())).Yes, n, row.MeanDurationMS(), failuresOf(row.Failed)})
-		h.Trend[int(day.Day.Start().Sub(h.First.Start()).Hours())/24] = stargazer.PartnerDay{
+		h.Trend[day.Day.Since(h.First)] = stargazer.PartnerDay{
 			Received: int32(n.Received), Sent: int32(n.Sent.N), Failed: int32(n.Failed.N),
 		}
 		h.SawOutbound = h.SawOutbound || day.SawOutbound()

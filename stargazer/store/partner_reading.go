@@ -29,7 +29,7 @@ type dayAsRead struct {
 
 // movedTo returns the reading with its days moved along, so that the last is that of now.
 func (r PartnerReading) movedTo(now time.Time) PartnerReading {
-	passed := int(stargazer.DayOf(now).Start().Sub(stargazer.DayOf(r.At).Start()) / (24 * time.Hour))
+	passed := stargazer.DayOf(now).Since(stargazer.DayOf(r.At))
 	if passed < 0 || passed >= stargazer.PartnerDays {
 		return PartnerReading{Partners: stargazer.Partners{At: now}}
 	}
@@ -82,9 +82,7 @@ func (r *PartnerReading) first() stargazer.Day {
 	return stargazer.DayOf(r.At).Plus(1 - stargazer.PartnerDays)
 }
 
-func (r *PartnerReading) indexOf(day stargazer.Day) int {
-	return int(day.Start().Sub(r.first().Start()) / (24 * time.Hour))
-}
+func (r *PartnerReading) indexOf(day stargazer.Day) int { return day.Since(r.first()) }
 
 // dropIdle drops the partners with nothing received or sent in their trend, which
 // have been erased or are long past. Refusals alone do not keep one.

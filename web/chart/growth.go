@@ -52,8 +52,7 @@ func GrowthOf(days []stargazer.Growth, last stargazer.Day) Growth {
 	if len(days) == 0 {
 		return Growth{}
 	}
-	daysBefore := func(day stargazer.Day) int { return int(last.Start().Sub(day.Start()) / (24 * time.Hour)) }
-	span, length := daysBefore(days[0].Day)+1, 1
+	span, length := last.Since(days[0].Day)+1, 1
 	if span > growthPeriods {
 		length = 7 * ((span-1)/(7*growthPeriods) + 1)
 	}
@@ -62,7 +61,7 @@ func GrowthOf(days []stargazer.Growth, last stargazer.Day) Growth {
 	measure := func(label string, grows bool, of func(stargazer.Growth) stargazer.Change) {
 		periods := make([]growthPeriod, count)
 		for _, day := range days {
-			p, change := &periods[count-1-daysBefore(day.Day)/length], of(day)
+			p, change := &periods[count-1-last.Since(day.Day)/length], of(day)
 			p.Found, p.Grown, p.Moved = p.Found+change.Found, p.Grown+change.Grown, p.Moved+change.Moved
 		}
 		var total, highest int64
