@@ -63,16 +63,10 @@ func (r *Reader) PartnerTable(ctx context.Context) (*PartnerTable, error) {
 		return nil, err
 	}
 	var named stargazer.PartnerDay
-	servers := t.census.servers
+	servers := walk(t.census.servers)
 	for i := range partners.List {
 		p := &partners.List[i]
-		row := PartnerRow{Partner: p, State: p.State(t.Trend, t.At), Week: p.Week(), table: t}
-		for len(servers) > 0 && servers[0].host < p.Host {
-			servers = servers[1:]
-		}
-		if len(servers) > 0 && servers[0].host == p.Host {
-			row.listed = servers[0]
-		}
+		row := PartnerRow{Partner: p, State: p.State(t.Trend, t.At), Week: p.Week(), table: t, listed: servers.to(p.Host)}
 		t.Rows[i] = row
 		t.States[row.State]++
 		named.Add(row.Week)

@@ -68,12 +68,13 @@ func (s *Store) inSnapshot(ctx context.Context, work func(conn) error) error {
 	if s.file == "" {
 		options.Isolation = sql.LevelRepeatableRead
 	}
-	view, err := s.readers.BeginTx(ctx, options)
-	if err != nil {
+	view := s.read(ctx)
+	var err error
+	if view.tx, err = view.pool.BeginTx(ctx, options); err != nil {
 		return err
 	}
-	defer func() { _ = view.Rollback() }()
-	return work(conn{ctx: ctx, pool: s.readers, tx: view})
+	defer func() { _ = view.tx.Rollback() }()
+	return work(view)
 }
 
 // replaceAll makes this database a copy of another. What the other's digests

@@ -30,9 +30,7 @@ func (t tx) packHistory() error {
 
 func (t tx) packHistoryOf(hosts string) error {
 	among := " WHERE host " + t.amongKeys()
-	snapshots, err := list(t.conn, func(s *stargazer.Snapshot) []any {
-		return snapshotColumns.of(&s.Server, text(&s.Host), stamp{&s.ObservedAt})
-	}, "SELECT "+snapshotColumns.list("")+", host, observed_at FROM snapshots"+among+" ORDER BY host, observed_at", hosts)
+	snapshots, err := t.storedSnapshots(among+" ORDER BY host, observed_at", hosts)
 	var visit stargazer.Visit
 	visits := map[stargazer.Host][]time.Time{}
 	err = cmp.Or(err, t.each([]any{text(&visit.Host), stamp{&visit.EndedAt}}, func() error {
@@ -48,11 +46,10 @@ func (t tx) packHistoryOf(hosts string) error {
 	}
 	var rows []any
 	for p := newStatePacker(); len(snapshots) > 0; {
-		host, n := snapshots[0].Host, 1
-		for n < len(snapshots) && snapshots[n].Host == host {
-			n++
-		}
-		rows, snapshots = appendRuns(rows, p, masks[host].present, stargazer.StatesOf(snapshots[:n], visits[host])), snapshots[n:]
+		host := snapshots[0].Host
+		var own []stargazer.Snapshot
+		own, snapshots = leading(snapshots, func(s *stargazer.Snapshot) bool { return s.Host == host })
+		rows = appendRuns(rows, p, masks[host].present, stargazer.StatesOf(own, visits[host]))
 	}
 	if err := t.exec("DELETE FROM packed_history"+among, hosts); err != nil {
 		return err

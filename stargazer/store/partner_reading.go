@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -101,16 +103,8 @@ func (r *PartnerReading) dropIdle() {
 }
 
 func findPartner(list []stargazer.Partner, host stargazer.Host) *stargazer.Partner {
-	low, high := 0, len(list) // by index, since a partner is too large to copy at each step
-	for low < high {
-		if middle := (low + high) / 2; list[middle].Host < host {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	if low < len(list) && list[low].Host == host {
-		return &list[low]
+	if i, found := sort.Find(len(list), func(i int) int { return cmp.Compare(host, list[i].Host) }); found {
+		return &list[i]
 	}
 	return nil
 }

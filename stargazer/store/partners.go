@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"fmt"
 	"slices"
 	"time"
@@ -22,22 +21,18 @@ const (
 // private side. Given the previous reading, it reads only what has changed since.
 // The accounts of days that are still open are counted only if asked for.
 func (s *Store) Partners(ctx context.Context, previous PartnerReading, withAccounts bool) (r PartnerReading, err error) {
-	defer func() { err = failed("read the partners", err) }()
-	db := s.read(ctx)
 	// Rows are checked against their day's total, so all must be of one moment.
-	if db.tx, err = db.pool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}); err != nil {
-		return r, err
-	}
-	defer func() { _ = db.tx.Rollback() }()
-	now, err := s.now(db)
-	if err != nil {
-		return r, err
-	}
-	r = previous.movedTo(now)
-	r.ownDays = map[*earlierDays]bool{}
-	err = r.update(db, &s.engine, withAccounts)
+	err = s.inSnapshot(ctx, func(db conn) error {
+		now, err := s.now(db)
+		if err != nil {
+			return err
+		}
+		r = previous.movedTo(now)
+		r.ownDays = map[*earlierDays]bool{}
+		return r.update(db, &s.engine, withAccounts)
+	})
 	r.ownDays = nil
-	return r, err
+	return r, failed("read the partners", err)
 }
 
 // update rests on one check: a day is as we hold it if our rows and the stored row

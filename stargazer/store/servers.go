@@ -76,6 +76,13 @@ func (c conn) snapshotAt(host stargazer.Host, at time.Time) (s stargazer.Server,
 	return s, unlessMissing(err)
 }
 
+// storedSnapshots returns whole rows, unmasked. The clauses follow the table's name.
+func (c conn) storedSnapshots(clauses string, args ...any) ([]stargazer.Snapshot, error) {
+	return list(c, func(s *stargazer.Snapshot) []any {
+		return snapshotColumns.of(&s.Server, text(&s.Host), stamp{&s.ObservedAt})
+	}, "SELECT "+snapshotColumns.list("")+", host, observed_at FROM snapshots"+clauses, args...)
+}
+
 // saveServer writes the present state, and a snapshot if it differs from before.
 func (t tx) saveServer(before, r stargazer.Record, at time.Time) error {
 	if r.AliasOf != "" && !r.FirstSeen.IsZero() { // It is an earlier name, with a past of its own.

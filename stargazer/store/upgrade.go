@@ -74,9 +74,7 @@ func (t tx) recountGrowth() error {
 }
 
 func (t tx) rejudgeDomain(domain stargazer.Host) error {
-	stored, err := list(t.conn, func(s *stargazer.Snapshot) []any {
-		return snapshotColumns.of(&s.Server, text(&s.Host), stamp{&s.ObservedAt})
-	}, "SELECT "+snapshotColumns.list("")+", host, observed_at FROM snapshots WHERE host IN (SELECT host FROM servers WHERE domain = $1) ORDER BY observed_at", domain)
+	stored, err := t.storedSnapshots(" WHERE host IN (SELECT host FROM servers WHERE domain = $1) ORDER BY observed_at", domain)
 	if err != nil {
 		return err
 	}
