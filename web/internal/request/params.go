@@ -167,12 +167,7 @@ func (p *Params) Filter(names stargazer.Names) census.Filter {
 	f.Version, f.Protocol = p.version(), strings.ToLower(p.Text("protocol"))
 	f.Registration = stargazer.Registration(p.OneOf("registration",
 		string(stargazer.OpenRegistration), string(stargazer.ApprovalRegistration), string(stargazer.ClosedRegistration)))
-	if open := p.OneOf("open_registrations", "true", "false"); open != "" {
-		f.OpenRegistrations = stargazer.FlagOf(open == "true")
-	}
-	if counted := p.OneOf("counted", "true", "false"); counted != "" {
-		f.Counted = stargazer.FlagOf(counted == "true")
-	}
+	f.OpenRegistrations, f.Counted = p.flag("open_registrations"), p.flag("counted")
 	f.Status = stargazer.Status(p.OneOf("status", string(stargazer.Up), string(stargazer.Down), string(stargazer.Gone)))
 	return f
 }
@@ -198,6 +193,12 @@ func (p *Params) search(names stargazer.Names) (search string, named stargazer.H
 		named, _ = names.Parse(strings.Trim(search, Punctuation)) // Most searches are not names.
 	}
 	return search, named
+}
+
+// flag reads true or false, and is unknown if the parameter is not given.
+func (p *Params) flag(name string) stargazer.Flag {
+	choice := p.OneOf(name, "true", "false")
+	return stargazer.Flag{Yes: choice == "true", Known: choice != ""}
 }
 
 func (p *Params) country() string {

@@ -16,9 +16,7 @@ func (p *Params) PartnerQuery(names stargazer.Names) census.PartnerQuery {
 		Status:       oneOf(p, "status", stargazer.Up, stargazer.Down, stargazer.Gone, stargazer.Alias, stargazer.OptedOut, census.UnknownStatus),
 		Registration: oneOf(p, "registration", stargazer.OpenRegistration, stargazer.ApprovalRegistration, stargazer.ClosedRegistration),
 	}
-	if behind := p.OneOf("behind", "true", "false"); behind != "" {
-		q.Behind = stargazer.FlagOf(behind == "true")
-	}
+	q.Behind = p.flag("behind")
 	var orders []string
 	for _, order := range census.PartnerOrders {
 		orders = append(orders, order.Name)
