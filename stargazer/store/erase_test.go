@@ -156,18 +156,11 @@ func TestForgettingReachesAServersEarlierName(t *testing.T) {
 }
 
 func TestScrubbingGivesWayToAnOutsideReaderAndIsRepeated(t *testing.T) {
-	db := storetest.SQLite.Open(t)
-	db.Visit(storetest.Described("a.test", 500))
-	raw := db.Raw()
-	defer raw.Close()
-	rows, err := raw.Query("SELECT host FROM servers")
-	db.Must(err)
-	rows.Next()
-	db.Must(db.Forget(t.Context(), "a.test"))
+	db, stopReading := erasedWhileRead(t)
 	if db.Scrub(t.Context()) == nil {
 		t.Error("it claims to have cleared files that are being read")
 	}
-	db.Must(errors.Join(rows.Close(), rows.Err()))
+	stopReading()
 	if db.Must(db.Scrub(t.Context())); filesHold(t, db.Config.Dir, "Title of") {
 		t.Error("the title is still in the files")
 	}

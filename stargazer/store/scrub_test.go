@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -77,16 +78,22 @@ func TestTheServiceScrubsInTheBackgroundWithinTheStatedTimes(t *testing.T) {
 	}
 }
 
-func TestWritersGoOnWhileAScrubWaitsForAReader(t *testing.T) {
-	db := storetest.SQLite.Open(t)
+// erasedWhileRead erases a server while another program is reading the database.
+func erasedWhileRead(t *testing.T) (db *storetest.DB, stopReading func()) {
+	db = storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("a.test", 500))
 	raw := db.Raw()
-	defer raw.Close()
-	rows, err := raw.Query("SELECT host FROM servers")
+	t.Cleanup(func() { _ = raw.Close() })
+	rows, err := raw.QueryContext(t.Context(), "SELECT host FROM servers")
 	db.Must(err)
-	defer rows.Close()
 	rows.Next()
+	db.Must(rows.Err())
 	db.Must(db.Forget(t.Context(), "a.test"))
+	return db, func() { db.Must(errors.Join(rows.Close(), rows.Err())) }
+}
+
+func TestWritersGoOnWhileAScrubWaitsForAReader(t *testing.T) {
+	db, stopReading := erasedWhileRead(t)
 	scrubbed := make(chan error)
 	go func() { scrubbed <- db.Scrub(t.Context()) }()
 	// The reader leaves only after these writes, so the scrub succeeds only if it lets them in.
@@ -94,8 +101,7 @@ func TestWritersGoOnWhileAScrubWaitsForAReader(t *testing.T) {
 		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: stargazer.DayOf(db.Clock.Now())})
 		db.Must(err)
 	}
-	db.Must(rows.Err())
-	db.Must(rows.Close())
+	stopReading()
 	if db.Must(<-scrubbed); filesHold(t, db.Config.Dir, "Title of") {
 		t.Error("the title is still in the files")
 	}
