@@ -48,7 +48,7 @@ func (d *soakDatabase) checkNothingAhead() {
 	now := d.now()
 	must(d.t, d.use(func(db *sql.DB) error {
 		for rows, after := range map[string]any{
-			"state WHERE last_claim": now.UnixMilli(), "hosts WHERE last_visit": now.UnixMilli(), "visits WHERE ended_at": now.UnixMilli(),
+			"state WHERE latest_time": now.UnixMilli(), "state WHERE last_claim": now.UnixMilli(), "hosts WHERE last_visit": now.UnixMilli(), "visits WHERE ended_at": now.UnixMilli(),
 			"snapshots WHERE observed_at": now.UnixMilli(), "surveys WHERE made_at": now.UnixMilli(), "notices WHERE raised_at": now.UnixMilli(),
 			"partners WHERE last_seen": now.UnixMilli(), "exchange_days WHERE day": string(stargazer.DayOf(now)),
 		} {
@@ -136,11 +136,11 @@ func soakOnPostgres(s *soak) *soakDatabase {
 	d.midnight = time.Now().Add(*soakMidnight)
 	d.shift = d.midnight.Round(24 * time.Hour).Sub(d.midnight)
 	must(s.t, d.exec(fmt.Sprintf("UPDATE skew.clock SET shift = interval '%d microseconds'", d.shift.Microseconds())))
-	jump := func(name, by string) fault {
+	jump := func(name, by, sign string) fault {
 		set := func(by string) func() {
 			return func() { must(s.t, d.exec("UPDATE skew.clock SET jump = interval '"+by+"'")) }
 		}
-		return fault{name, "the clock has jumped", set(by), set("0")}
+		return fault{name, sign, set(by), set("0")}
 	}
 	readOnly := func(on string) func() {
 		return func() {
@@ -165,7 +165,8 @@ func soakOnPostgres(s *soak) *soakDatabase {
 	d.faults = []fault{
 		full,
 		{"PostgreSQL crashes", signOfTheDatabase, cluster.Stop, cluster.Start},
-		jump("clock an hour back", "-1 hour"), jump("clock an hour ahead", "1 hour"), jump("clock a year ahead", "1 year"),
+		jump("clock an hour back", "-1 hour", "The clock is behind"),
+		jump("clock an hour ahead", "1 hour", "the clock has jumped"), jump("clock a year ahead", "1 year", "the clock has jumped"),
 	}
 	return d
 }

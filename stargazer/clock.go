@@ -2,15 +2,14 @@ package stargazer
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 )
 
 // Clock tells the time and waits. Tests and simulations replace it.
 type Clock interface {
 	Now() time.Time
-	// Steady measures time that has passed, however the clock was set meanwhile.
-	Steady() Steady
+	// Steady is how long this process has run, however the clock was set meanwhile.
+	Steady() time.Duration
 	// Sleep returns after d, or with the context's error.
 	Sleep(ctx context.Context, d time.Duration) error
 }
@@ -21,15 +20,10 @@ type SystemClock struct{}
 // Now returns the time in UTC.
 func (SystemClock) Now() time.Time { return time.Now().UTC() }
 
-var processID, processStart = rand.Text(), time.Now()
+var processStart = time.Now()
 
-// Steady counts from the machine's boot where the system tells it, and otherwise from the start of this process.
-func (SystemClock) Steady() Steady {
-	if steady, ok := sinceBoot(); ok {
-		return steady
-	}
-	return Steady{Boot: processID, Elapsed: time.Since(processStart)}
-}
+// Steady reads the system's monotonic clock.
+func (SystemClock) Steady() time.Duration { return time.Since(processStart) }
 
 // Sleep waits for d, or until the context ends.
 func (SystemClock) Sleep(ctx context.Context, d time.Duration) error {

@@ -14,6 +14,7 @@ type NoticeKind string
 // The kinds of notice, most pressing first.
 const (
 	InboxRefuses     NoticeKind = "inbox_refuses"
+	ClockBehind      NoticeKind = "clock_behind"
 	CrawlStalls      NoticeKind = "crawl_stalls"
 	PartnerFails     NoticeKind = "partner_fails"
 	SpamWave         NoticeKind = "spam_wave"
@@ -21,7 +22,7 @@ const (
 	PartnerRecovered NoticeKind = "partner_recovered"
 )
 
-var noticeOrder = []NoticeKind{InboxRefuses, CrawlStalls, PartnerFails, SpamWave, TotalMoves, PartnerRecovered}
+var noticeOrder = []NoticeKind{InboxRefuses, ClockBehind, CrawlStalls, PartnerFails, SpamWave, TotalMoves, PartnerRecovered}
 
 const (
 	// NoticeQuiet is how long after a notice the same one is not raised again, so that

@@ -38,16 +38,22 @@ const (
 
 const noticeTime = "2 Jan, 15:04 UTC"
 
-// Finding tells whether the crawl has been stalled for long.
+// Finding tells whether our own DNS or network has stalled the crawl for long.
 func (c CrawlState) Finding(s Schedule) Finding {
-	f := Finding{Cause: Cause{Kind: CrawlStalls}, Over: !c.Stalled()}
-	switch {
-	case c.LastVisit.Sub(c.Now) >= patience*s.Pace:
-		f.Holds, f.Words = true, "The crawl is stalled, because the clock is behind the latest visit."
-	case c.ClockIsWrong:
-		f.Holds, f.Words = true, "The crawl is stalled, because the clock has jumped or differs from the database's."
-	case !c.StalledSince.IsZero() && c.Now.Sub(c.StalledSince) >= patience*s.Pace:
-		f.Holds, f.Words = true, "The crawl is stalled. Our own DNS or network has been failing since "+c.StalledSince.UTC().Format(noticeTime)+"."
+	f := Finding{Cause: Cause{Kind: CrawlStalls}, Over: c.StalledSince.IsZero()}
+	if f.Holds = !f.Over && c.Now.Sub(c.StalledSince) >= patience*s.Pace; f.Holds {
+		f.Words = "The crawl is stalled. Our own DNS or network has been failing since " + c.StalledSince.UTC().Format(noticeTime) + "."
+	}
+	return f
+}
+
+// Finding tells whether the clock is far behind the latest stored time.
+func (c ClockState) Finding(latest time.Time) Finding {
+	f := Finding{Cause: Cause{Kind: ClockBehind}, Holds: c.FarBehind(), Over: c.Behind == 0}
+	if f.Holds {
+		const layout = "2 Jan 2006, 15:04 UTC"
+		f.Words = fmt.Sprintf("The clock is behind the latest stored time: it says %s, and we have stored %s. Visits wait, and deliveries count on that day. "+
+			"Set the clock right. If it is right and was ahead before, run stargazer rewind.", latest.Add(-c.Behind).UTC().Format(layout), latest.UTC().Format(layout))
 	}
 	return f
 }

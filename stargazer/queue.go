@@ -67,8 +67,8 @@ type CrawlState struct {
 	Turns        int64     // rounds of look-ups so far
 	Slots        int64     // visits claimed so far
 	StalledSince time.Time // zero unless our own DNS or network is failing
-	ClockInDoubt bool      // the clock has jumped, and visits wait until it is corrected or believed
-	ClockIsWrong bool      // that is worth a notice; see Belief.NeedsAdmin
+	Clock        ClockState
+	JustStepped  bool // the clock was set forward within the last pace
 }
 
 // Paced returns the state with its next slot and its next round of look-ups. They
@@ -76,7 +76,7 @@ type CrawlState struct {
 // began, and until when visits may be unknown to us after a restore.
 func (c CrawlState) Paced(s Schedule, arrived, lastTurn, unknownUntil time.Time) CrawlState {
 	safe := Later(c.Now, unknownUntil.Add(s.Revisit))
-	if c.ClockInDoubt {
+	if c.Clock.Held() || c.JustStepped {
 		safe = Later(safe, c.Now.Add(s.Pace))
 	}
 	c.NextSlot = Later(safe, arrived.Add(s.Pace))
@@ -85,11 +85,5 @@ func (c CrawlState) Paced(s Schedule, arrived, lastTurn, unknownUntil time.Time)
 	return c
 }
 
-// ClockBehind reports whether the clock was set back past the latest visit.
-// The crawl waits until it has caught up.
-func (c CrawlState) ClockBehind() bool { return c.LastVisit.Sub(c.Now) > time.Second }
-
 // Stalled reports whether a fault on our side holds up the crawl.
-func (c CrawlState) Stalled() bool {
-	return !c.StalledSince.IsZero() || c.ClockBehind() || c.ClockInDoubt
-}
+func (c CrawlState) Stalled() bool { return !c.StalledSince.IsZero() || c.Clock.Held() }

@@ -2,22 +2,6 @@ package stargazer
 
 import "time"
 
-// Leap keeps what was left of the host's week and of its Retry-After when the
-// clock leapt, since that time may not really have passed.
-func (e *QueueEntry) Leap(s Schedule, leap Leap) bool {
-	earliest := e.Earliest(s)
-	if !earliest.After(leap.From) {
-		return false
-	}
-	by := leap.To.Sub(leap.From)
-	e.NotBefore = earliest.Add(by)
-	if e.MissedAt.Add(s.Revisit).After(leap.From) {
-		e.MissedAt = e.MissedAt.Add(by)
-	}
-	e.Postpone(e.NotBefore)
-	return true
-}
-
 // Rewind takes back the times that a clock set which was ahead by at least the
 // given duration. A visit in the future is taken to have been just now, so its
 // week starts again.

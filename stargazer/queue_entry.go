@@ -15,7 +15,7 @@ type QueueEntry struct {
 	LastVisit time.Time // the latest claim
 	OpenSlot  int64     // that claim's number, until its outcome is recorded
 	MissedAt  time.Time // that claim, if the host was never described
-	NotBefore time.Time // the end of its Retry-After, or of a week during which the clock leapt
+	NotBefore time.Time // the end of its Retry-After
 
 	// A host can also wait as a partner, or on request, beside its own lane.
 	PartnerUntil, PartnerDue, RequestedDue time.Time

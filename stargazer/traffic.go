@@ -169,14 +169,13 @@ type Digest uint64
 
 // Tally is traffic on its way to the store.
 type Tally struct {
-	Day       Day
-	DayUnsure bool  // Day is that of a clock which is not believed yet
-	ID        int64 // if not 0, a tally with an ID that was stored already is dropped
-	KeyTag    int64 // tells one key's digests from another's
-	Traffic   map[Host]*Traffic
-	Digests   map[Host][]Digest
-	Outcomes  map[Host]Outcomes // of the latest deliveries that were sent
-	Capped    bool              // a bound was hit
+	Day      Day
+	ID       int64 // if not 0, a tally with an ID that was stored already is dropped
+	KeyTag   int64 // tells one key's digests from another's
+	Traffic  map[Host]*Traffic
+	Digests  map[Host][]Digest
+	Outcomes map[Host]Outcomes // of the latest deliveries that were sent
+	Capped   bool              // a bound was hit
 	// Refused is by the sender's claimed name. It is apart from Traffic, whose hosts become partners.
 	Refused map[Host]Counts[Failure]
 	Minutes Minutes // in which the counter ran

@@ -36,6 +36,8 @@ type Uptime struct {
 	// minutes nor refusals. First marks the earliest such day.
 	Unrecorded bool `json:"unrecorded,omitempty"`
 	First      bool `json:"first,omitempty"`
+	// Misdated marks a day that may hold other days' deliveries, because the clock was wrong.
+	Misdated bool `json:"misdated,omitempty"`
 }
 
 // With adds minutes.
@@ -63,6 +65,9 @@ func (u Uptime) Counted() Count {
 
 // Partial reports whether a day was counted only in part, once that much time has passed since it began.
 func (u Uptime) Partial(passed time.Duration) Flag {
+	if u.Misdated {
+		return FlagOf(true)
+	}
 	if u.Unrecorded {
 		return Flag{Yes: u.First, Known: u.First}
 	}

@@ -43,7 +43,7 @@ func (s *side) requestVisit(r *http.Request, host stargazer.Host) (notice, error
 	}
 	if report.Status == "" && !report.Requested {
 		unknown := allowance{"unknown " + host.Domain(), rate{maxUnknownRequests, schedule.Revisit / stargazer.MissesPerDomain}}
-		if err := s.allow(r, "too many names under this domain are waiting for a visit", unknown); err != nil {
+		if err := s.allow("too many names under this domain are waiting for a visit", unknown); err != nil {
 			return notice{}, err
 		}
 	}

@@ -75,18 +75,14 @@ const clientsPerSite = 3
 // admit counts a request against the limits of its form, or refuses it.
 func (s *side) admit(r *http.Request, limit formLimit) error {
 	client := clientOf(r, s.config.TrustedProxies)
-	return s.allow(r, "this form has been sent too often",
+	return s.allow("this form has been sent too often",
 		allowance{limit.name + " client " + networkOf(client, 64), limit.client},
 		allowance{limit.name + " site " + networkOf(client, 48), rate{limit.client.burst * clientsPerSite, limit.client.interval / clientsPerSite}},
 		allowance{limit.name, limit.all})
 }
 
-func (s *side) allow(r *http.Request, problem string, allowances ...allowance) error {
-	now, err := s.config.Store.Now(r.Context())
-	if err != nil {
-		return err
-	}
-	if wait := s.limiter.take(now, allowances...); wait > 0 {
+func (s *side) allow(problem string, allowances ...allowance) error {
+	if wait := s.limiter.take(s.config.Store.Clock().Steady(), allowances...); wait > 0 {
 		return tooMany(problem, wait)
 	}
 	return nil

@@ -32,29 +32,29 @@ type limiter struct {
 	secret []byte
 
 	mu       sync.Mutex
-	refilled map[[sha256.Size]byte]time.Time // when each allowance will have refilled
+	refilled map[[sha256.Size]byte]time.Duration // when each allowance will have refilled, by the steady clock
 }
 
 func newLimiter() *limiter {
-	return &limiter{secret: []byte(rand.Text()), refilled: map[[sha256.Size]byte]time.Time{}}
+	return &limiter{secret: []byte(rand.Text()), refilled: map[[sha256.Size]byte]time.Duration{}}
 }
 
 // take uses all of the allowances or none, so that a refused client uses up
 // nothing that it shares with others. It returns zero, or how long to wait.
-func (l *limiter) take(now time.Time, allowances ...allowance) (wait time.Duration) {
+func (l *limiter) take(now time.Duration, allowances ...allowance) (wait time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	granted := map[[sha256.Size]byte]time.Time{}
+	granted := map[[sha256.Size]byte]time.Duration{}
 	for _, a := range allowances {
 		mac := hmac.New(sha256.New, l.secret)
 		mac.Write([]byte(a.key))
 		key := [sha256.Size]byte(mac.Sum(nil))
-		owed := max(l.refilled[key].Sub(now), 0) + a.interval
-		granted[key] = now.Add(owed)
+		owed := max(l.refilled[key]-now, 0) + a.interval
+		granted[key] = now + owed
 		wait = max(wait, owed-time.Duration(a.burst)*a.interval)
 	}
 	if wait == 0 {
-		maps.DeleteFunc(l.refilled, func(_ [sha256.Size]byte, refilled time.Time) bool { return !refilled.After(now) })
+		maps.DeleteFunc(l.refilled, func(_ [sha256.Size]byte, refilled time.Duration) bool { return refilled <= now })
 		maps.Copy(l.refilled, granted)
 	}
 	return wait

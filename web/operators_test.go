@@ -309,9 +309,9 @@ func TestFormsAreLimitedPerClientAndInAll(t *testing.T) {
 
 func TestTheLimiterForgetsClients(t *testing.T) {
 	t.Parallel()
-	l, now := newLimiter(), storetest.Start
+	l, now := newLimiter(), time.Duration(0)
 	for i := range 5000 {
-		now = now.Add(100 * time.Millisecond)
+		now += 100 * time.Millisecond
 		l.take(now, allowance{nthClient(i), rate{5, time.Minute}}, allowance{"all", rate{10, time.Second}})
 		if most := 1 + 10 + 60; len(l.refilled) > most {
 			t.Fatalf("%d allowances are remembered", len(l.refilled))

@@ -105,7 +105,7 @@ func (s *side) softwarePage(adoptions *census.Adoptions) request.Handler {
 			if err != nil {
 				return err
 			}
-			points, err := adoptions.Of(ctx, listed, name, now)
+			points, err := adoptions.Of(ctx, listed, name)
 			if err != nil {
 				return err
 			}

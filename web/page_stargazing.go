@@ -138,7 +138,7 @@ func (page *stargazingPage) addSummary(summary census.Summary) {
 }
 
 func (s *side) addPresent(ctx context.Context, page *stargazingPage) (err error) {
-	if page.Names, err = s.census.Names(ctx, page.Crawl.Now); err != nil {
+	if page.Names, err = s.census.Names(ctx); err != nil {
 		return err
 	}
 	if page.Private {

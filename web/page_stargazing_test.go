@@ -48,8 +48,9 @@ func TestThePageSaysHowTheCrawlStands(t *testing.T) {
 		db.Must(db.SetStalled(t.Context(), true))
 		f.expect("/stargazing", http.StatusOK, "The crawl is stalled.", "7 Jan 2030, 12:01:20 UTC")
 		db.Must(db.SetStalled(t.Context(), false))
-		db.Clock.Set(storetest.Start)
-		f.expect("/stargazing", http.StatusOK, "The crawl is stalled.", "clock was set back")
+		db.StartAsService()
+		db.Clock.Jump(-time.Hour)
+		serve(t, db).expect("/stargazing", http.StatusOK, "The crawl is stalled.", "Our clock is behind")
 	})
 }
 

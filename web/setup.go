@@ -42,7 +42,7 @@ func (s *Site) Setup(ctx context.Context) ([]Part, error) {
 }
 
 func (s *Site) setup(ctx context.Context, now time.Time, notices []stargazer.Notice) ([]Part, error) {
-	names, err := s.census.Names(ctx, now)
+	names, err := s.census.Names(ctx)
 	if err != nil {
 		return nil, err
 	}

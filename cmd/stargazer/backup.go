@@ -15,7 +15,7 @@ func backupCommand(p program, flags *flag.FlagSet) func(context.Context, []strin
 		if len(files) != 1 {
 			return usagef("use: stargazer backup FILE")
 		}
-		s, err := db.openExisting(ctx)
+		s, err := db.openAnyFormat(ctx)
 		if err != nil {
 			return err
 		}

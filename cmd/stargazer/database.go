@@ -27,19 +27,32 @@ func (d database) open(ctx context.Context, config store.Config) (*store.Store, 
 	if d.url != "" {
 		place, flagName = "PostgreSQL", "--database-url"
 	}
-	switch {
+	switch format, wrongFormat := errors.AsType[*store.FormatError](err); {
 	case errors.Is(err, store.ErrNoDatabase):
 		return nil, usagef("no database in %s: give the --data or --database-url that serve uses", place)
+	case wrongFormat:
+		return nil, fmt.Errorf("nothing was changed in %s: %w", place, format)
 	case err != nil:
 		return nil, fmt.Errorf("%w (check %s)", err, flagName)
 	}
 	return s, nil
 }
 
-// openExisting refuses a wrong place, where a command would seem to succeed on
-// a new, empty database.
-func (d database) openExisting(ctx context.Context) (*store.Store, error) {
+// existing refuses a wrong place, where a command would seem to succeed on a new, empty
+// database. It also refuses an older format, whose service may still be running.
+func (d database) existing() store.Config {
 	config := d.config()
 	config.Existing = true
+	return config
+}
+
+func (d database) openExisting(ctx context.Context) (*store.Store, error) {
+	return d.open(ctx, d.existing())
+}
+
+// openAnyFormat opens an older database as it is, to be read.
+func (d database) openAnyFormat(ctx context.Context) (*store.Store, error) {
+	config := d.existing()
+	config.AnyFormat = true
 	return d.open(ctx, config)
 }

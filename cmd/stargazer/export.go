@@ -32,7 +32,9 @@ func exportCommand(p program, flags *flag.FlagSet) func(context.Context, []strin
 		if file.Format, known = export.FormatNamed(*format); !known {
 			return usagef("--format must be csv, jsonl or parquet, not %q", *format)
 		}
-		s, err := db.openExisting(ctx)
+		config := db.existing()
+		config.TrustsClock = true // The service may have been stopped for days.
+		s, err := db.open(ctx, config)
 		if err != nil {
 			return err
 		}

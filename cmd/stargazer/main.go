@@ -43,6 +43,7 @@ var commands = []command{
 	{"export", "", "write a public table to standard output", exportCommand},
 	{"backup", "FILE", "write a consistent copy of the database", backupCommand},
 	{"restore", "FILE", "replace the database with a backup", restoreCommand},
+	{"rewind", "", "take back the times that a wrong clock left in the future", rewindCommand},
 }
 
 // usageError is a mistake in the command line.

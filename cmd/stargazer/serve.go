@@ -52,7 +52,7 @@ func (p program) serve(ctx context.Context, s settings) error {
 		return usagef("--lab: %w", err)
 	}
 	config := s.config()
-	config.Schedule, config.KeepsTime = s.schedule, true
+	config.Schedule = s.schedule
 	db, err := s.open(ctx, config)
 	if err != nil {
 		return err

@@ -52,7 +52,7 @@ const (
 	// shutdownGrace is how long requests under way get to finish at a stop.
 	shutdownGrace   = 5 * time.Second
 	upkeepEvery     = time.Minute
-	tidyEveryRounds = 6 * 60
+	tidyEveryRounds = 60
 )
 
 func (s service) run(ctx context.Context) error {

@@ -34,7 +34,7 @@ func withStore(ctx context.Context, work func(*store.Store, *lab.Clock) error) e
 	}
 	defer os.RemoveAll(dir)
 	clock := lab.NewClock(start)
-	db, err := store.Open(ctx, store.Config{Dir: dir, Clock: clock, Disposable: true})
+	db, err := store.Open(ctx, store.Config{Dir: dir, Clock: clock, TrustsClock: true, Disposable: true})
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ type Adoptions struct {
 // NewAdoptions returns one that has read nothing yet.
 func NewAdoptions(db *store.Store) *Adoptions {
 	neverChanges := func(context.Context) (int64, error) { return 0, nil }
-	return &Adoptions{db, NewCache[string, *Cache[struct{}, timelines]](neverChanges, adoptionsKept), semaphore.NewWeighted(1)}
+	return &Adoptions{db, NewCache[string, *Cache[struct{}, timelines]](neverChanges, db.Clock().Steady, adoptionsKept), semaphore.NewWeighted(1)}
 }
 
 // timelines hold when each server took up and left the releases of one software.
@@ -59,14 +59,14 @@ type AdoptionPoint struct {
 }
 
 // Of returns up to a year of points, oldest first. The last is at the census's time.
-func (a *Adoptions) Of(ctx context.Context, c *Census, software string, now time.Time) ([]AdoptionPoint, error) {
-	cache, err := a.caches.Get(ctx, software, now, func(Entry[*Cache[struct{}, timelines]]) (*Cache[struct{}, timelines], time.Duration, error) {
-		return NewCache[struct{}, timelines](a.store.Revision, 1), math.MaxInt64, nil
+func (a *Adoptions) Of(ctx context.Context, c *Census, software string) ([]AdoptionPoint, error) {
+	cache, err := a.caches.Get(ctx, software, func(Entry[*Cache[struct{}, timelines]]) (*Cache[struct{}, timelines], time.Duration, error) {
+		return NewCache[struct{}, timelines](a.store.Revision, a.store.Clock().Steady, 1), math.MaxInt64, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	lines, err := cache.Get(ctx, struct{}{}, now, func(previous Entry[timelines]) (lines timelines, _ time.Duration, err error) {
+	lines, err := cache.Get(ctx, struct{}{}, func(previous Entry[timelines]) (lines timelines, _ time.Duration, err error) {
 		if previous.Value == nil {
 			lines, err = a.readAll(ctx, software)
 		} else {

@@ -14,6 +14,7 @@ import (
 // opt-out. It is safe for concurrent use.
 type Cache[K comparable, V any] struct {
 	revision func(context.Context) (int64, error)
+	steady   func() time.Duration // lifetimes go by it, since the store's time may stand still
 	size     int
 
 	mu    sync.Mutex
@@ -32,14 +33,14 @@ type slot[K comparable, V any] struct {
 	lock  *semaphore.Weighted // guards the rest
 
 	Entry[V]
-	loadedAt time.Time
+	loadedAt time.Duration
 	lifetime time.Duration
 }
 
 // NewCache returns a cache of up to size entries. It asks for the revision at
 // every Get, so that it also notices the changes that other processes make.
-func NewCache[K comparable, V any](revision func(context.Context) (int64, error), size int) *Cache[K, V] {
-	return &Cache[K, V]{revision: revision, size: size}
+func NewCache[K comparable, V any](revision func(context.Context) (int64, error), steady func() time.Duration, size int) *Cache[K, V] {
+	return &Cache[K, V]{revision: revision, steady: steady, size: size}
 }
 
 // Get returns the value for a key, and calls load if there is none or it has
@@ -47,12 +48,12 @@ func NewCache[K comparable, V any](revision func(context.Context) (int64, error)
 //
 // Load is given the key's previous entry, if one is still held, so that it can
 // read only what changed. It returns how long its value may be kept; zero is not at all.
-func (c *Cache[K, V]) Get(ctx context.Context, key K, now time.Time, load func(previous Entry[V]) (V, time.Duration, error)) (none V, err error) {
+func (c *Cache[K, V]) Get(ctx context.Context, key K, load func(previous Entry[V]) (V, time.Duration, error)) (none V, err error) {
 	revision, err := c.revision(ctx)
 	if err != nil {
 		return none, err
 	}
-	s := c.enter(key)
+	s, now := c.enter(key), c.steady()
 	defer c.leave(s, revision, now)
 	if err := s.lock.Acquire(ctx, 1); err != nil {
 		return none, err
@@ -76,10 +77,8 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K, now time.Time, load func(p
 	return value, err
 }
 
-// valid also ends an entry when the clock is set back by more than a second.
-func (s *slot[K, V]) valid(revision int64, now time.Time) bool {
-	age := now.Sub(s.loadedAt)
-	return s.lifetime > 0 && s.Revision == revision && -time.Second <= age && age < s.lifetime
+func (s *slot[K, V]) valid(revision int64, now time.Duration) bool {
+	return s.lifetime > 0 && s.Revision == revision && (now-s.loadedAt).Abs() < s.lifetime
 }
 
 // enter returns the key's slot, which stays in the cache until leave is called.
@@ -98,7 +97,7 @@ func (c *Cache[K, V]) enter(key K) *slot[K, V] {
 
 // leave drops the entries that have ended or do not fit. The caller's own entry
 // stays even if it has ended, so that a failed load does not lose the previous value.
-func (c *Cache[K, V]) leave(own *slot[K, V], revision int64, now time.Time) {
+func (c *Cache[K, V]) leave(own *slot[K, V], revision int64, now time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	own.users--

@@ -7,27 +7,25 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"example.org/stargazer/stargazer/store/storetest"
 )
 
 // countingCache loads the number of each load, and keeps it for a minute.
 type countingCache struct {
 	*Cache[string, int]
 	revision int64
-	now      time.Time
+	now      time.Duration
 	loads    int
 	previous Entry[int] // given to the last load
 }
 
 func newCountingCache() *countingCache {
-	c := &countingCache{revision: 5, now: storetest.Start}
-	c.Cache = NewCache[string, int](func(context.Context) (int64, error) { return c.revision, nil }, 2)
+	c := &countingCache{revision: 5}
+	c.Cache = NewCache[string, int](func(context.Context) (int64, error) { return c.revision, nil }, func() time.Duration { return c.now }, 2)
 	return c
 }
 
 func (c *countingCache) get(key string) int {
-	value, _ := c.Get(context.Background(), key, c.now, func(previous Entry[int]) (int, time.Duration, error) {
+	value, _ := c.Get(context.Background(), key, func(previous Entry[int]) (int, time.Duration, error) {
 		c.loads, c.previous = c.loads+1, previous
 		return c.loads, time.Minute, nil
 	})
@@ -38,16 +36,15 @@ func TestWhatEndsACacheEntry(t *testing.T) {
 	t.Parallel()
 	first := Entry[int]{1, 5}
 	instead := func(c *countingCache, key string, lifetime time.Duration, err error) {
-		_, _ = c.Get(t.Context(), key, c.now, func(Entry[int]) (int, time.Duration, error) { return -1, lifetime, err })
+		_, _ = c.Get(t.Context(), key, func(Entry[int]) (int, time.Duration, error) { return -1, lifetime, err })
 	}
 	for name, test := range map[string]struct {
 		meanwhile func(*countingCache)
 		kept      bool
 		previous  Entry[int]
 	}{
-		"just before its expiry":        {meanwhile: func(c *countingCache) { c.now = c.now.Add(time.Minute - 1) }, kept: true},
-		"its expiry":                    {meanwhile: func(c *countingCache) { c.now = c.now.Add(time.Minute) }, previous: first},
-		"a clock set back":              {meanwhile: func(c *countingCache) { c.now = c.now.Add(-2 * time.Second) }, previous: first},
+		"just before its expiry":        {meanwhile: func(c *countingCache) { c.now += time.Minute - 1 }, kept: true},
+		"its expiry":                    {meanwhile: func(c *countingCache) { c.now += time.Minute }, previous: first},
 		"a later revision":              {meanwhile: func(c *countingCache) { c.revision++ }, previous: first},
 		"an earlier revision":           {meanwhile: func(c *countingCache) { c.revision-- }},
 		"a failed load loses nothing":   {meanwhile: func(c *countingCache) { c.revision++; instead(c, "a", time.Hour, io.EOF) }, previous: first},
@@ -73,7 +70,7 @@ func TestAKeyIsLoadedOnceWhileOthersWaitOrLeave(t *testing.T) {
 		c, finish, answers := newCountingCache(), make(chan struct{}), make(chan int, 4)
 		var loads atomic.Int64
 		ask := func(ctx context.Context) {
-			value, _ := c.Get(ctx, "slow", c.now, func(Entry[int]) (int, time.Duration, error) {
+			value, _ := c.Get(ctx, "slow", func(Entry[int]) (int, time.Duration, error) {
 				loads.Add(1)
 				<-finish
 				return 7, time.Minute, nil

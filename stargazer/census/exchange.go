@@ -49,14 +49,14 @@ type exchangeCache struct {
 }
 
 func newExchangeCache(db *store.Store) exchangeCache {
-	return exchangeCache{NewCache[stargazer.Day, ExchangeDay](db.Revision, daysKept), semaphore.NewWeighted(1)}
+	return exchangeCache{NewCache[stargazer.Day, ExchangeDay](db.Revision, db.Clock().Steady, daysKept), semaphore.NewWeighted(1)}
 }
 
 // Exchange returns a day as a side may see it. An empty date is the side's last day.
 func (r *Reader) Exchange(ctx context.Context, side Side, date stargazer.Day, now time.Time) (ExchangeDay, error) {
 	date, cache := cmp.Or(date, side.LastDay(now)), r.exchange[side]
 	unfinished := date >= stargazer.DayOf(now)
-	day, err := cache.days.Get(ctx, date, now, func(previous Entry[ExchangeDay]) (ExchangeDay, time.Duration, error) {
+	day, err := cache.days.Get(ctx, date, func(previous Entry[ExchangeDay]) (ExchangeDay, time.Duration, error) {
 		if err := cache.reading.Acquire(ctx, 1); err != nil {
 			return ExchangeDay{}, 0, err
 		}

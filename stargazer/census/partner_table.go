@@ -56,7 +56,7 @@ func (r *Reader) PartnerTable(ctx context.Context) (*PartnerTable, error) {
 		return nil, err
 	}
 	t := &PartnerTable{At: partners.At, Trend: &partners.All, Rows: make([]PartnerRow, len(partners.List)), States: map[stargazer.PartnerState]int64{}}
-	if t.unlisted, err = r.unlistedNames(ctx, t.At); err != nil {
+	if t.unlisted, err = r.unlistedNames(ctx); err != nil {
 		return nil, err
 	}
 	if t.census, err = r.At(ctx, time.Time{}); err != nil {

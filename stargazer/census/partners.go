@@ -41,8 +41,8 @@ func (r *Reader) readPartners(ctx context.Context, withAccounts bool) (*stargaze
 // alias leads to its original, and a server that opted out to nothing.
 type unlistedNames map[stargazer.Host]stargazer.Host
 
-func (r *Reader) unlistedNames(ctx context.Context, now time.Time) (unlistedNames, error) {
-	return r.unlisted.Get(ctx, struct{}{}, now, func(previous Entry[unlistedNames]) (unlistedNames, time.Duration, error) {
+func (r *Reader) unlistedNames(ctx context.Context) (unlistedNames, error) {
+	return r.unlisted.Get(ctx, struct{}{}, func(previous Entry[unlistedNames]) (unlistedNames, time.Duration, error) {
 		names, shared := previous.Value, true
 		err := r.store.Changes(ctx, previous.Revision, func(s stargazer.Server) {
 			unlisted := s.Status == stargazer.OptedOut || s.Status == stargazer.Alias

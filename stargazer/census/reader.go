@@ -44,13 +44,13 @@ type Reader struct {
 func NewReader(db *store.Store) *Reader {
 	return &Reader{
 		store:    db,
-		present:  NewCache[struct{}, *Census](db.Revision, 1),
-		past:     NewCache[int64, *Census](db.Revision, pastKept),
+		present:  NewCache[struct{}, *Census](db.Revision, db.Clock().Steady, 1),
+		past:     NewCache[int64, *Census](db.Revision, db.Clock().Steady, pastKept),
 		building: semaphore.NewWeighted(1),
-		names:    NewCache[struct{}, NameCounts](db.Revision, 1),
+		names:    NewCache[struct{}, NameCounts](db.Revision, db.Clock().Steady, 1),
 		exchange: map[Side]exchangeCache{Public: newExchangeCache(db), Private: newExchangeCache(db)},
 		partners: partnerCache{lock: semaphore.NewWeighted(1)},
-		unlisted: NewCache[struct{}, unlistedNames](db.Revision, 1),
+		unlisted: NewCache[struct{}, unlistedNames](db.Revision, db.Clock().Steady, 1),
 	}
 }
 
@@ -74,12 +74,12 @@ func (r *Reader) At(ctx context.Context, at time.Time) (*Census, error) {
 		return nil, err
 	}
 	if at = stargazer.PastOrPresent(at, now); at.IsZero() {
-		return r.present.Get(ctx, struct{}{}, now, func(previous Entry[*Census]) (*Census, time.Duration, error) {
+		return r.present.Get(ctx, struct{}{}, func(previous Entry[*Census]) (*Census, time.Duration, error) {
 			servers, err := r.updated(ctx, previous)
 			return &Census{At: now, servers: servers}, min(presentLifetime, r.maxLag()), err
 		})
 	}
-	return r.past.Get(ctx, at.UnixMilli(), now, func(Entry[*Census]) (*Census, time.Duration, error) {
+	return r.past.Get(ctx, at.UnixMilli(), func(Entry[*Census]) (*Census, time.Duration, error) {
 		census, err := r.pastCensus(ctx, at)
 		return census, math.MaxInt64, err // only a new revision changes the past
 	})
@@ -137,8 +137,8 @@ type NameCounts struct {
 }
 
 // Names counts the names in the store.
-func (r *Reader) Names(ctx context.Context, now time.Time) (NameCounts, error) {
-	return r.names.Get(ctx, struct{}{}, now, func(Entry[NameCounts]) (names NameCounts, _ time.Duration, err error) {
+func (r *Reader) Names(ctx context.Context) (NameCounts, error) {
+	return r.names.Get(ctx, struct{}{}, func(Entry[NameCounts]) (names NameCounts, _ time.Duration, err error) {
 		if names.Reach, err = r.store.Reach(ctx); err == nil {
 			names.KeptOut, err = r.store.KeptOut(ctx)
 		}

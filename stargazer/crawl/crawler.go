@@ -76,7 +76,7 @@ type Store interface {
 type Config struct {
 	Store   Store
 	Visitor Visitor
-	Clock   stargazer.Clock // only for waiting; the present time comes from the store
+	Clock   stargazer.Clock // the machine's; visits are dated by the store
 	Log     *slog.Logger
 	// Discover turns the crawl on. Without it only partners, and listed servers
 	// on request, are visited, and no peer list is read.
@@ -242,7 +242,7 @@ func (c *Crawler) await(ctx context.Context, due func(stargazer.CrawlState) time
 		if err != nil {
 			return state, err
 		}
-		c.progress.lastLoop.Store(int64(c.Clock.Steady().Elapsed))
+		c.progress.lastLoop.Store(int64(c.Clock.Steady()))
 		c.progress.state.Store(&state)
 		if !due(state).After(state.Now) {
 			return state, nil

@@ -24,13 +24,11 @@ func (c *Crawler) Health() error {
 	case c.progress.unrecorded.Load() > 0:
 		return errors.New("the crawl is stuck: visits wait to be recorded")
 	case state == nil: // the loop has not started
-	case c.Clock.Steady().Elapsed-time.Duration(c.progress.lastLoop.Load()) > maxLoopGap:
+	case c.Clock.Steady()-time.Duration(c.progress.lastLoop.Load()) > maxLoopGap:
 		return errors.New("the crawl is stuck: it has not got round to choosing a visit")
-	case state.ClockInDoubt:
+	case state.Clock.Jumped:
 		return errors.New("the crawl is stalled: the clock has jumped, or the machine was off, and the new time is not believed yet")
-	case state.ClockBehind():
-		return errors.New("the crawl is stalled: the clock is behind the latest visit")
-	case state.Stalled():
+	case !state.StalledSince.IsZero():
 		return errors.New("the crawl is stalled: our own DNS or network is failing")
 	}
 	return nil

@@ -38,7 +38,7 @@ func (s *surveyor) served(lane stargazer.Lane) {
 
 // renewSurvey reads the sample and stores what it says, if that is due.
 func (c *Crawler) renewSurvey(ctx context.Context, now time.Time) error {
-	started := c.Clock.Steady().Elapsed
+	started := c.Clock.Steady()
 	if started < c.survey.renewAt && (len(c.survey.strata) > 0 || c.survey.owed < 1) {
 		return nil
 	}
@@ -47,7 +47,7 @@ func (c *Crawler) renewSurvey(ctx context.Context, now time.Time) error {
 		return err
 	}
 	// At a lab's pace, reading the sample must not take most of the time.
-	c.survey.strata, c.survey.renewAt = strata, started+max(pacesPerSurvey*c.Store.Schedule().Pace, 20*(c.Clock.Steady().Elapsed-started))
+	c.survey.strata, c.survey.renewAt = strata, started+max(pacesPerSurvey*c.Store.Schedule().Pace, 20*(c.Clock.Steady()-started))
 	if len(strata) == 0 {
 		c.survey.owed = 0
 	}

@@ -25,6 +25,10 @@ type job struct {
 // unconfirmed reports whether nothing says that the host is a server.
 func (j *job) unconfirmed() bool { return slices.Contains(unconfirmedLanes, j.lane) }
 
+// certificateMargin is how far the machine's clock, by which certificates are checked,
+// may be from the database's before a bad certificate says nothing of a server.
+const certificateMargin = 24 * time.Hour
+
 func (c *Crawler) visit(ctx context.Context, j *job) {
 	defer c.underWay.Delete(j.Host)
 	var noting sync.WaitGroup
@@ -58,6 +62,9 @@ func (c *Crawler) visit(ctx context.Context, j *job) {
 		},
 	})
 	noting.Wait()
+	if report.Fault == stargazer.DownCertificate && c.Clock.Now().Sub(j.claim.At).Abs() > certificateMargin {
+		report = stargazer.Report{Host: j.Host, Outcome: stargazer.Interrupted, Reason: "Our machine's clock differs from the database's, so we cannot check certificates."}
+	}
 	c.Log.Info("visit", "host", j.Host, "outcome", report.Outcome, "reason", report.Reason, "lane", j.lane, "peers", len(report.Peers)+len(report.LongList))
 	if c.Observe != nil {
 		c.Observe(j.lane, report)

@@ -82,7 +82,7 @@ func Start(ctx context.Context, dir, userAgent string, log *slog.Logger) (*World
 }
 
 func (w *World) openStore(ctx context.Context, clock stargazer.Clock) (*store.Store, error) {
-	return store.Open(ctx, store.Config{Dir: w.dir, Schedule: schedule, Clock: clock, Disposable: true})
+	return store.Open(ctx, store.Config{Dir: w.dir, Schedule: schedule, Clock: clock, TrustsClock: true, Disposable: true})
 }
 
 func (w *World) newCounter(db *store.Store, clock stargazer.Clock) (*exchange.Counter, error) {

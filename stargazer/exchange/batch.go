@@ -59,7 +59,7 @@ func (s *digestSet) add(host stargazer.Host, digest stargazer.Digest) bool {
 
 func newBatch(key *dayKey, id int64) *batch {
 	return &batch{Tally: stargazer.Tally{
-		Day: key.day, DayUnsure: key.unsure, ID: id, KeyTag: key.tag,
+		Day: key.day, ID: id, KeyTag: key.tag,
 		Traffic: map[stargazer.Host]*stargazer.Traffic{}, Digests: map[stargazer.Host][]stargazer.Digest{},
 		Outcomes: map[stargazer.Host]stargazer.Outcomes{}, Refused: map[stargazer.Host]stargazer.Counts[stargazer.Failure]{},
 	}}
@@ -118,9 +118,10 @@ func (b *batch) refuse(e Event) {
 // storedDigests remembers today's digests in the database, so that none is written
 // twice. That only saves space: the counts would be right with repeats too.
 type storedDigests struct {
-	mu  sync.Mutex
-	day stargazer.Day
-	set digestSet
+	mu     sync.Mutex
+	day    stargazer.Day
+	keyTag int64
+	set    digestSet
 }
 
 // without returns the batch's tally without the digests that are already stored.
@@ -131,12 +132,12 @@ func (s *storedDigests) without(ctx context.Context, db *store.Store, b *batch) 
 	if len(tally.Digests) == 0 {
 		return tally, nil
 	}
-	if tally.Day != s.day {
+	if tally.Day != s.day || tally.KeyTag != s.keyTag {
 		stored, err := db.Digests(ctx, tally.Day, tally.KeyTag)
 		if err != nil {
 			return tally, err
 		}
-		s.day, s.set = tally.Day, digestSet{}
+		s.day, s.keyTag, s.set = tally.Day, tally.KeyTag, digestSet{}
 		s.remember(stored)
 	}
 	tally.Digests = map[stargazer.Host][]stargazer.Digest{}
@@ -153,7 +154,7 @@ func (s *storedDigests) without(ctx context.Context, db *store.Store, b *batch) 
 func (s *storedDigests) add(tally stargazer.Tally) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if tally.Day == s.day {
+	if tally.Day == s.day && tally.KeyTag == s.keyTag {
 		s.remember(tally.Digests)
 	}
 }

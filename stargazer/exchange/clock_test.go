@@ -1,12 +1,18 @@
 package exchange_test
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"math/rand/v2"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
@@ -14,22 +20,23 @@ import (
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
-// startKeepingTime starts the store and the counter anew, as serve does.
-func (r *rig) startKeepingTime() {
-	r.Config.KeepsTime = true
-	r.Reopen()
+const aDay, aYear = 24 * time.Hour, 365 * 24 * time.Hour
+
+// boot starts the store and the counter anew, as serve does.
+func (r *rig) boot() {
+	r.StartAsService()
 	var err error
 	r.counter, err = exchange.NewCounter(exchange.Config{Store: r.Store, Clock: r.Store.Clock(), KeyDir: r.keys, Log: slog.New(slog.DiscardHandler)})
 	r.Must(err)
 	r.flush()
 }
 
-func (r *rig) keepTimeFor(d time.Duration) {
-	for range d/time.Minute + 1 {
-		_, err := r.KeepTime(r.t.Context())
-		r.Must(err)
+// runFor does the service's upkeep now, and again after d.
+func (r *rig) runFor(d time.Duration) {
+	for _, wait := range []time.Duration{0, d} {
+		r.Clock.Advance(wait)
+		r.Must(errors.Join(r.KeepTime(r.t.Context()), r.Tidy(r.t.Context())))
 		r.flush()
-		r.Clock.Advance(time.Minute)
 	}
 }
 
@@ -38,99 +45,183 @@ func (r *rig) hasKeyOf(day stargazer.Day) bool {
 	return err == nil
 }
 
-func TestAShortJumpClosesNoDayAndMidnightStillDoes(t *testing.T) {
-	for _, jump := range []time.Duration{time.Hour, 365 * 24 * time.Hour} {
+func (r *rig) isMisdated(day stargazer.Day) bool { return r.day(day).Uptime.Partial(0).Yes }
+
+func TestAShortJumpClosesNoDay(t *testing.T) {
+	for _, jump := range []time.Duration{time.Hour, aYear} {
 		storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 			today := stargazer.DayOf(db.Clock.Now())
-			midnight := today.Plus(1).Start()
-			db.Clock.Set(midnight.Add(-53 * time.Minute))
+			db.Clock.Set(today.Plus(1).Start().Add(-53 * time.Minute))
 			r := newRig(t, db)
-			r.startKeepingTime()
+			r.boot()
 			r.count(from("a.test", "one"))
 			db.Clock.Jump(jump)
 			r.count(from("a.test", "two"))
-			r.startKeepingTime()
-			r.keepTimeFor(5 * time.Minute)
+			r.boot()
+			r.runFor(time.Minute)
 			db.Clock.Jump(-jump)
 			r.count(from("a.test", "one"), from("a.test", "three"))
 			if _, err := r.PrivateExchange(t.Context(), stargazer.DayOf(db.Clock.Now().Add(jump))); !errors.Is(err, store.ErrNotFound) {
 				t.Errorf("the day that the clock showed: %v", err)
 			}
-			db.Clock.Jump(-jump) // Midnight comes on time even while the clock is in doubt.
-			db.Clock.Advance(47 * time.Minute)
-			r.flush()
-			if day := r.day(today); day.Accounts != 3 || day.LowerBound || r.hasKeyOf(today) {
+			r.runFor(53 * time.Minute)
+			if day := r.day(today); day.Accounts != 3 || day.LowerBound || r.isMisdated(today) || r.hasKeyOf(today) {
 				t.Errorf("key kept: %t; %+v", r.hasKeyOf(today), day)
 			}
 		})
 	}
 }
 
-func TestADayThatAWrongClockClosedIsMarked(t *testing.T) {
-	const year = 365 * 24 * time.Hour
+func TestAfterABootTheNewDayBeginsWithinTwoMinutes(t *testing.T) {
+	for name, boot := range map[string]func(*rig){
+		"with the right time": (*rig).boot,
+		"with the old time, which is then corrected": func(r *rig) {
+			r.Clock.Jump(-2 * aDay)
+			r.boot()
+			r.runFor(20 * time.Second)
+			r.Clock.Jump(2 * aDay)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+				stopped, r := stargazer.DayOf(db.Clock.Now()), newRig(t, db)
+				r.boot()
+				r.count(from("a.test", "one"))
+				db.Clock.Advance(2 * aDay)
+				boot(r)
+				r.count(from("a.test", "one"))
+				r.runFor(stargazer.JumpWait)
+				r.count(from("a.test", "one"), from("a.test", "two"), from("a.test", "three"))
+				before, after := r.day(stopped), r.day(stopped.Plus(2))
+				if before.Received.Sum() != 2 || before.Accounts != 1 || after.Accounts != 3 || before.LowerBound || after.LowerBound || r.hasKeyOf(stopped) {
+					t.Errorf("before the stop: %+v; after it: %+v", before, after)
+				}
+			})
+		})
+	}
+}
+
+func TestNoKeyOutlivesADayOfRunningWhileTheClockIsBehind(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		today, r := stargazer.DayOf(db.Clock.Now()), newRig(t, db)
-		r.startKeepingTime()
+		key := func() string {
+			secret, err := os.ReadFile(filepath.Join(r.keys, string(today)+".key"))
+			r.Must(err)
+			return string(secret)
+		}
+		r.boot()
+		first := key()
+		db.Clock.Jump(-aYear)
+		for range 3 { // No single run lasts a day.
+			r.boot()
+			r.count(from("a.test", "one"), from("a.test", "two"))
+			r.runFor(8 * time.Hour)
+		}
+		if day := r.day(today); key() != first || day.Accounts != 2 || day.LowerBound || !r.isMisdated(today) {
+			t.Errorf("after 24 hours: %+v", day)
+		}
+		r.runFor(2 * time.Second)
+		if key() == first || bytes.Contains(r.Dump(), []byte("\ndigests:")) {
+			t.Error("the key or its digests are kept")
+		}
 		r.count(from("a.test", "one"))
-		db.Clock.Jump(year)
-		r.keepTimeFor(stargazer.ClockProbation)
-		wrong := stargazer.DayOf(db.Clock.Now())
-		r.count(from("a.test", "two"))
-		db.Clock.Jump(-year)
-		r.keepTimeFor(stargazer.ClockProbation)
-		if _, err := r.PrivateExchange(t.Context(), wrong); !errors.Is(err, store.ErrNotFound) || r.hasKeyOf(wrong) || !r.day(today).LowerBound {
-			t.Errorf("the wrong day: %v, key kept: %t; today: %+v", err, r.hasKeyOf(wrong), r.day(today))
+		if day := r.day(today); day.Received.Sum() != 7 || day.Accounts != 2 || !day.LowerBound {
+			t.Errorf("under the new key: %+v", day)
 		}
 	})
 }
 
-func TestAfterTheMachineWasOffTheOldKeyGoesAtTheStart(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		stopped, r := stargazer.DayOf(db.Clock.Now()), newRig(t, db)
-		r.startKeepingTime()
-		r.count(from("a.test", "one"))
-		db.Clock.Advance(48 * time.Hour)
-		db.Clock.Reboot()
-		if r.startKeepingTime(); r.hasKeyOf(stopped) {
-			t.Error("the old key is kept")
-		}
-		r.count(from("a.test", "two"), from("a.test", "three"))
-		r.keepTimeFor(stargazer.GapProbation)
-		r.count(from("a.test", "two"))
-		before, after := r.day(stopped), r.day(stopped.Plus(2))
-		if before.Received.Sum() != 1 || before.Accounts != 1 || after.Received.Sum() != 3 || after.Accounts != 2 || before.LowerBound || after.LowerBound {
-			t.Errorf("before the stop: %+v; after it: %+v", before, after)
-		}
-	})
+// history is all that is stored of visits, with their dates.
+func (r *rig) history() (rows []string) {
+	for snapshot, err := range r.Snapshots(r.t.Context(), time.Time{}) {
+		r.Must(err)
+		rows = append(rows, fmt.Sprintln("snapshot", snapshot.Host, snapshot.ObservedAt, snapshot.Accounts))
+	}
+	for visit, err := range r.Visits(r.t.Context(), time.Time{}) {
+		r.Must(err)
+		rows = append(rows, fmt.Sprintln("visit", visit.Host, visit.EndedAt))
+	}
+	return rows
 }
 
-func TestAClockThatIsAheadAtBootLosesNoDeliveryAndLeavesNoFalseTime(t *testing.T) {
-	for _, ahead := range []time.Duration{time.Hour, 24 * time.Hour, 365 * 24 * time.Hour} {
-		storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-			today, r := stargazer.DayOf(db.Clock.Now()), newRig(t, db)
-			r.startKeepingTime()
-			r.count(from("a.test", "one"))
-			db.Clock.Jump(ahead)
-			db.Clock.Reboot()
-			r.startKeepingTime()
-			r.keepTimeFor(time.Minute)
-			r.count(from("b.test", "four"))
-			db.Clock.Jump(-ahead)
-			r.count(from("c.test", "five")) // It is dated before the store has seen the correction.
-			for range 3 {
-				r.count(from("a.test", "one"), from("a.test", "two"), from("a.test", "three"))
-			}
-			day, keyLost := r.day(today), ahead > time.Hour
-			if want := map[bool]int64{true: 3, false: 5}[keyLost]; day.Received.Sum() != 12 || len(day.Servers) != 3 || day.Accounts != want || day.LowerBound != keyLost {
-				t.Errorf("%s ahead: %+v", ahead, day)
-			}
-			var days, digests int
-			var lastSeen, partnerUntil int64
-			raw := r.Raw()
-			r.Must(errors.Join(raw.QueryRowContext(t.Context(), `SELECT count(*), max(digests), (SELECT max(last_received) FROM partners),
-				(SELECT max(partner_until) FROM hosts) FROM exchange_days`).Scan(&days, &digests, &lastSeen, &partnerUntil), raw.Close()))
-			if days != 1 || digests > 5 || lastSeen > db.Clock.Now().UnixMilli() || partnerUntil != stargazer.PartnerUntil(today).UnixMilli() {
-				t.Errorf("%s ahead: %d days, %d digests, received at %s, partners until %s", ahead, days, digests, time.UnixMilli(lastSeen), time.UnixMilli(partnerUntil))
+func (r *rig) receivedByDay() stargazer.Counts[stargazer.Day] {
+	received := stargazer.Counts[stargazer.Day]{}
+	for line := range strings.Lines(string(r.Dump())) {
+		if row, found := strings.CutPrefix(line, "exchange_days: "); found {
+			day := stargazer.Day(row[:len(time.DateOnly)])
+			received[day] = r.day(day).Received.Sum()
+		}
+	}
+	return received
+}
+
+func TestNoClockLosesOrRedatesAnythingWithoutRewind(t *testing.T) {
+	lengths := []time.Duration{
+		time.Second, time.Minute, 2 * time.Minute, 10 * time.Minute, 2 * time.Hour, 16 * time.Hour, 2 * aDay, 10 * aDay, 90 * aDay, 10 * aYear,
+	}
+	for _, engine := range storetest.Engines {
+		t.Run(engine.Name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range 6 {
+				r, random := newRig(t, engine.Open(t)), rand.New(rand.NewPCG(uint64(seed), 0))
+				r.boot()
+				var wrongBy time.Duration
+				jump := func(by time.Duration) { r.Clock.Jump(by); wrongBy += by }
+				var history []string
+				var received stargazer.Counts[stargazer.Day]
+				var visits, deliveries int64
+				stoppedAt := r.Clock.Now()
+				for step := range 50 {
+					length := lengths[random.IntN(len(lengths))]
+					switch random.IntN(8) {
+					case 0:
+						stoppedAt = r.Clock.Now()
+						r.Clock.Advance(length)
+						r.boot()
+					case 1: // A board with no battery starts at the time of an earlier stop.
+						jump(stoppedAt.Sub(r.Clock.Now()))
+						r.boot()
+					case 2:
+						jump(length)
+					case 3:
+						jump(-length)
+					case 4, 5:
+						jump(-wrongBy)
+					default:
+						r.runFor(min(length, 90*aDay))
+					}
+					host := stargazer.Host(fmt.Sprintf("s%d.test", step%7))
+					if claim, err := r.Claim(t.Context(), host); err == nil {
+						r.Must(r.SaveVisit(t.Context(), claim, storetest.Described(host, 100+int64(step))))
+						visits++
+					}
+					r.count(from(host, "one"))
+					deliveries++
+					r.runFor(3 * time.Minute)
+
+					nowHistory, nowReceived := r.history(), r.receivedByDay()
+					if int64(len(nowHistory)) != 2*visits || nowReceived.Sum() != deliveries {
+						t.Fatalf("seed %d, step %d: %d rows of %d visits, %d of %d deliveries", seed, step, len(nowHistory), visits, nowReceived.Sum(), deliveries)
+					}
+					for _, row := range history {
+						if !slices.Contains(nowHistory, row) {
+							t.Fatalf("seed %d, step %d: lost or changed: %s", seed, step, row)
+						}
+					}
+					for day, n := range received {
+						if nowReceived[day] < n {
+							t.Fatalf("seed %d, step %d: %s lost deliveries", seed, step, day)
+						}
+					}
+					history, received = nowHistory, nowReceived
+				}
+
+				jump(-wrongBy)
+				_, err := r.Rewind(t.Context())
+				r.Must(err)
+				if got := r.receivedByDay().Sum(); visits == 0 || len(r.history()) != len(history) || got != deliveries {
+					t.Errorf("seed %d: the rewind left %d of %d rows, and %d of %d deliveries", seed, len(r.history()), len(history), got, deliveries)
+				}
 			}
 		})
 	}

@@ -6,6 +6,7 @@
 package exchange
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -46,15 +47,18 @@ var ErrRepeated = errors.New("counted before")
 type Counter struct {
 	Config
 
-	mu      sync.Mutex // guards key and pending; never held while the database is used
+	mu      sync.Mutex // guards the next three; never held while the database is used
 	key     *dayKey
-	pending []*batch // the tap's counts that are not stored yet; only the last may still grow
+	wornOut []*dayKey // keys that ended before their day did, and whose digests are still stored
+	pending []*batch  // the tap's counts that are not stored yet; only the last may still grow
 
 	storing      sync.RWMutex // each Count holds a read lock, so that Flush can wait for them all
 	tapping      sync.RWMutex // likewise each delivery that the tap has yet to count, for Run
 	flushing     sync.Mutex
 	closedBefore stargazer.Day
-	notedMinute  time.Time // the last for which eachMinute ran
+	notedMinute  time.Time     // the last in which counting was noted
+	lastUpkeep   time.Duration // by the steady clock
+	agedKey      *dayKey       // the last whose age was stored
 	stored       storedDigests
 }
 
@@ -69,35 +73,30 @@ const (
 // NewCounter destroys the keys of earlier days, and checks that today's can be kept.
 func NewCounter(config Config) (*Counter, error) {
 	c := &Counter{Config: config}
-	now, afterGap := c.now()
-	c.key = &dayKey{day: stargazer.DayOf(now), unsure: afterGap}
+	c.key, c.lastUpkeep = c.newKey(), c.Clock.Steady()
 	if err := destroyOldKeys(c.KeyDir, c.key.day); err != nil || c.Idle {
 		return c, err
 	}
 	return c, c.key.load(c.KeyDir)
 }
 
-// now is the time by which deliveries are dated and keys are destroyed. After the machine
-// was off it is the wall clock's, while days are closed only by the time that is believed.
-func (c *Counter) now() (now time.Time, afterGap bool) {
-	if now, afterGap = c.Store.LikelyNow(); !afterGap {
-		now = c.Clock.Now()
-	}
-	return now, afterGap
+func (c *Counter) newKey() *dayKey {
+	return &dayKey{day: stargazer.DayOf(c.Clock.Now()), made: c.Clock.Steady()}
 }
 
-// today returns the day's key, first destroying the last one if midnight has passed. A clock that
-// is set back brings a day back only if the later day was never believed. The caller holds c.mu.
+// today returns the day's key. It first destroys the last one, if its day is over or
+// it has been in use for a whole day. The caller holds c.mu.
 func (c *Counter) today() *dayKey {
-	now, afterGap := c.now()
-	day := stargazer.DayOf(now)
-	if day == c.key.day || day < c.key.day && c.key.day <= day.Plus(1) && !c.key.unsure {
-		c.key.unsure = c.key.unsure && afterGap
-		return c.key
+	now, old := c.Clock.Now(), c.key
+	// Only a rewind brings an earlier day back. A clock that wavers at midnight does not.
+	sameDay := stargazer.DayOf(now) == old.day || now.Before(old.day.Start()) && old.day.Start().Sub(now) <= stargazer.LongestStep
+	if sameDay && c.Clock.Steady()-old.made <= keyLifetime {
+		return old
 	}
-	c.key.wipe()
-	c.key = &dayKey{day: day, unsure: afterGap}
-	if err := destroyOldKeys(c.KeyDir, day); err != nil {
+	if c.key = c.newKey(); sameDay && !c.Idle {
+		c.wornOut = append(c.wornOut, old)
+	}
+	if err := errors.Join(old.destroy(c.KeyDir), destroyOldKeys(c.KeyDir, c.key.day)); err != nil {
 		c.Log.Error("an old day key could not be destroyed", "error", err)
 	}
 	if !c.Idle {
@@ -138,7 +137,7 @@ func (c *Counter) countLater(event Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	key := c.today()
-	if n := len(c.pending); n == 0 || c.pending[n-1].sealed || c.pending[n-1].Day != key.day {
+	if n := len(c.pending); n == 0 || c.pending[n-1].sealed || c.pending[n-1].KeyTag != key.tag {
 		c.pending = append(c.pending, newBatch(key, rand.Int64()|1)) // 0 would mean no id
 	}
 	c.pending[len(c.pending)-1].add(key, event)
@@ -166,7 +165,7 @@ func (c *Counter) Flush(ctx context.Context) error {
 	defer c.flushing.Unlock()
 	closable := stargazer.DayOf(c.Clock.Now().Add(-closeDelay))
 	c.mu.Lock()
-	today, waiting := c.today().day, len(c.pending)
+	key, waiting := c.today(), len(c.pending)
 	c.mu.Unlock()
 	for range waiting {
 		c.mu.Lock()
@@ -180,14 +179,14 @@ func (c *Counter) Flush(ctx context.Context) error {
 		c.pending[0], c.pending = nil, c.pending[1:]
 		c.mu.Unlock()
 	}
-	if err := c.eachMinute(ctx, today); err != nil {
+	if err := cmp.Or(c.noteMinute(ctx, key.day), c.upkeep(ctx, key)); err != nil {
 		return err
 	}
 	if closable == c.closedBefore {
 		return nil
 	}
 	c.storing.Lock()
-	c.stored.keepOnly(today)
+	c.stored.keepOnly(key.day)
 	c.storing.Unlock()
 	if err := c.Store.CloseDays(ctx, closable); err != nil {
 		return err
@@ -196,21 +195,65 @@ func (c *Counter) Flush(ctx context.Context) error {
 	return nil
 }
 
-// eachMinute ends the wait of split jobs, and stores that this process is counting.
-// That also makes a day without traffic read as none, not as unknown.
-func (c *Counter) eachMinute(ctx context.Context, today stargazer.Day) error {
-	now, afterGap := c.now()
-	minute := now.Truncate(time.Minute)
-	if minute.Equal(c.notedMinute) {
+// noteMinute stores that this process is counting. That also makes a day without
+// traffic read as none, not as unknown.
+func (c *Counter) noteMinute(ctx context.Context, today stargazer.Day) error {
+	minute := c.Clock.Now().Truncate(time.Minute)
+	if c.Idle || minute.Equal(c.notedMinute) {
 		return nil
 	}
-	err := c.endSplitJobs(ctx)
-	if err == nil && !c.Idle {
-		_, err = c.Store.AddExchange(ctx, stargazer.Tally{Day: today, DayUnsure: afterGap, Minutes: stargazer.MinutesOf(today, minute, minute)})
-	}
+	_, err := c.Store.AddExchange(ctx, stargazer.Tally{Day: today, Minutes: stargazer.MinutesOf(today, minute, minute)})
 	if err == nil && stargazer.DayOf(minute) <= today { // Else midnight has just passed, and the minute belongs to the next day.
 		c.notedMinute = minute
 	}
+	return err
+}
+
+// upkeep ends the wait of split jobs and looks after the keys, each minute and for each
+// new key. It goes by the steady clock, since the store's time may stand still.
+func (c *Counter) upkeep(ctx context.Context, key *dayKey) error {
+	steady := c.Clock.Steady()
+	if key == c.agedKey && steady-c.lastUpkeep < time.Minute {
+		return nil
+	}
+	if err := c.endSplitJobs(ctx, steady-c.lastUpkeep); err != nil {
+		return err
+	}
+	c.lastUpkeep = steady
+	if err := cmp.Or(c.destroyWornOutDigests(ctx), c.storeKeyAge(ctx, key)); err != nil {
+		return err
+	}
+	c.agedKey = key
+	return nil
+}
+
+func (c *Counter) destroyWornOutDigests(ctx context.Context) error {
+	c.mu.Lock()
+	keys := c.wornOut
+	c.mu.Unlock()
+	for _, key := range keys {
+		if err := c.Store.DestroyDigests(ctx, key.day, key.tag); err != nil {
+			return err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.wornOut = c.wornOut[len(keys):]
+	return nil
+}
+
+// storeKeyAge lets a key's age outlast a restart, and takes on the age that an earlier run stored.
+func (c *Counter) storeKeyAge(ctx context.Context, key *dayKey) error {
+	if c.Idle {
+		return nil
+	}
+	c.mu.Lock()
+	steady, made := c.Clock.Steady(), key.made
+	c.mu.Unlock()
+	age, err := c.Store.NoteKeyAge(ctx, key.day, key.tag, steady-made)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key.made = min(made, steady-age)
 	return err
 }
 
@@ -236,7 +279,7 @@ func (c *Counter) Run(ctx context.Context) {
 	defer cancel()
 	c.tapping.Lock()
 	defer c.tapping.Unlock()
-	if err := c.Flush(last); err != nil {
+	if err := errors.Join(c.Flush(last), c.storeKeyAge(last, c.currentKey())); err != nil {
 		c.Log.Error("the tap's last counts are lost", "error", err)
 	}
 }

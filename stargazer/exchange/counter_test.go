@@ -238,6 +238,7 @@ func TestExchangeIsFoldedAsPromised(t *testing.T) {
 		check("after changes", "large 10/4", "large shrinking shy small unknown 2/2")
 		db.Clock.Set(firstDay.Plus(31).Start().Add(time.Minute))
 		r.flush()
+		db.Must(db.Tidy(ctx))
 		check("after 30 days", "large 10/4", "large 10/4")
 		for line := range bytes.Lines(db.Dump()) {
 			if bytes.HasPrefix(line, []byte("exchange:")) && (bytes.Contains(line, []byte("small.test")) || bytes.Contains(line, []byte("shy.test")) || bytes.Contains(line, []byte("leaving.test"))) {

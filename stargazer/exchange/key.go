@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -13,16 +14,22 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"example.org/stargazer/stargazer"
 )
 
-const keyBytes = 32
+const (
+	keyBytes = 32
+	// keyLifetime is how long a key may be in use, should a wrong clock keep its day from
+	// ending. The tolerance lets an ordinary midnight come first.
+	keyLifetime = 24*time.Hour + stargazer.ClockTolerance
+)
 
 // dayKey is one day's secret. It is not safe for concurrent use.
 type dayKey struct {
 	day    stargazer.Day
-	unsure bool // the day is that of a clock which is not believed yet
+	made   time.Duration // by the steady clock, counting back through the earlier runs that used it
 	secret []byte
 	mac    hash.Hash
 	tag    int64 // tells the digests of this key from those of another, without revealing it
@@ -33,7 +40,7 @@ type dayKey struct {
 func (k *dayKey) load(dir string) error {
 	k.secret = make([]byte, keyBytes)
 	_, _ = rand.Read(k.secret) // it never fails
-	err := k.readOrCreate(filepath.Join(dir, string(k.day)+".key"))
+	err := k.readOrCreate(k.fileIn(dir))
 	k.mac = hmac.New(sha256.New, k.secret)
 	k.tag = int64(k.digest("")) // no actor is empty
 	if err != nil {
@@ -87,9 +94,21 @@ func (k *dayKey) digest(actor string) stargazer.Digest {
 	return stargazer.Digest(binary.BigEndian.Uint64(k.mac.Sum(sum[:0])))
 }
 
-func (k *dayKey) wipe() {
+func (k *dayKey) fileIn(dir string) string { return filepath.Join(dir, string(k.day)+".key") }
+
+// destroy removes the key from memory and from dir. It spares a newer key that another
+// process has put there. An idle counter has no secret to compare, and removes any.
+func (k *dayKey) destroy(dir string) error {
+	stored, err := os.ReadFile(k.fileIn(dir))
+	if err == nil && (k.secret == nil || bytes.Equal(stored, k.secret)) {
+		err = os.Remove(k.fileIn(dir))
+	}
+	clear(stored)
 	clear(k.secret)
-	k.mac = nil
+	if k.mac = nil; errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 var keyFile = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)\.key(\.\d+)?$`)

@@ -39,9 +39,9 @@ func (c *Counter) countSpans(ctx context.Context, id int64, b *spanBatch) error 
 
 // endSplitJobs counts the deliveries that have waited in vain for a later POST, and
 // drops the other jobs that are overdue. Only its job shows that a POST is a delivery.
-func (c *Counter) endSplitJobs(ctx context.Context) error {
+func (c *Counter) endSplitJobs(ctx context.Context, ran time.Duration) error {
 	key := c.currentKey()
-	return c.Store.EndSplitJobs(ctx, func(waited []store.SplitJob) (stargazer.Tally, []store.SplitJob, error) {
+	return c.Store.EndSplitJobs(ctx, ran, func(waited []store.SplitJob) (stargazer.Tally, []store.SplitJob, error) {
 		jobs, err := decodeJobs(waited)
 		return tallyOf(key, slices.DeleteFunc(jobs, func(j namedJob) bool { return !j.delivered() })), nil, err
 	})

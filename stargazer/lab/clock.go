@@ -2,11 +2,8 @@ package lab
 
 import (
 	"context"
-	"crypto/rand"
 	"sync"
 	"time"
-
-	"example.org/stargazer/stargazer"
 )
 
 // Clock is a stargazer.Clock that moves only when told to. It is safe for
@@ -14,11 +11,11 @@ import (
 type Clock struct {
 	mu     sync.Mutex
 	now    time.Time
-	steady stargazer.Steady
+	steady time.Duration
 }
 
 // NewClock returns a clock that stands at t.
-func NewClock(t time.Time) *Clock { return &Clock{now: t, steady: stargazer.Steady{Boot: rand.Text()}} }
+func NewClock(t time.Time) *Clock { return &Clock{now: t} }
 
 // Now returns the time in UTC.
 func (c *Clock) Now() time.Time {
@@ -28,7 +25,7 @@ func (c *Clock) Now() time.Time {
 }
 
 // Steady returns how much time has passed.
-func (c *Clock) Steady() stargazer.Steady {
+func (c *Clock) Steady() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.steady
@@ -41,18 +38,11 @@ func (c *Clock) Jump(d time.Duration) {
 	c.now = c.now.Add(d)
 }
 
-// Reboot starts the steady clock afresh, so that it cannot tell how much time has passed.
-func (c *Clock) Reboot() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.steady = stargazer.Steady{Boot: rand.Text()}
-}
-
 // Set moves time itself to t, which may be in its past.
 func (c *Clock) Set(t time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.steady.Elapsed += t.Sub(c.now)
+	c.steady += t.Sub(c.now)
 	c.now = t
 }
 
@@ -60,7 +50,7 @@ func (c *Clock) Set(t time.Time) {
 func (c *Clock) Advance(d time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.steady.Elapsed += d
+	c.steady += d
 	c.now = c.now.Add(d)
 }
 

@@ -56,18 +56,30 @@ func (m *Monitor) Before(next http.Handler) http.Handler {
 }
 
 // problems joins the errors of all health checks.
-func (m *Monitor) problems(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
-	defer cancel()
-	if m.store.Ping(ctx) != nil {
-		err = errors.New("the database does not answer, or takes no writes")
-	}
+func (m *Monitor) problems(ctx context.Context) error {
+	err := m.storeProblem(ctx)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, check := range m.checks {
 		err = errors.Join(err, check())
 	}
 	return err
+}
+
+func (m *Monitor) storeProblem(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
+	defer cancel()
+	err := m.store.Ping(ctx)
+	if newer, ok := errors.AsType[*store.FormatError](err); ok {
+		return fmt.Errorf("the database was upgraded under this service: %w", newer)
+	}
+	if err != nil {
+		return errors.New("the database does not answer, or takes no writes")
+	}
+	if clock := m.store.ClockState().Finding(m.store.Clock().Now()); clock.Holds {
+		return errors.New(clock.Words)
+	}
+	return nil
 }
 
 func (m *Monitor) health(w http.ResponseWriter, r *http.Request) {

@@ -59,6 +59,6 @@ func (n *Notifier) Look(ctx context.Context) error {
 	return n.Store.UpdateNotices(ctx, func(standing []stargazer.Notice) []stargazer.Finding {
 		var inbox stargazer.Finding
 		inbox, n.inbox = partners.Inbox(schedule, n.inbox)
-		return append(partners.Findings(schedule, standing), inbox, crawl.Finding(schedule))
+		return append(partners.Findings(schedule, standing), inbox, crawl.Finding(schedule), crawl.Clock.Finding(crawl.Now))
 	})
 }

@@ -7,33 +7,45 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"example.org/stargazer/stargazer"
 )
 
-// copiedTables are all but digests, which no copy may hold, migrations, clock, which
-// tells of the place where a database runs, and split_jobs, which last for minutes.
-var copiedTables = []string{
-	"state", "names", "sources", "hints", "surveys", "partners", "notices", "hosts", "servers", "snapshots", "visits", "growth", "exchange_days", "exchange", "tallies",
-	"leaps", "packed_history",
-}
+// uncopiedTables are in no backup. No copy may hold digests, and the others tell
+// of the place where a database runs, or last for minutes. Older formats have clock.
+var uncopiedTables = []string{"migrations", "digests", "key_ages", "split_jobs", "clock"}
 
-// Backup writes the database, as it stands at one moment, to a SQLite file. An
-// earlier backup there is replaced only once the new one is whole.
+// Backup writes the database, as it stands at one moment and in its own format, to a
+// SQLite file. An earlier backup there is replaced only once the new one is whole.
 func (s *Store) Backup(ctx context.Context, file string) error {
 	if err := s.mayReplace(ctx, file); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp(filepath.Dir(file), ".stargazer-backup-")
+	dir, err := newScratchFolder(ctx, filepath.Dir(file), ".stargazer-backup-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	copied, err := Open(ctx, Config{Dir: dir})
-	if err != nil {
+	defer dir.remove()
+	copied := &Store{}
+	if copied.engine, err = openSQLite(ctx, Config{Dir: dir.path}); err != nil {
 		return err
 	}
 	err = s.inSnapshot(ctx, func(from conn) error {
-		return copied.write(ctx, "copy the database", func(to tx) error { return to.replaceAll(from) })
+		return copied.locked(ctx, "copy the database", func(to tx) error {
+			format, err := s.storedFormat(from)
+			if err != nil {
+				return err
+			}
+			if format > Format {
+				return &FormatError{format}
+			}
+			if err := to.migrate(0, format); err != nil {
+				return err
+			}
+			return to.replaceAll(from, to.conn, format)
+		})
 	})
 	if err == nil { // so that it is one file, which can be read from a read-only place
 		err = errors.Join(copied.readers.Close(), conn{ctx: ctx, pool: copied.writers}.exec("PRAGMA journal_mode = DELETE"))
@@ -77,32 +89,69 @@ func (s *Store) inSnapshot(ctx context.Context, work func(conn) error) error {
 	return work(view)
 }
 
-// replaceAll makes this database a copy of another. What the other's digests
-// prove so far is kept as a lower bound.
-func (t tx) replaceAll(from conn) error {
-	if err := t.exec("DELETE FROM digests"); err != nil {
+// replaceAll makes this database a copy of another of the same format. The tables'
+// names are read from whichever of the two is SQLite.
+func (t tx) replaceAll(from, sqlite conn, format int) error {
+	tables, err := list(sqlite, whole[string], "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
+	if err != nil {
 		return err
 	}
-	for _, table := range copiedTables {
+	for _, table := range tables {
+		var ours int // A plain copy of a database may have tables that its admin added.
+		if err := t.row(t.countTables, table).Scan(&ours); err != nil {
+			return err
+		}
+		if ours == 0 || slices.Contains(uncopiedTables, table) {
+			continue
+		}
 		if err := t.replaceTable(from, table); err != nil {
 			return fmt.Errorf("table %s: %w", table, err)
 		}
 	}
-	open, err := from.dayRows("NOT closed AND digests > 0")
+	if format < firstWithExchange {
+		return nil
+	}
+	open, err := list(from, whole[stargazer.Day], "SELECT day FROM exchange_days WHERE NOT closed AND digests > 0")
+	for _, day := range open {
+		if err == nil {
+			err = t.keepAccounts(from, day, format)
+		}
+	}
 	if err != nil {
 		return err
 	}
-	for _, day := range open {
-		rows, err := from.countAccounts(&day, trafficRow.Public)
-		if err != nil {
-			return err
-		}
-		day.LowerBound, day.digests = true, 0
-		if err := errors.Join(t.saveTraffic(rows), t.saveDay(day)); err != nil {
+	return t.exec("DELETE FROM digests")
+}
+
+// The formats that began to keep exchange, and to number its days.
+const firstWithExchange, firstWithDayNumbers = 2, 3
+
+// keepAccounts stores what another database's digests prove of a day, as a lower
+// bound. It uses only columns that every format has.
+func (t tx) keepAccounts(from conn, day stargazer.Day, format int) error {
+	named := map[stargazer.Host]bool{}
+	var s stargazer.Server
+	err := from.each([]any{&s.Host, &s.Status, stamp{&s.FirstSeen}, &s.Accounts, text(&s.Suspicion)},
+		func() error { named[s.Host] = s.NamedInPublic(); return nil },
+		"SELECT host, status, first_seen, accounts, suspicion FROM servers WHERE host IN (SELECT host FROM digests WHERE day = $1)", day)
+	if err != nil {
+		return err
+	}
+	counts, err := from.countDigests(day, func(host stargazer.Host) bool { return named[host] })
+	if err != nil {
+		return err
+	}
+	var key any = dayNumber(day)
+	if format < firstWithDayNumbers {
+		key = day
+	}
+	for host, accounts := range counts.byHost {
+		if err := t.exec("UPDATE exchange SET accounts = $3 WHERE day = $1 AND host = $2 AND accounts < $3", key, host, accounts); err != nil {
 			return err
 		}
 	}
-	return nil
+	return t.exec(`UPDATE exchange_days SET lower_bound = TRUE, digests = 0, accounts = CASE WHEN accounts < $2 THEN $2 ELSE accounts END,
+		folded_accounts = CASE WHEN folded_accounts < $3 THEN $3 ELSE folded_accounts END WHERE day = $1`, day, counts.all, counts.unnamed)
 }
 
 func (t tx) replaceTable(from conn, table string) error {

@@ -2,157 +2,125 @@ package store
 
 import (
 	"context"
-	"errors"
+	"sync"
 	"time"
 
 	"example.org/stargazer/stargazer"
 )
 
-// Now returns the time by the database's clock, leaving out a jump that is not believed yet.
+// clock is the time that a store goes by.
+type clock struct {
+	machine stargazer.Clock
+	trusted bool // see Config.TrustsClock
+
+	mu    sync.Mutex
+	watch stargazer.ClockWatch
+	floor time.Time // with trusted, the latest stored time when the store was opened
+}
+
+func (c *clock) current() stargazer.ClockWatch {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.watch
+}
+
+// Now never waits for the database.
+func (c *clock) Now() time.Time {
+	if c.trusted {
+		return stargazer.Later(c.machine.Now(), c.floor)
+	}
+	return c.current().Now(c.Steady()).UTC()
+}
+
+func (c *clock) Steady() time.Duration { return c.machine.Steady() }
+
+func (c *clock) Sleep(ctx context.Context, d time.Duration) error { return c.machine.Sleep(ctx, d) }
+
+// Clock returns the store's time as a clock that never waits for the database.
+func (s *Store) Clock() stargazer.Clock { return s.clock }
+
+// ClockState returns what was wrong with the clock when it was last read.
+func (s *Store) ClockState() stargazer.ClockState { return s.clock.current().ClockState }
+
+// Now returns the time by the database's clock. It stands still while that clock is not believed.
 func (s *Store) Now(ctx context.Context) (time.Time, error) { return s.now(s.read(ctx)) }
 
-// now asks no database once the store holds a belief.
 func (s *Store) now(db conn) (time.Time, error) {
-	if belief := s.belief.Load(); belief != nil {
-		return belief.At(s.machine.Steady()).UTC().Truncate(time.Millisecond), nil
+	if !s.clock.trusted {
+		return s.clock.Now().Truncate(time.Millisecond), nil
 	}
-	now, err := s.wall(db)
-	return now.UTC().Truncate(time.Millisecond), err
+	wall, err := s.wall(db)
+	return stargazer.Later(wall, s.clock.floor), err
 }
 
 // wall reads the database's clock as it is.
 func (s *Store) wall(db conn) (now time.Time, err error) {
 	if s.clockQuery == "" {
-		return s.machine.Now(), nil
+		return s.clock.machine.Now().UTC().Truncate(time.Millisecond), nil
 	}
 	err = db.row(s.clockQuery).Scan(stamp{&now})
 	return now, err
 }
 
-// Clock returns the time of a store that keeps time, as a clock that never waits for the database.
-func (s *Store) Clock() stargazer.Clock { return believedClock{s.machine, s} }
-
-type believedClock struct {
-	stargazer.Clock
-	store *Store
-}
-
-func (c believedClock) Now() time.Time {
-	if belief := c.store.belief.Load(); belief != nil {
-		return belief.At(c.Steady()).UTC()
-	}
-	return c.Clock.Now()
-}
-
-// follow reads the clocks and the stored belief, and returns what follows from them.
-func (s *Store) follow(db conn) (next, stored stargazer.Belief, err error) {
-	if err := db.row("SELECT belief FROM clock").Scan(asJSON(&stored)); err != nil {
-		return next, stored, err
-	}
-	var own stargazer.Belief
-	if held := s.belief.Load(); held != nil {
-		own = *held
+// readClock shows the watch a new reading, and returns the time. A caller that has
+// the writers' lock also gives the latest stored time.
+func (s *Store) readClock(db conn, stored *time.Time) (time.Time, error) {
+	if s.clock.trusted {
+		return s.now(db)
 	}
 	wall, err := s.wall(db)
-	return stored.Follow(own, wall, s.machine.Steady()), stored, err
+	if err != nil {
+		return wall, err
+	}
+	s.clock.mu.Lock()
+	defer s.clock.mu.Unlock()
+	steady := s.clock.Steady()
+	if stored != nil {
+		s.clock.watch = s.clock.watch.ReadBeside(*stored, wall, steady)
+	} else {
+		s.clock.watch = s.clock.watch.Read(wall, steady)
+	}
+	return s.clock.watch.Now(steady).Truncate(time.Millisecond), nil
 }
 
-// startClock gives a new store its belief. A command takes the service's if it can
-// tell how much time has passed since, and otherwise goes by the wall clock.
-func (s *Store) startClock(ctx context.Context, keepsTime bool) error {
-	if s.keepsTime = keepsTime; keepsTime {
-		_, err := s.KeepTime(ctx)
+// startClock takes the first reading.
+func (s *Store) startClock(db conn) error {
+	var latest time.Time
+	if err := db.row("SELECT latest_time FROM state").Scan(stamp{&latest}); err != nil {
 		return err
 	}
-	belief, stored, err := s.follow(s.read(ctx))
-	if err == nil && !stored.Time.IsZero() && !belief.Guessed {
-		s.belief.Store(&belief)
-	}
+	s.clock.floor = latest
+	_, err := s.readClock(db, &latest)
 	return err
 }
 
-// readClock returns the time of a transaction.
-func (t tx) readClock() (time.Time, error) {
-	if !t.keepsTime {
-		return t.Store.now(t.conn)
+// begin returns the time of a transaction, and stores it as the latest. It also
+// keeps this release from writing to a database that a newer one has upgraded.
+func (t tx) begin() (now time.Time, err error) {
+	var latest time.Time
+	var format int
+	if err := t.row("SELECT latest_time, (SELECT max(version) FROM migrations) FROM state").Scan(stamp{&latest}, &format); err != nil {
+		return now, err
 	}
-	belief, stored, err := t.follow(t.conn)
-	if err != nil {
-		return time.Time{}, err
+	if format != Format {
+		return now, &FormatError{format}
 	}
-	t.belief.Store(&belief) // It believes no new jump, so it holds even if the transaction fails.
-	t.now = belief.Time.UTC().Truncate(time.Millisecond)
-	if _, afterGap := stored.LikelyAt(stored.Steady); afterGap && belief.Offset < stored.Offset {
-		err = t.redateDeliveries()
+	if now, err = t.readClock(t.conn, &latest); err != nil || t.clock.trusted || !now.After(latest) {
+		return now, err
 	}
-	return t.now, errors.Join(err, t.saveBelief(belief))
+	return now, t.exec("UPDATE state SET latest_time = $1", now.UnixMilli())
 }
 
-// likelyNow is the time by which deliveries are dated.
-func (t tx) likelyNow() time.Time {
-	if likely, afterGap := t.LikelyNow(); afterGap {
-		return likely
+// notInFuture returns today in place of a day that a rewind has just made a future one.
+func (t tx) notInFuture(day stargazer.Day) stargazer.Day {
+	if !t.clock.trusted && day.Start().Sub(t.now) > stargazer.LongestStep {
+		return stargazer.DayOf(t.now)
 	}
-	return t.now
+	return day
 }
 
-func (t tx) saveBelief(belief stargazer.Belief) error {
-	return t.exec("UPDATE clock SET belief = $1", asJSON(&belief))
-}
-
-func (s *Store) clockHoldsVisits() bool {
-	belief := s.belief.Load()
-	return s.keepsTime && belief.HoldsVisits(s.machine.Steady(), s.machine.Now())
-}
-
-func (s *Store) clockNeedsAdmin() bool {
-	return s.keepsTime && s.belief.Load().NeedsAdmin(s.machine.Steady(), s.machine.Now())
-}
-
-// LikelyNow is stargazer.Belief.LikelyAt. It never waits for the database.
-func (s *Store) LikelyNow() (likely time.Time, afterGap bool) {
-	if belief := s.belief.Load(); belief != nil {
-		return belief.LikelyAt(s.machine.Steady())
-	}
-	return likely, false
-}
-
-// ClockNews is what KeepTime found and did.
-type ClockNews struct {
-	Doubted  time.Duration // how far the clock is ahead of the time that we go by
-	Believed time.Duration // the jump that was believed just now
-	Rewound  bool          // times that lay in the future were taken back
-}
-
-// KeepTime believes a jump that has lasted, and mends what a wrong clock has left.
-// A store that keeps time needs a call each minute.
-func (s *Store) KeepTime(ctx context.Context) (news ClockNews, err error) {
-	if !s.keepsTime {
-		return news, nil
-	}
-	var settled stargazer.Belief
-	err = s.write(ctx, "keep the time", func(t tx) (err error) {
-		held := *s.belief.Load()
-		settled = held.Settle()
-		news.Doubted, news.Believed = settled.Offset, settled.Stepped-held.Stepped
-		from := t.now
-		t.now = settled.Time.UTC().Truncate(time.Millisecond)
-		if news.Believed > 0 {
-			err = t.leap(stargazer.Leap{From: from, To: t.now})
-		}
-		if err == nil && settled.Offset == 0 {
-			news.Rewound, err = t.rewindIfMisdated()
-		}
-		if err != nil {
-			return err
-		}
-		return t.saveBelief(settled)
-	})
-	if err != nil {
-		return ClockNews{}, err
-	}
-	if news.Believed != 0 { // An empty write adopts the step, in turn with the other writers.
-		err = s.write(ctx, "keep the time", func(tx) error { return nil })
-	}
-	return news, err
+// KeepTime reads the clock and stores the time. A service needs a call each minute,
+// so that its next start can tell how long it was stopped.
+func (s *Store) KeepTime(ctx context.Context) error {
+	return s.write(ctx, "store the time", func(tx) error { return nil })
 }

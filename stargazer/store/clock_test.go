@@ -1,8 +1,9 @@
 package store_test
 
 import (
+	"context"
 	"errors"
-	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,21 +12,13 @@ import (
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
-const aYear = 365 * 24 * time.Hour
-
-func keepingTime(db *storetest.DB) {
-	db.Config.KeepsTime = true
-	db.Reopen()
-}
+const aDay, aYear = 24 * time.Hour, 365 * 24 * time.Hour
 
 // outlast has the store see the clock as it is now, and again after d.
-func outlast(t *testing.T, db *storetest.DB, d time.Duration) store.ClockNews {
-	_, err := db.KeepTime(t.Context())
-	db.Must(err)
+func outlast(t *testing.T, db *storetest.DB, d time.Duration) {
+	db.Must(db.KeepTime(t.Context()))
 	db.Clock.Advance(d)
-	news, err := db.KeepTime(t.Context())
-	db.Must(err)
-	return news
+	db.Must(db.KeepTime(t.Context()))
 }
 
 func wantTime(t *testing.T, s *store.Store, want time.Time) {
@@ -47,103 +40,145 @@ func wantWeekEnds(t *testing.T, db *storetest.DB, host stargazer.Host, d time.Du
 	db.Must(err)
 }
 
+func deliver(t *testing.T, db *storetest.DB, host stargazer.Host) {
+	t.Helper()
+	_, err := db.AddExchange(t.Context(), stargazer.Tally{
+		Day:     stargazer.DayOf(db.Store.Clock().Now()),
+		Traffic: map[stargazer.Host]*stargazer.Traffic{host: {Received: stargazer.Counts[stargazer.ActivityType]{"Like": 1}}},
+	})
+	db.Must(err)
+}
+
+// asCommand runs work on a store of its own, as a command beside the service has.
+func asCommand(t *testing.T, db *storetest.DB, work func(*store.Store) error) {
+	t.Helper()
+	config := db.Config
+	config.Existing = true
+	command, err := store.Open(t.Context(), config)
+	db.Must(err)
+	db.Must(errors.Join(work(command), command.Close()))
+}
+
 func TestAJumpThatIsSoonCorrectedLeavesNoTrace(t *testing.T) {
-	for name, meanwhile := range map[string]func(*storetest.DB){
-		"running":   func(*storetest.DB) {},
-		"restarted": (*storetest.DB).Reopen,
-		"rebooted":  func(db *storetest.DB) { db.Clock.Reboot(); db.Reopen() },
+	for name, meanwhile := range map[string]func(*testing.T, *storetest.DB){
+		"running":   func(*testing.T, *storetest.DB) {},
+		"restarted": func(_ *testing.T, db *storetest.DB) { db.Reopen() },
+		"a command": func(t *testing.T, db *storetest.DB) {
+			asCommand(t, db, func(s *store.Store) error { _, err := s.Rule(t.Context(), "a.example", stargazer.Doubted); return err })
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-				keepingTime(db)
+				db.StartAsService()
 				db.Visit(storetest.Described("a.example", 500))
 				visited := db.Clock.Now()
 				db.Clock.Jump(aYear)
-				meanwhile(db)
-				outlast(t, db, 5*time.Minute)
-				wantTime(t, db.Store, visited.Add(5*time.Minute))
+				meanwhile(t, db)
+				outlast(t, db, stargazer.JumpWait-time.Second)
+				wantTime(t, db.Store, visited)
 				if _, err := db.Claim(t.Context(), "b.example"); !errors.Is(err, store.ErrTooSoon) {
-					t.Errorf("a claim while the clock is in doubt: %v", err)
+					t.Errorf("a claim while the clock is not believed: %v", err)
 				}
 				db.Clock.Jump(-aYear)
-				wantWeekEnds(t, db, "a.example", week-5*time.Minute)
+				outlast(t, db, time.Second)
+				if future, err := db.Future(t.Context()); err != nil || future != (store.Future{Clock: db.Clock.Now()}) {
+					t.Errorf("%+v (%v)", future, err)
+				}
+				wantWeekEnds(t, db, "a.example", week-stargazer.JumpWait)
 			})
 		})
 	}
 }
 
-func TestACommandIsNeverHeldUpByTheClock(t *testing.T) {
+func TestNightsWithTheMachineOffCountTowardsTheWeek(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		keepingTime(db)
-		db.Config.KeepsTime = false
-		db.Clock.Jump(aYear)
-		db.Reopen()
-		wantTime(t, db.Store, storetest.Start)
-		db.Clock.Reboot() // It now has only the wall clock to go by.
-		db.Reopen()
-		wantTime(t, db.Store, storetest.Start.Add(aYear))
+		db.StartAsService()
+		db.Visit(storetest.Described("a.example", 500))
+		for range 6 {
+			outlast(t, db, 8*time.Hour)
+			db.Clock.Advance(16 * time.Hour)
+			db.Reopen()
+		}
+		wantWeekEnds(t, db, "a.example", aDay)
 	})
 }
 
-func TestATrueGapIsBelievedAndShortensNoWeek(t *testing.T) {
-	const month = 30 * 24 * time.Hour
-	for name, c := range map[string]struct {
-		gap         func(*storetest.DB)
-		delay, left time.Duration
-	}{
-		"suspended":     {func(db *storetest.DB) { db.Clock.Advance(month) }, 0, 0},
-		"off":           {func(db *storetest.DB) { db.Clock.Advance(month); db.Clock.Reboot(); db.Reopen() }, stargazer.GapProbation, week - stargazer.GapProbation},
-		"a slow clock":  {func(db *storetest.DB) { db.Clock.Jump(time.Hour) }, stargazer.ClockProbation, week - stargazer.ClockProbation},
-		"a fast reboot": {func(db *storetest.DB) { db.Clock.Advance(time.Minute); db.Clock.Reboot(); db.Reopen() }, 0, week - time.Minute},
-	} {
-		t.Run(name, func(t *testing.T) {
-			storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-				keepingTime(db)
-				db.Visit(storetest.Described("a.example", 500))
-				c.gap(db)
-				outlast(t, db, c.delay)
-				wantTime(t, db.Store, db.Clock.Now())
-				_, err := db.Claim(t.Context(), "b.example")
-				if db.Must(err); c.left > 0 {
-					wantWeekEnds(t, db, "a.example", c.left)
-				}
-			})
-		})
-	}
+func TestASmallStepForwardDoesNotShortenThePace(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	db.StartAsService()
+	db.Visit(storetest.Described("a.example", 500))
+	db.Clock.Jump(stargazer.LongestStep)
+	db.Must(db.KeepTime(t.Context()))
+	wantTime(t, db.Store, db.Clock.Now())
+	wantWeekEnds(t, db, "b.example", db.Schedule().Pace)
 }
 
-func TestTheServiceRecoversFromALongWrongSpell(t *testing.T) {
+func TestOldRowsAreTidiedOnlyAfterAnHourOfSteadyRunning(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		db.StartAsService()
+		day := stargazer.DayOf(db.Clock.Now())
+		deliver(t, db, "small.example")
+		db.Clock.Jump(aYear)
+		for _, wantRows := range []int{1, 0} {
+			outlast(t, db, stargazer.SettledAfter-time.Second)
+			db.Must(errors.Join(db.CloseDays(t.Context(), stargazer.DayOf(db.Clock.Now())), db.Tidy(t.Context())))
+			if got, err := db.PrivateExchange(t.Context(), day); err != nil || len(got.Servers) != wantRows || got.Received.Sum() != 1 {
+				t.Errorf("want %d rows: %+v (%v)", wantRows, got, err)
+			}
+		}
+	})
+}
+
+func TestRewindKeepsWhatAClockThatWasAheadStored(t *testing.T) {
 	for _, restored := range []bool{false, true} {
 		storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 			ctx := t.Context()
-			keepingTime(db)
+			db.StartAsService()
 			db.Visit(storetest.Described("a.example", 500))
+			deliver(t, db, "a.example")
 			db.Clock.Jump(aYear)
-			outlast(t, db, stargazer.ClockProbation)
+			outlast(t, db, stargazer.JumpWait)
 			for accounts := range int64(3) {
 				db.Visit(storetest.Described("a.example", 501+accounts))
+				deliver(t, db, "a.example")
 			}
 			db.Visit(storetest.Described("b.example", 200))
 			wrong := db.Clock.Now()
-			db.Must(db.SaveSurvey(ctx, stargazer.Survey{At: wrong}))
-			_, err := db.AddExchange(ctx, stargazer.Tally{Day: stargazer.DayOf(wrong), Traffic: map[stargazer.Host]*stargazer.Traffic{"a.example": {}}})
-			db.Must(err)
-			file := filepath.Join(t.TempDir(), "backup.db")
-			db.Must(db.Backup(ctx, file))
-			db.Clock.Jump(-aYear)
-
-			wait := stargazer.ClockProbation
+			db.Must(errors.Join(db.SaveSurvey(ctx, stargazer.Survey{At: wrong, Sample: 7}), db.CloseDays(ctx, stargazer.DayOf(wrong))))
+			file := backUp(t, db)
+			db.Clock.Jump(storetest.Start.Add(time.Hour).Sub(wrong))
 			if restored {
-				db.Config, wait = store.Config{Dir: t.TempDir(), Clock: db.Clock, Disposable: true}, 0
+				db.Config = store.Config{Dir: t.TempDir(), Clock: db.Clock, Disposable: true}
 				db.Reopen()
-				backup, err := store.OpenBackup(ctx, file)
-				db.Must(err)
-				_, err = db.Restore(ctx, backup, true)
-				db.Must(errors.Join(err, backup.Close()))
-				keepingTime(db)
+				restore(t, db, file, true)
 			}
-			outlast(t, db, wait)
+			outlast(t, db, time.Hour)
+			if !db.ClockState().FarBehind() {
+				t.Error("the service does not know that the clock is behind")
+			}
+
 			now := db.Clock.Now()
+			want := store.Future{Clock: now, Latest: wrong, Visits: 4, Snapshots: 4, ExchangeDays: 3, Surveys: 1}
+			asCommand(t, db, func(s *store.Store) error {
+				for _, act := range []func(context.Context) (store.Future, error){s.Future, s.Future, s.Rewind} {
+					if got, err := act(ctx); err != nil || got != want {
+						t.Errorf("%+v, want %+v (%v)", got, want, err)
+					}
+				}
+				return nil
+			})
+			deliver(t, db, "a.example") // It is dated before the service has seen the rewind.
+			if future, err := db.Future(ctx); err != nil || future != (store.Future{Clock: now}) || db.ClockState().Held() {
+				t.Errorf("left: %+v, %+v (%v)", future, db.ClockState(), err)
+			}
+
+			var accounts []int64
+			for _, snapshot := range history(t, db, "a.example") {
+				accounts = append(accounts, snapshot.Accounts.N)
+			}
+			if !slices.Equal(accounts, []int64{500, 501, 502, 503}) {
+				t.Errorf("the history has %v accounts", accounts)
+			}
 			for host, accounts := range map[stargazer.Host]int64{"a.example": 503, "b.example": 200} {
 				for _, at := range []time.Time{{}, now} {
 					server, err := db.Server(ctx, host, at)
@@ -152,19 +187,23 @@ func TestTheServiceRecoversFromALongWrongSpell(t *testing.T) {
 					}
 				}
 			}
-			if survey, err := db.Survey(ctx, wrong); err != nil || survey.At.After(now) {
-				t.Errorf("a survey of %s is left (%v)", survey.At, err)
+			if survey, err := db.Survey(ctx, now); err != nil || survey.Sample != 7 || !survey.At.Equal(now) {
+				t.Errorf("the survey: %+v (%v)", survey, err)
 			}
-			if _, err := db.PrivateExchange(ctx, stargazer.DayOf(wrong)); !errors.Is(err, store.ErrNotFound) {
-				t.Errorf("the day in the future: %v", err)
+			today, err := db.PrivateExchange(ctx, stargazer.DayOf(now))
+			if db.Must(err); today.Received.Sum() != 5 || len(today.Servers) != 1 || !today.LowerBound || !today.Uptime.Partial(0).Yes {
+				t.Errorf("today: %+v", today)
+			}
+			if finished, err := db.ExchangeDays(ctx, "", "9999-12-31"); err != nil || len(finished) != 0 {
+				t.Errorf("finished days: %+v (%v)", finished, err)
 			}
 			days, err := db.Growth(ctx, stargazer.DayOf(now))
-			var accounts int64
+			var total int64
 			for _, day := range days {
-				accounts += day.Accounts.Found + day.Accounts.Grown + day.Accounts.Moved
+				total += day.Accounts.Sum()
 			}
-			if db.Must(err); accounts != 703 {
-				t.Errorf("the daily totals add up to %d accounts", accounts)
+			if db.Must(err); total != 703 {
+				t.Errorf("the daily totals add up to %d accounts", total)
 			}
 			if due, err := db.Due(ctx, stargazer.LargeLane, now.Add(week), false, 5); err != nil || len(due) != 2 {
 				t.Errorf("due in a week: %v (%v)", due, err)
@@ -174,44 +213,5 @@ func TestTheServiceRecoversFromALongWrongSpell(t *testing.T) {
 			db.Must(err)
 			wantWeekEnds(t, db, "b.example", week-2*time.Minute)
 		})
-	}
-}
-
-func TestAClockThatStaysBackRedatesNoHistory(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		keepingTime(db)
-		for accounts := range int64(3) {
-			db.Visit(storetest.Described("a.example", 500+accounts))
-		}
-		db.Clock.Jump(-20 * aYear)
-		news := outlast(t, db, stargazer.ClockProbation)
-		if state, err := db.CrawlState(t.Context()); err != nil || news.Rewound || !state.ClockBehind() {
-			t.Errorf("%+v, %+v (%v)", news, state, err)
-		}
-	})
-}
-
-func TestAJumpThatLastsIsNewsAndARebootIsNot(t *testing.T) {
-	for reboot, want := range map[bool]int{false: 20, true: 0} {
-		db := storetest.SQLite.Open(t)
-		db.Config.KeepsTime = true
-		db.Reopen()
-		if db.Clock.Jump(72 * time.Hour); reboot {
-			db.Clock.Reboot()
-			db.Reopen()
-		}
-		minutes := 0
-		for range 40 {
-			_, err := db.KeepTime(t.Context())
-			db.Must(err)
-			state, err := db.CrawlState(t.Context())
-			if db.Must(err); state.Finding(db.Schedule()).Holds {
-				minutes++
-			}
-			db.Clock.Advance(time.Minute)
-		}
-		if minutes != want {
-			t.Errorf("reboot: %t; the notice held for %d minutes, want %d", reboot, minutes, want)
-		}
 	}
 }

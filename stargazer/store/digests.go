@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -50,19 +51,28 @@ func (s *Store) Digests(ctx context.Context, day stargazer.Day, keyTag int64) (m
 	return byKey[keyTag], failed("read the digests of "+string(day), err)
 }
 
-// count raises the accounts of a day and its rows to what these digests prove.
-// Counts under two keys are never added: the same accounts may be in both.
-func (k keyDigests) count(day *dayRow, rows []trafficRow, named func(trafficRow) bool) {
-	var all, others []stargazer.Digest
-	for i, row := range rows {
-		own := distinct(k[row.Host])
-		rows[i].Accounts = max(row.Accounts, int64(len(own)))
-		if all = append(all, own...); !named(row) {
-			others = append(others, own...)
+// accountCounts are the distinct accounts that a day's digests prove.
+type accountCounts struct {
+	byHost       map[stargazer.Host]int64
+	all, unnamed int64
+	keys         int
+}
+
+// add takes in the digests of one more key. Counts under two keys are never added,
+// since the same accounts may be in both.
+func (a *accountCounts) add(digests keyDigests, named func(stargazer.Host) bool) {
+	if a.keys++; a.byHost == nil {
+		a.byHost = map[stargazer.Host]int64{}
+	}
+	var all, unnamed []stargazer.Digest
+	for host, run := range digests {
+		own := distinct(run)
+		a.byHost[host] = max(a.byHost[host], int64(len(own)))
+		if all = append(all, own...); !named(host) {
+			unnamed = append(unnamed, own...)
 		}
 	}
-	day.Accounts = max(day.Accounts, int64(len(distinct(all))))
-	day.foldedAccounts = max(day.foldedAccounts, int64(len(distinct(others))))
+	a.all, a.unnamed = max(a.all, int64(len(distinct(all)))), max(a.unnamed, int64(len(distinct(unnamed))))
 }
 
 func distinct(digests []stargazer.Digest) []stargazer.Digest {
@@ -70,20 +80,82 @@ func distinct(digests []stargazer.Digest) []stargazer.Digest {
 	return slices.Compact(digests)
 }
 
-// countAccounts returns an open day's rows with their accounts counted, and
-// counts the day's. The rows that are not named are counted together too.
+// raise lifts the accounts of a day and its rows to these counts.
+func (a accountCounts) raise(day *dayRow, rows []trafficRow) {
+	for i, row := range rows {
+		rows[i].Accounts = max(row.Accounts, a.byHost[row.Host])
+	}
+	day.Accounts, day.foldedAccounts = max(day.Accounts, a.all), max(day.foldedAccounts, a.unnamed)
+	day.LowerBound = day.LowerBound || a.keys > 1
+}
+
+// countDigests counts a day's accounts. Those of the hosts that are not named are counted together too.
+func (c conn) countDigests(day stargazer.Day, named func(stargazer.Host) bool) (counts accountCounts, err error) {
+	byKey, err := c.digests(day)
+	for _, digests := range byKey {
+		counts.add(digests, named)
+	}
+	return counts, err
+}
+
+// namedAmong returns the test of whether a host has one of the rows that pass another test.
+func namedAmong(rows []trafficRow, named func(trafficRow) bool) func(stargazer.Host) bool {
+	hosts := make(map[stargazer.Host]bool, len(rows))
+	for _, row := range rows {
+		hosts[row.Host] = named(row)
+	}
+	return func(host stargazer.Host) bool { return hosts[host] }
+}
+
+// countAccounts returns an open day's rows with their accounts counted, and counts the day's.
 func (c conn) countAccounts(day *dayRow, named func(trafficRow) bool) ([]trafficRow, error) {
-	byKey, err := c.digests(day.Day)
+	rows, err := c.trafficOn(day.Day)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := c.trafficOn(day.Day)
 	for i := range rows {
 		rows[i].WasPublic = rows[i].Server.NamedInPublic() && !rows[i].OnlyRefused()
 	}
-	for _, digests := range byKey {
-		digests.count(day, rows, named)
-	}
-	day.LowerBound = day.LowerBound || len(byKey) > 1
+	counts, err := c.countDigests(day.Day, namedAmong(rows, named))
+	counts.raise(day, rows)
 	return rows, err
+}
+
+// saveAccounts stores what a day's digests prove, with the day as it is given.
+func (t tx) saveAccounts(day dayRow) error {
+	rows, err := t.countAccounts(&day, trafficRow.Public)
+	if err == nil {
+		err = t.saveTraffic(rows)
+	}
+	if err != nil {
+		return err
+	}
+	return t.saveDay(day)
+}
+
+// NoteKeyAge stores for how long a day key has been in use while a service ran. It returns
+// that age, or the greater one that another process or an earlier run stored.
+func (s *Store) NoteKeyAge(ctx context.Context, day stargazer.Day, keyTag int64, age time.Duration) (time.Duration, error) {
+	var ms int64
+	err := s.write(ctx, "note the age of the day key", func(t tx) error {
+		return t.row(`INSERT INTO key_ages (key_tag, day, age) VALUES ($1, $2, $3) ON CONFLICT (key_tag)
+			DO UPDATE SET age = CASE WHEN excluded.age > key_ages.age THEN excluded.age ELSE key_ages.age END RETURNING age`,
+			keyTag, day, age.Milliseconds()).Scan(&ms)
+	})
+	return time.Duration(ms) * time.Millisecond, err
+}
+
+// DestroyDigests turns the digests under a key that ended before its day did into a lower bound.
+func (s *Store) DestroyDigests(ctx context.Context, day stargazer.Day, keyTag int64) error {
+	return s.write(ctx, "destroy the digests of an old key", func(t tx) error {
+		open, err := t.dayRows("day = $1 AND NOT closed", day)
+		if err == nil && len(open) > 0 {
+			open[0].LowerBound = true
+			err = t.saveAccounts(open[0])
+		}
+		if err != nil {
+			return err
+		}
+		return t.exec("DELETE FROM digests WHERE day = $1 AND key_tag = $2", day, keyTag)
+	})
 }

@@ -29,6 +29,7 @@ type engine struct {
 	among            string            // a format: "is one of" a subquery
 	exchangeOf       string            // a format: the rows e of exchange on the day $2, for each key of a subquery
 	dayNumber        string            // the text column day as a dayNumber
+	countTables      string            // those that have the name $1
 	clockQuery       string
 	lockQuery        string
 	file             string    // empty for PostgreSQL
@@ -81,12 +82,13 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		reserved: connect(reservedConnections, "query_only(ON)", readerCache),
 		types: strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID", "{random lot}", "random() & 1073741823",
 			"{day as number}", sqliteDayNumber, "{traffic as bytes}", "CAST(traffic AS BLOB)"),
-		dayNumber:  sqliteDayNumber,
-		scrubber:   &scrubber{},
-		pairs:      "json_each($1)",
-		among:      "IN (%s)",
-		exchangeOf: "(%s) k CROSS JOIN exchange e ON e.day = $2 AND e.host = k.key",
-		file:       file,
+		dayNumber:   sqliteDayNumber,
+		scrubber:    &scrubber{},
+		countTables: "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = $1",
+		pairs:       "json_each($1)",
+		among:       "IN (%s)",
+		exchangeOf:  "(%s) k CROSS JOIN exchange e ON e.day = $2 AND e.host = k.key",
+		file:        file,
 	}
 	if err := useWriteAheadLog(ctx, e.writers.DB); err != nil {
 		return engine{}, errors.Join(err, e.close())
@@ -99,12 +101,18 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 func useWriteAheadLog(ctx context.Context, db *sql.DB) (err error) {
 	for range 100 {
 		_, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
-		if busy, ok := errors.AsType[*sqlite.Error](err); !ok || busy.Code()&0xff != sqlitelib.SQLITE_BUSY {
+		if !isBusy(err) {
 			break
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
 	return err
+}
+
+// isBusy reports whether another connection held a lock that SQLite needed.
+func isBusy(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == sqlitelib.SQLITE_BUSY
 }
 
 func openPostgres(config Config) (engine, error) {
@@ -140,8 +148,9 @@ func openPostgres(config Config) (engine, error) {
 		// Statistics never know of today's rows, and would have IN rerun for each.
 		among: "= ANY (ARRAY(%s))",
 		// For the same reason, any plain join would read the whole day for each key.
-		exchangeOf: "(%s) k CROSS JOIN LATERAL (SELECT * FROM exchange WHERE day = $2 AND host = k.key LIMIT 1) e",
-		clockQuery: "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
-		lockQuery:  "SELECT pg_advisory_xact_lock(1400136050)", // "Star" in ASCII
+		exchangeOf:  "(%s) k CROSS JOIN LATERAL (SELECT * FROM exchange WHERE day = $2 AND host = k.key LIMIT 1) e",
+		countTables: "SELECT count(to_regclass(CAST($1 AS TEXT)))",
+		clockQuery:  "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
+		lockQuery:   "SELECT pg_advisory_xact_lock(1400136050)", // "Star" in ASCII
 	}, nil
 }

@@ -34,13 +34,11 @@ func (s *Store) addOnce(ctx context.Context, id int64, day stargazer.Day, add fu
 }
 
 func (t tx) addTally(tally stargazer.Tally) error {
+	tally.Day = t.notInFuture(tally.Day)
 	for part := range tally.Parts(hostsAtOnce) {
 		if err := t.addExchange(part); err != nil {
 			return err
 		}
-	}
-	if tally.DayUnsure && tally.Day > stargazer.DayOf(t.likelyNow()) { // The clock was corrected while it waited.
-		return t.redateDeliveries()
 	}
 	return nil
 }
@@ -52,11 +50,14 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 	}
 	day := append(days, dayRow{ExchangeDay: stargazer.ExchangeDay{Day: tally.Day}})[0]
 	day.Capped, day.Uptime = day.Capped || tally.Capped, day.Uptime.With(tally.Minutes)
+	if t.ClockState().FarBehind() && len(tally.Traffic)+len(tally.Refused) > 0 {
+		day.Uptime.Misdated = true
+	}
 	rows, err := t.rowsFor(&day, tally)
 	if err != nil {
 		return err
 	}
-	at := t.likelyNow()
+	at := t.now
 	if end := day.Day.Plus(1).Start(); !at.Before(end) { // The tally waited past its day.
 		at = end.Add(-time.Millisecond)
 	}
@@ -90,7 +91,9 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 		err = t.saveDigests(day.Day, tally.KeyTag, digests)
 	} else if len(digests) > 0 { // too late to be set beside the day's other digests
 		day.LowerBound = true
-		digests.count(&day, changed, func(r trafficRow) bool { return r.WasPublic })
+		var counts accountCounts
+		counts.add(digests, namedAmong(changed, func(r trafficRow) bool { return r.WasPublic }))
+		counts.raise(&day, changed)
 	}
 	if err != nil {
 		return err

@@ -11,34 +11,22 @@ import (
 const tallyIDDays = 2
 
 // CloseDays turns the digests of all days before today into counts and destroys
-// them. It also folds for good what only the private side still showed.
+// them.
 func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 	closed := false
 	err := s.write(ctx, "close the days before "+string(today), func(t tx) error {
+		today := t.notInFuture(today)
 		open, err := t.dayRows("day < $1 AND NOT closed", today)
 		if err != nil {
 			return err
 		}
 		for _, day := range open {
-			rows, err := t.countAccounts(&day, trafficRow.Public)
-			if err != nil {
-				return err
-			}
-			if err := t.saveTraffic(rows); err != nil {
-				return err
-			}
 			day.closed, closed = true, true
-			if err := t.saveDay(day); err != nil {
+			if err := t.saveAccounts(day); err != nil {
 				return err
 			}
 		}
-		if err := t.exec("DELETE FROM digests WHERE day < $1", today); err != nil {
-			return err
-		}
-		if err := t.exec("DELETE FROM tallies WHERE day < $1", today.Plus(-tallyIDDays)); err != nil {
-			return err
-		}
-		return t.foldOldDays(today.Plus(-stargazer.PrivateDays))
+		return t.exec("DELETE FROM digests WHERE day < $1", today)
 	})
 	if err != nil || !closed || s.file == "" {
 		return err
@@ -49,8 +37,17 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 	return nil
 }
 
+// tidyExchange folds for good what only the private side still showed, and drops what no longer serves.
+func (t tx) tidyExchange() error {
+	today := stargazer.DayOf(t.now)
+	if err := t.execAll([]string{"DELETE FROM tallies WHERE day < $1", "DELETE FROM key_ages WHERE day < $1"}, today.Plus(-tallyIDDays)); err != nil {
+		return err
+	}
+	return t.foldOldDays(today.Plus(-stargazer.PrivateDays))
+}
+
 func (t tx) foldOldDays(before stargazer.Day) error {
-	old, err := t.dayRows("day < $1 AND NOT folded", before)
+	old, err := t.dayRows("day < $1 AND closed AND NOT folded", before)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,9 @@ import (
 
 // Ping makes a small write, which a locked database or a full disk refuses.
 func (s *Store) Ping(ctx context.Context) error {
+	if format, err := s.storedFormat(s.read(ctx)); err == nil && format > Format { // The write may fail in any way then.
+		return &FormatError{format}
+	}
 	return s.write(ctx, "try a write", func(t tx) error { return t.exec("UPDATE state SET pings = pings + 1") })
 }
 

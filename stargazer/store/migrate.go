@@ -1,65 +1,92 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"time"
-
-	"example.org/stargazer/stargazer"
 )
 
-// Migrations only append: a released file never changes. The format's version
-// is the number of files applied.
+// Migrations only append: a released file never changes. A format's number is the
+// number of files applied.
 //
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (s *Store) migrate(ctx context.Context, config Config) error {
+// Format is the format that this release writes.
+const Format = 5
+
+// FormatError means that the database is not in this release's format.
+type FormatError struct{ Found int }
+
+func (e *FormatError) Error() string {
+	if e.Found > Format {
+		return fmt.Sprintf("a newer Stargazer wrote it (format %d; this one reads up to %d): upgrade Stargazer, and start it again", e.Found, Format)
+	}
+	return fmt.Sprintf("an older Stargazer wrote it (format %d; this one needs %d), and only serve upgrades it: "+
+		"make a backup, stop the old service, and start this release's serve first", e.Found, Format)
+}
+
+// storedFormat is 0 for an empty database.
+func (s *Store) storedFormat(db conn) (format int, err error) {
+	var tables int
+	if err := db.row(s.countTables, "migrations").Scan(&tables); err != nil || tables == 0 {
+		return 0, err
+	}
+	err = db.row("SELECT coalesce(max(version), 0) FROM migrations").Scan(&format)
+	return format, err
+}
+
+// upgrade creates the tables or brings them to today's format, all at once or not at all.
+func (s *Store) upgrade(ctx context.Context, config Config) error {
+	return s.locked(ctx, "prepare its tables", func(t tx) error {
+		found, err := s.storedFormat(t.conn)
+		if err != nil {
+			return err
+		}
+		if found > Format {
+			return &FormatError{found}
+		}
+		if err := t.migrate(found, Format); err != nil {
+			return err
+		}
+		if err := t.exec("UPDATE state SET origin = $1 WHERE origin = 0", rand.Int64()|1); err != nil {
+			return err
+		}
+		if err := s.load(t.conn, config); err != nil {
+			return err
+		}
+		if t.now, err = t.begin(); err != nil {
+			return err
+		}
+		if err := t.upgradeRows(found); err != nil {
+			return err
+		}
+		return t.finish()
+	})
+}
+
+// migrate applies the files that lead from one format to another.
+func (t tx) migrate(from, to int) error {
 	files, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, "prepare its tables", func(t tx) error {
-		if err := t.exec("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)"); err != nil {
-			return err
-		}
-		var version int
-		if err := t.row("SELECT coalesce(max(version), 0) FROM migrations").Scan(&version); err != nil {
-			return err
-		}
-		if version == 0 && config.Existing {
-			return ErrNoDatabase
-		}
-		if version > len(files) {
-			return fmt.Errorf("a newer Stargazer wrote it (format %d; this one reads up to %d): upgrade Stargazer", version, len(files))
-		}
-		opened := version
-		for ; version < len(files); version++ {
-			statements, err := migrations.ReadFile(files[version])
-			if err != nil {
-				return err
-			}
-			if _, err := t.tx.ExecContext(ctx, s.types.Replace(string(statements))); err != nil {
-				return fmt.Errorf("%s: %w", files[version], err)
-			}
-			if err := t.exec("INSERT INTO migrations (version) VALUES ($1)", version+1); err != nil {
-				return err
-			}
-		}
-		var revisit int64
-		err := t.row("UPDATE state SET origin = CASE WHEN origin = 0 THEN $1 ELSE origin END RETURNING origin, revisit", rand.Int64()|1).
-			Scan(&s.lotKey, number(&revisit))
-		s.lotKey = cmp.Or(config.LotKey, s.lotKey)
-		if s.schedule == (stargazer.Schedule{}) {
-			s.schedule = stargazer.Schedule{Pace: stargazer.Promised.Pace, Revisit: cmp.Or(time.Duration(revisit)*time.Millisecond, stargazer.Promised.Revisit)}
-		}
-		if err == nil && opened > 0 && opened < rulesSince {
-			err = failed("apply today's rules to what is stored", t.applyTodaysRules())
-		}
+	if err := t.exec("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)"); err != nil {
 		return err
-	})
+	}
+	for i, file := range files[from:to] {
+		statements, err := migrations.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		if _, err := t.tx.ExecContext(t.ctx, t.types.Replace(string(statements))); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		if err := t.exec("INSERT INTO migrations (version) VALUES ($1)", from+i+1); err != nil {
+			return err
+		}
+	}
+	return nil
 }

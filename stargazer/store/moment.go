@@ -17,15 +17,16 @@ type State struct {
 // Moment is the state of the data at a time.
 type Moment struct {
 	State
-	Now time.Time
+	Steady time.Duration // by the steady clock
 }
 
 // Moment reads the state, at the cost of one row.
 func (s *Store) Moment(ctx context.Context) (m Moment, err error) {
 	db := s.read(ctx)
-	if m.Now, err = s.now(db); err == nil {
+	now, err := s.now(db)
+	if err == nil {
 		err = db.row("SELECT revision, slots, stalled_since IS NOT NULL FROM state").Scan(&m.revision, &m.slots, &m.stalled)
 	}
-	m.day, m.stalled = stargazer.DayOf(m.Now), m.stalled || s.clockHoldsVisits()
+	m.Steady, m.day, m.stalled = s.clock.Steady(), stargazer.DayOf(now), m.stalled || s.ClockState().Held()
 	return m, failed("read the state of the data", err)
 }

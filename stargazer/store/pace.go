@@ -27,12 +27,13 @@ type Claim struct {
 	Memory     stargazer.Memory
 	Wishes     stargazer.Wishes
 	slot       int64
+	steady     time.Duration // the steady clock, just before At was read
 	inRotation bool
 }
 
 // CrawlState returns how the crawl stands.
 func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
-	now, err := s.Now(ctx)
+	now, err := s.readClock(s.read(ctx), nil)
 	if err != nil {
 		return stargazer.CrawlState{}, fmt.Errorf("read the database's clock: %w", err)
 	}
@@ -40,7 +41,8 @@ func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
 }
 
 func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
-	state := stargazer.CrawlState{Now: now, ClockInDoubt: s.clockHoldsVisits(), ClockIsWrong: s.clockNeedsAdmin()}
+	watch := s.clock.current()
+	state := stargazer.CrawlState{Now: now, Clock: watch.ClockState, JustStepped: watch.SteppedWithin(s.schedule.Pace)}
 	var lastTurn, unknownUntil time.Time
 	var leeway int64
 	err := db.row("SELECT leeway, last_claim, last_turn, turns, slots, stalled_since, blind_until FROM state").
@@ -87,7 +89,7 @@ func (t tx) claim(host stargazer.Host, keepName bool) (Claim, error) {
 		return Claim{}, err
 	}
 	claim := Claim{
-		Host: host, At: t.now, Memory: h.Memory, slot: state.Slots + 1, inRotation: h.InRotation(t.schedule, t.now),
+		Host: host, At: t.now, Memory: h.Memory, steady: t.steady, slot: state.Slots + 1, inRotation: h.InRotation(t.schedule, t.now),
 		Wishes: stargazer.Wishes{OptedOut: server.Status == stargazer.OptedOut && !h.OptOutInDoubt, NoHistory: server.NoHistory},
 	}
 	h.Claim(t.schedule, claim.slot, !server.FirstSeen.IsZero(), t.now)
@@ -146,6 +148,14 @@ func (s *Store) domainMisses(db conn, host stargazer.Host, now time.Time) (misse
 	return misses, err
 }
 
+// nowAfter is the time of a visit's progress. Unlike t.now, it moves on while the clock is not believed.
+func (t tx) nowAfter(claim Claim) time.Time {
+	if !t.ClockState().Held() {
+		return t.now
+	}
+	return stargazer.Later(t.now, claim.At.Add(t.clock.Steady()-claim.steady))
+}
+
 // wentOut counts the pace from a time by which the claim's first request, if
 // there is one, had gone out.
 func (t tx) wentOut(claim Claim, by time.Time) error {
@@ -159,7 +169,7 @@ func (t tx) wentOut(claim Claim, by time.Time) error {
 // request has gone out, so that they hold in the servers' own logs too.
 func (s *Store) Arrived(ctx context.Context, claim Claim) error {
 	return s.write(ctx, "note the arrival at "+string(claim.Host), func(t tx) error {
-		arrival := t.now.Add(time.Millisecond) // t.now is rounded down
+		arrival := t.nowAfter(claim).Add(time.Millisecond) // Times are rounded down.
 		if err := t.wentOut(claim, arrival); err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 // if the outcome is recorded already, or the host was forgotten meanwhile.
 func (s *Store) SaveVisit(ctx context.Context, claim Claim, report stargazer.Report) error {
 	return s.write(ctx, "record the visit to "+string(claim.Host), func(t tx) error {
-		if err := t.wentOut(claim, t.now); err != nil {
+		if err := t.wentOut(claim, t.nowAfter(claim)); err != nil {
 			return err
 		}
 		h, err := t.hostRow(claim.Host)

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -16,7 +15,7 @@ import (
 // Backup is a backup that was checked, in today's format.
 type Backup struct {
 	store *Store
-	dir   string
+	dir   scratchFolder
 }
 
 // OpenBackup checks a backup, and upgrades a temporary copy of it.
@@ -24,26 +23,30 @@ func OpenBackup(ctx context.Context, file string) (*Backup, error) {
 	if _, err := os.Stat(file); err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "stargazer-restore-")
+	dir, err := newScratchFolder(ctx, os.TempDir(), "stargazer-restore-")
 	if err != nil {
 		return nil, err
 	}
 	b := &Backup{dir: dir}
 	err = inBackup(ctx, file, func(db *sql.DB) error {
-		_, err := db.ExecContext(ctx, "VACUUM INTO $1", filepath.Join(dir, FileName))
+		_, err := db.ExecContext(ctx, "VACUUM INTO $1", filepath.Join(dir.path, FileName))
 		return err
 	})
 	if err == nil {
-		b.store, err = Open(ctx, Config{Dir: dir, Disposable: true})
+		b.store, err = Open(ctx, Config{Dir: dir.path, Disposable: true, TrustsClock: true})
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("read %s: %w", file, err), os.RemoveAll(dir))
+		dir.remove()
+		return nil, fmt.Errorf("read %s: %w", file, err)
 	}
 	return b, nil
 }
 
 // Close removes the temporary copy.
-func (b *Backup) Close() error { return errors.Join(b.store.Close(), os.RemoveAll(b.dir)) }
+func (b *Backup) Close() error {
+	defer b.dir.remove()
+	return b.store.Close()
+}
 
 // inBackup opens a file, for reading only, if it is a database of ours.
 func inBackup(ctx context.Context, file string, work func(*sql.DB) error) error {
@@ -81,7 +84,8 @@ func (s *Store) Restore(ctx context.Context, backup *Backup, nothingSince bool) 
 		if err != nil {
 			return err
 		}
-		if err := t.replaceAll(backup.store.read(ctx)); err != nil {
+		from := backup.store.read(ctx)
+		if err := t.replaceAll(from, from, Format); err != nil {
 			return err
 		}
 		paused, err := t.mergeState(replaced, nothingSince)
@@ -106,12 +110,12 @@ type memory struct {
 
 type stateRow struct {
 	origin, slots, revision, erasures, scrubbed int64
-	lastClaim, unknownUntil                     time.Time
+	lastClaim, unknownUntil, latest             time.Time
 }
 
 func (c conn) stateRow() (r stateRow, err error) {
-	err = c.row("SELECT origin, slots, revision, erasures, scrubbed, last_claim, blind_until FROM state").
-		Scan(&r.origin, &r.slots, &r.revision, &r.erasures, &r.scrubbed, stamp{&r.lastClaim}, stamp{&r.unknownUntil})
+	err = c.row("SELECT origin, slots, revision, erasures, scrubbed, last_claim, blind_until, latest_time FROM state").
+		Scan(&r.origin, &r.slots, &r.revision, &r.erasures, &r.scrubbed, stamp{&r.lastClaim}, stamp{&r.unknownUntil}, stamp{&r.latest})
 	return r, err
 }
 
@@ -141,7 +145,11 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 	case nothingSince:
 		unknownUntil = loaded.unknownUntil
 	case loaded.origin != was.origin && loaded.slots > 0:
-		unknownUntil, paused = t.now, true
+		wall, err := t.wall(t.conn) // The replaced database may have been idle, and so hold back our time.
+		if err != nil {
+			return false, err
+		}
+		unknownUntil, paused = stargazer.Later(wall, stargazer.Later(t.now, loaded.latest)), true
 	}
 	// The revision rises past both, so that a running service reads everything again.
 	revision, lastClaim := max(was.revision, loaded.revision)+1, stargazer.Later(was.lastClaim, loaded.lastClaim)
@@ -152,8 +160,9 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 		return false, err
 	}
 	return paused, t.exec(`UPDATE state SET origin = $1, slots = $2, revision = $3, last_claim = $4, blind_until = $5,
-		stalled_since = NULL, erasures = $6, scrubbed = $7`,
-		was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&unknownUntil}, was.erasures+1, was.scrubbed)
+		stalled_since = NULL, erasures = $6, scrubbed = $7, latest_time = $8`,
+		was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&unknownUntil}, was.erasures+1, was.scrubbed,
+		stamp{new(stargazer.Later(was.latest, loaded.latest))})
 }
 
 func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) {

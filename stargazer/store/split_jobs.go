@@ -39,10 +39,16 @@ func (s *Store) AddTraces(ctx context.Context, id int64, day stargazer.Day, jobs
 	return err
 }
 
-// EndSplitJobs gives join the jobs that have waited for SplitJobsWait.
-func (s *Store) EndSplitJobs(ctx context.Context, join Join) error {
+// EndSplitJobs gives join the jobs that have waited for SplitJobsWait. The caller
+// says how long it has run since its last call.
+func (s *Store) EndSplitJobs(ctx context.Context, ran time.Duration, join Join) error {
 	return s.write(ctx, "end the wait of split jobs", func(t tx) error {
-		return t.joinSplitJobs(join, "since <= $1 OR since > $2", t.now.Add(-SplitJobsWait).UnixMilli(), t.now.Add(SplitJobsWait).UnixMilli())
+		if s.ClockState().FarBehind() { // Our time stands still, perhaps for days.
+			if err := t.exec("UPDATE split_jobs SET since = since - $1", ran.Milliseconds()); err != nil {
+				return err
+			}
+		}
+		return t.joinSplitJobs(join, "since <= $1", t.now.Add(-SplitJobsWait).UnixMilli())
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -32,13 +31,16 @@ type Config struct {
 	Schedule stargazer.Schedule
 	// Clock replaces the database's own, which all its processes share.
 	Clock stargazer.Clock
-	// KeepsTime is for the service. The store then doubts a clock that jumps, and
-	// shares the time that it goes by with other processes. See KeepTime.
-	KeepsTime bool
+	// TrustsClock believes every jump at once, and stores no latest time. It is for
+	// simulations, and for commands that only read.
+	TrustsClock bool
 	// LotKey replaces the database's own random key, so that a simulation can be repeated.
 	LotKey int64
-	// Existing refuses a database in which Stargazer has never run.
+	// Existing neither creates nor upgrades: it refuses a database in which Stargazer
+	// has never run, and one of an older format.
 	Existing bool
+	// AnyFormat, with Existing, opens an older format as it is. Such a store can only be backed up.
+	AnyFormat bool
 	// Disposable skips waiting for the disk, for data that need not survive a crash.
 	Disposable bool
 }
@@ -49,14 +51,13 @@ type Store struct {
 	schedule stargazer.Schedule
 	lotKey   int64 // secret; see stargazer.LotOf
 
-	machine   stargazer.Clock
-	keepsTime bool
-	belief    *atomic.Pointer[stargazer.Belief] // nil while the store goes by the wall clock
+	format int
+	clock  *clock
 }
 
-// Open opens the database, and creates or upgrades its tables.
+// Open opens the database. Unless Config.Existing is set, it creates or upgrades the tables.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{schedule: config.Schedule, machine: cmp.Or[stargazer.Clock](config.Clock, stargazer.SystemClock{}), belief: new(atomic.Pointer[stargazer.Belief])}
+	s := &Store{clock: &clock{machine: cmp.Or[stargazer.Clock](config.Clock, stargazer.SystemClock{}), trusted: config.TrustsClock}}
 	var err error
 	if config.URL != "" {
 		s.engine, err = openPostgres(config)
@@ -67,14 +68,42 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		s.clockQuery = ""
 	}
 	if err == nil {
-		if err = s.migrate(ctx, config); err == nil {
-			err = s.startClock(ctx, config.KeepsTime)
-		}
-		if err != nil {
+		if err = s.prepare(ctx, config); err != nil {
 			_ = s.Close()
 		}
 	}
 	return s, failed("open the database", err)
+}
+
+func (s *Store) prepare(ctx context.Context, config Config) (err error) {
+	if !config.Existing {
+		return s.upgrade(ctx, config)
+	}
+	db := s.read(ctx)
+	switch s.format, err = s.storedFormat(db); {
+	case err != nil:
+		return err
+	case s.format == 0:
+		return ErrNoDatabase
+	case s.format < Format && config.AnyFormat:
+		return nil
+	case s.format != Format:
+		return &FormatError{s.format}
+	}
+	return s.load(db, config)
+}
+
+// load reads what a store keeps in memory.
+func (s *Store) load(db conn, config Config) error {
+	var revisit int64
+	if err := db.row("SELECT origin, revisit FROM state").Scan(&s.lotKey, number(&revisit)); err != nil {
+		return err
+	}
+	s.format, s.lotKey = Format, cmp.Or(config.LotKey, s.lotKey)
+	s.schedule = cmp.Or(config.Schedule, stargazer.Schedule{
+		Pace: stargazer.Promised.Pace, Revisit: cmp.Or(time.Duration(revisit)*time.Millisecond, stargazer.Promised.Revisit),
+	})
+	return s.startClock(db)
 }
 
 // Close closes the database.
@@ -96,6 +125,7 @@ type tx struct {
 	conn
 	*Store
 	now     time.Time
+	steady  time.Duration // the steady clock, just before now was read
 	touched map[stargazer.Host]map[stargazer.Day]stargazer.Growth
 }
 
@@ -106,7 +136,29 @@ func (s *Store) read(ctx context.Context) conn {
 
 // write runs a transaction. Writers take turns, on PostgreSQL as on SQLite, so
 // what one reads stays true until it commits.
-func (s *Store) write(ctx context.Context, action string, work func(tx) error) (err error) {
+func (s *Store) write(ctx context.Context, action string, work func(tx) error) error {
+	return s.locked(ctx, action, func(t tx) (err error) {
+		t.steady = s.clock.Steady()
+		if t.now, err = t.begin(); err != nil {
+			return err
+		}
+		if err := work(t); err != nil {
+			return err
+		}
+		return t.finish()
+	})
+}
+
+// finish brings up to date what follows from a transaction's changes.
+func (t tx) finish() error {
+	if err := t.settleGrowth(); err != nil {
+		return err
+	}
+	return t.packHistory()
+}
+
+// locked is write for tables of any format, and so gives the transaction no time.
+func (s *Store) locked(ctx context.Context, action string, work func(tx) error) (err error) {
 	defer func() { err = failed(action, err) }()
 	s.writers.prepareWanted(ctx)
 	begun, err := s.writers.BeginTx(ctx, nil)
@@ -120,16 +172,7 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) (
 			return err
 		}
 	}
-	if t.now, err = t.readClock(); err != nil {
-		return err
-	}
 	if err := work(t); err != nil {
-		return err
-	}
-	if err := t.settleGrowth(); err != nil {
-		return err
-	}
-	if err := t.packHistory(); err != nil {
 		return err
 	}
 	return begun.Commit()

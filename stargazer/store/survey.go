@@ -86,11 +86,18 @@ func (s *Store) Strata(ctx context.Context, now time.Time) (strata []stargazer.S
 // SaveSurvey stores a survey in place of any earlier one of its day.
 func (s *Store) SaveSurvey(ctx context.Context, survey stargazer.Survey) error {
 	return s.write(ctx, "save the survey", func(t tx) error {
-		if err := t.exec("DELETE FROM surveys WHERE made_at >= $1", stargazer.DayOf(survey.At).Start().UnixMilli()); err != nil {
-			return err
+		if t.notInFuture(stargazer.DayOf(survey.At)) != stargazer.DayOf(survey.At) {
+			survey.At = t.now
 		}
-		return t.exec("INSERT INTO surveys (made_at, survey) VALUES ($1, $2)", survey.At.UnixMilli(), asJSON(&survey))
+		return t.saveSurvey(survey)
 	})
+}
+
+func (t tx) saveSurvey(survey stargazer.Survey) error {
+	if err := t.exec("DELETE FROM surveys WHERE made_at >= $1", stargazer.DayOf(survey.At).Start().UnixMilli()); err != nil {
+		return err
+	}
+	return t.exec("INSERT INTO surveys (made_at, survey) VALUES ($1, $2)", survey.At.UnixMilli(), asJSON(&survey))
 }
 
 // Survey returns the last survey that was stored up to a time, or a blank one.

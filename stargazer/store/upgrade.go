@@ -6,28 +6,64 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// rulesSince is the first format that was written under today's rules on text,
-// counts, copies and removals. Raise it when those rules grow stricter, with a
-// migration that sets state.packed to 0.
-const rulesSince = 3
+// upgradeSteps are the parts of upgrades that SQL cannot do. Each runs once, for a
+// database that is older than its format. They all run after the last migration, since
+// they use today's columns. To apply stricter rules, add applyTodaysRules under a new format.
+var upgradeSteps = []struct {
+	format int
+	action string
+	run    func(tx) error
+}{
+	{3, "pack the exchange", tx.packExchange},
+	{3, "apply today's rules to what is stored", tx.applyTodaysRules},
+	{3, "spread the tail's visits, and explain outages", tx.completeHosts},
+	{3, "recall the partners", tx.recallContacts},
+}
 
-// applyTodaysRules brings older data under those rules. It runs after all
-// migrations, since it uses today's columns.
-func (t tx) applyTodaysRules() error {
-	if err := t.packExchange(); err != nil {
-		return err
+func (t tx) upgradeRows(from int) error {
+	for _, step := range upgradeSteps {
+		if 0 < from && from < step.format {
+			if err := step.run(t); err != nil {
+				return failed(step.action, err)
+			}
+		}
 	}
-	for _, step := range []struct {
-		hosts string
-		apply func(stargazer.Host) error
-	}{
+	return nil
+}
+
+// applyTodaysRules brings stored text, counts, copies and removals under today's rules. It can be repeated.
+func (t tx) applyTodaysRules() error {
+	err := t.applyToHosts([]hostStep{
 		{"SELECT host FROM hosts WHERE forgotten AND forgotten_with IS NULL", func(host stargazer.Host) error { return t.forget(host, "") }},
 		{"SELECT DISTINCT domain FROM servers WHERE first_seen IS NOT NULL", t.rejudgeDomain},
 		{"SELECT host FROM servers WHERE " + inSizeIndex + " ORDER BY first_seen", t.mergeTwin},
+		{"SELECT a.host FROM servers a JOIN servers o ON o.host = a.alias_of WHERE o.erased", t.foldHost},
+	})
+	if err != nil {
+		return err
+	}
+	if err := t.recountGrowth(); err != nil {
+		return err
+	}
+	return t.exec("UPDATE state SET erasures = erasures + 1") // so that the text that was cut leaves the files
+}
+
+// completeHosts adds what format 3 began to keep of each server.
+func (t tx) completeHosts() error {
+	return t.applyToHosts([]hostStep{
 		{"SELECT host FROM hosts WHERE lane = 'tail' AND open_slot IS NULL", t.joinTail},
 		{"SELECT DISTINCT host FROM snapshots WHERE status IN ('down', 'gone')", t.explainOutages},
-		{"SELECT a.host FROM servers a JOIN servers o ON o.host = a.alias_of WHERE o.erased", t.foldHost},
-	} {
+	})
+}
+
+// hostStep is a change to each of the hosts that a query finds.
+type hostStep struct {
+	hosts string
+	apply func(stargazer.Host) error
+}
+
+func (t tx) applyToHosts(steps []hostStep) error {
+	for _, step := range steps {
 		hosts, err := list(t.conn, whole[stargazer.Host], step.hosts)
 		if err != nil {
 			return err
@@ -43,13 +79,7 @@ func (t tx) applyTodaysRules() error {
 			clear(t.touched)
 		}
 	}
-	if err := t.recountGrowth(); err != nil {
-		return err
-	}
-	if err := t.recallContacts(); err != nil {
-		return err
-	}
-	return t.exec("UPDATE state SET erasures = erasures + 1") // so that the text that was cut leaves the files
+	return nil
 }
 
 // recountGrowth works out the daily totals anew from the history.

@@ -15,10 +15,17 @@ func (s *Store) FreeMemory(ctx context.Context) error {
 	return failed("free the database's cache", err)
 }
 
-// Tidy ends partnerships that have lapsed, and drops hosts that were only ever
-// claimed to exist, so that made-up names take bounded room.
+// Tidy folds old rows of exchange, ends partnerships that have lapsed, and drops hosts
+// that were only ever claimed to exist, so that made-up names take bounded room. It
+// cannot be undone, so it does nothing until the clock has run steadily for an hour.
 func (s *Store) Tidy(ctx context.Context) error {
-	return s.write(ctx, "tidy the queue", func(t tx) error {
+	return s.write(ctx, "tidy old rows away", func(t tx) error {
+		if !s.clock.trusted && !s.clock.current().Settled() {
+			return nil
+		}
+		if err := t.tidyExchange(); err != nil {
+			return err
+		}
 		err := t.exec("UPDATE hosts SET partner_until = NULL, partner_due = NULL WHERE partner_due IS NOT NULL AND partner_until <= $1",
 			t.now.UnixMilli())
 		if err != nil {

@@ -49,7 +49,7 @@ func Each(t *testing.T, test func(*testing.T, *DB)) {
 func (e Engine) Open(t testing.TB) *DB {
 	t.Helper()
 	db := &DB{Config: e.Config(t), Clock: lab.NewClock(Start), t: t}
-	db.Config.Clock, db.Config.LotKey = db.Clock, 1
+	db.Config.Clock, db.Config.TrustsClock, db.Config.LotKey = db.Clock, true, 1
 	db.open()
 	t.Cleanup(func() { _ = db.Close() })
 	return db
@@ -67,6 +67,13 @@ func (db *DB) Reopen() {
 	db.t.Helper()
 	db.Must(db.Close())
 	db.open()
+}
+
+// StartAsService reopens the store as serve does, so that it doubts a clock that jumps.
+func (db *DB) StartAsService() {
+	db.t.Helper()
+	db.Config.TrustsClock = false
+	db.Reopen()
 }
 
 // Must ends the test on an error.

@@ -26,7 +26,7 @@ type Cache struct {
 }
 
 type entry struct {
-	made    time.Time
+	made    time.Duration
 	ready   chan struct{}
 	answer  *Answer // set before ready is closed, unless the attempt failed
 	size    int
@@ -92,14 +92,14 @@ func (c *Cache) find(key [sha256.Size]byte, r *reading, add bool) (e *entry, isN
 		}
 		c.latest = r
 	}
-	if e = c.entries[key]; e != nil && c.latest.Now.Sub(e.made).Abs() < c.lifetime {
+	if e = c.entries[key]; e != nil && (c.latest.Steady-e.made).Abs() < c.lifetime {
 		e.popular = true
 		return e, false
 	}
 	if c.drop(key); !add {
 		return nil, false
 	}
-	e = &entry{made: c.latest.Now, ready: make(chan struct{})}
+	e = &entry{made: c.latest.Steady, ready: make(chan struct{})}
 	c.entries[key] = e
 	return e, true
 }

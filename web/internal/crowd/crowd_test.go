@@ -44,7 +44,9 @@ func TestAnAnswerIsSentInTheFormThatWasAskedFor(t *testing.T) {
 	}
 }
 
-func still(context.Context) (store.Moment, error) { return store.Moment{Now: time.Now()}, nil }
+func still(context.Context) (store.Moment, error) {
+	return store.Moment{Steady: time.Duration(time.Now().UnixNano())}, nil
+}
 
 func atOnce(work func()) error { work(); return nil }
 
@@ -118,8 +120,8 @@ func TestNobodyGetsAReadingThatBeganBeforeTheyAsked(t *testing.T) {
 		}}
 		for range 100 {
 			go func(asked time.Time) {
-				if r, _ := s.next(t.Context()); r.Now.Before(asked) {
-					t.Errorf("the reading is %s too old", asked.Sub(r.Now))
+				if r, _ := s.next(t.Context()); int64(r.Steady) < asked.UnixNano() {
+					t.Error("the reading is too old")
 				}
 			}(time.Now())
 			time.Sleep(time.Millisecond)

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package stargazer
-
-func sinceBoot() (steady Steady, ok bool) { return Steady{}, false }

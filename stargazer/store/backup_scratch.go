@@ -1,0 +1,54 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// scratchFolder holds the copy that a backup or a restore works on. Its owner keeps a
+// lock in it, so a folder with no lock was left by a process that was killed.
+type scratchFolder struct {
+	path string
+	lock *sql.DB
+}
+
+// newScratchFolder also clears the folders with that prefix which others left.
+func newScratchFolder(ctx context.Context, parent, prefix string) (f scratchFolder, err error) {
+	entries, _ := os.ReadDir(parent) // Making the new folder reports a parent that is missing.
+	for _, entry := range entries {
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
+			left := scratchFolder{path: filepath.Join(parent, entry.Name())}
+			if !isBusy(left.takeLock(ctx, "rw")) {
+				left.remove()
+			} else {
+				_ = left.lock.Close()
+			}
+		}
+	}
+	if f.path, err = os.MkdirTemp(parent, prefix); err != nil {
+		return f, err
+	}
+	if err := f.takeLock(ctx, "rwc"); err != nil {
+		f.remove()
+		return f, err
+	}
+	return f, nil
+}
+
+// takeLock uses SQLite's lock on an empty database, which works on every system and ends with its process.
+func (f *scratchFolder) takeLock(ctx context.Context, mode string) error {
+	file, err := filepath.Abs(filepath.Join(f.path, "lock"))
+	f.lock, _ = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: file, RawQuery: "mode=" + mode}).String()) // fails only for an unknown driver
+	_, locking := f.lock.ExecContext(ctx, "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+	return errors.Join(err, locking)
+}
+
+func (f scratchFolder) remove() {
+	_ = f.lock.Close()
+	_ = os.RemoveAll(f.path) // The next backup or restore tries again.
+}

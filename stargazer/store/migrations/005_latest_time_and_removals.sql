@@ -1,0 +1,18 @@
+-- The latest time that any process went by. It takes the place of the stored belief and the leaps.
+ALTER TABLE state ADD COLUMN latest_time BIGINT;
+UPDATE state SET latest_time = (SELECT max(at) FROM (
+	SELECT last_claim AS at FROM state UNION ALL SELECT last_turn FROM state UNION ALL SELECT blind_until FROM state
+	UNION ALL SELECT max(ended_at) FROM visits UNION ALL SELECT max(observed_at) FROM snapshots
+	UNION ALL SELECT max(made_at) FROM surveys UNION ALL SELECT max(raised_at) FROM notices
+	UNION ALL SELECT max(last_seen) FROM partners
+	UNION ALL SELECT CAST(max({day as number}) AS BIGINT) * 86400000 FROM exchange_days
+) AS times);
+DROP TABLE clock;
+DROP TABLE leaps;
+
+-- For how many milliseconds of running each day key has been in use. No backup holds it.
+CREATE TABLE key_ages (
+	key_tag BIGINT PRIMARY KEY,
+	day     {key} NOT NULL,
+	age     BIGINT NOT NULL
+) {clustered};
