@@ -72,17 +72,21 @@ func (r Record) hidesNamesThatLeadToIt(wasAliasOf Host) bool {
 }
 
 // owner returns the server that a reading itself says it is: the one that its own
-// domain leads to. www.X, if it gives none, is taken to say X. Other software at
-// that domain is a website on a server's account domain, and not the same server.
+// domain leads to. Other software at that domain is a website on a server's account
+// domain, and not the same server.
 func (r Record) owner(wasAliasOf Host, now time.Time, d Directory) Host {
-	domain := r.OwnDomain
-	if bare, www := strings.CutPrefix(string(r.Host), "www."); www && domain == "" {
-		domain = Host(bare)
-	}
-	if owner := r.follow(domain, d); owner.hidesNamesThatLeadToIt(wasAliasOf) || owner.canBeCopied(now) && owner.Software == r.Software {
+	if owner := r.follow(r.claimedDomain(), d); owner.hidesNamesThatLeadToIt(wasAliasOf) || owner.canBeCopied(now) && owner.Software == r.Software {
 		return owner.Host
 	}
 	return ""
+}
+
+// claimedDomain is the domain that the server gives as its own. www.X, if it gives none, is taken to say X.
+func (r Record) claimedDomain() Host {
+	if bare, www := strings.CutPrefix(string(r.Host), "www."); www && r.OwnDomain == "" {
+		return Host(bare)
+	}
+	return r.OwnDomain
 }
 
 // originalOf returns the server whose description a fresh reading copies, if any.
@@ -126,16 +130,4 @@ func (r Record) ElderTwin(now time.Time, d Directory) Host {
 		}
 	}
 	return ""
-}
-
-// RemovedWith returns the names that a host's removal covers: those that give it as
-// the domain of their accounts, and its own subdomains that it leads to or that
-// are its aliases. A redirect alone must not remove somebody else's server.
-func (r Record) RemovedWith(pointsTo Host, claimants, aliases []Host) []Host {
-	for _, name := range append(aliases, pointsTo, r.AliasOf) {
-		if strings.HasSuffix(string(name), "."+string(r.Host)) {
-			claimants = append(claimants, name)
-		}
-	}
-	return claimants
 }

@@ -49,13 +49,12 @@ func AbsentRest(absences int) int { return Rest(absences + unvouchedFailures) }
 // is known to have been sooner. A slower connection must not hold up the next.
 func (s Schedule) Leeway() time.Duration { return min(2*time.Second, s.Pace) }
 
-// Queued is a host's place in the queue. Its operator may learn all of it but Partner.
+// Queued is a host's place in the queue. Its operator may learn all of it.
 type Queued struct {
 	LastVisit time.Time // zero if it was never contacted
 	Earliest  time.Time // no visit starts before this
 	Due       time.Time // when its own turn comes, with no request
 	Requested bool
-	Partner   bool
 }
 
 // CrawlState is how the crawl stands.

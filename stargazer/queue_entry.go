@@ -21,8 +21,9 @@ type QueueEntry struct {
 	PartnerUntil, PartnerDue, RequestedDue time.Time
 
 	Forgotten     bool
-	ForgottenWith Host // the name whose removal took it along, if one did
-	OptOutInDoubt bool // an upgrade found that we may have misread its opt-out
+	ForgottenWith Host   // the name whose removal took it along, if one did
+	OptOutBefore  OptOut // how it had opted out before it was forgotten
+	OptOutInDoubt bool   // an upgrade found that we may have misread its opt-out
 	Memory        Memory
 	PointsTo      Host // where its documents lead
 }
@@ -231,9 +232,24 @@ func (e QueueEntry) InRotation(s Schedule, now time.Time) bool {
 	return e.Lane == TailLane && e.Due.Before(now.Add(s.Revisit))
 }
 
-// Forget leaves only the times that stop an undo from breaking a promise.
-func (e *QueueEntry) Forget(with Host) {
-	*e = QueueEntry{
-		Host: e.Host, Due: AtOnce, LastVisit: e.LastVisit, MissedAt: e.MissedAt, NotBefore: e.NotBefore, Forgotten: true, ForgottenWith: with,
+// Forget leaves only what stops an undo from breaking a promise: the times of its week,
+// and an opt-out that stands. With is the name whose removal takes it along, if any.
+func (e *QueueEntry) Forget(with Host, standing OptOut) {
+	if e.Forgotten {
+		standing = e.OptOutBefore
 	}
+	left := QueueEntry{
+		Host: e.Host, Due: AtOnce, LastVisit: e.LastVisit, MissedAt: e.MissedAt, NotBefore: e.NotBefore,
+		Forgotten: true, ForgottenWith: with, OptOutBefore: standing,
+	}
+	if standing != "" {
+		left.Memory = e.Memory
+	}
+	*e = left
+}
+
+// Unforget makes a forgotten host due as soon as its week allows.
+func (e *QueueEntry) Unforget(s Schedule, now time.Time) {
+	e.Forgotten, e.ForgottenWith, e.OptOutBefore = false, "", ""
+	e.MoveUp(s, LeadLane, now)
 }

@@ -43,6 +43,9 @@ func (r Record) AfterVisit(report Report, at time.Time, d Directory) Record {
 	if report.Outcome == Described {
 		return r.described(report, d)
 	}
+	if r.Status == OptedOut && r.liftsOptOut(report, d) {
+		r = r.Readmitted("")
+	}
 	switch status := statusAfter(r.Status, report.Outcome); {
 	case status == OptedOut:
 		r.Status, r.AliasOf, r.Erased = OptedOut, "", r.Erased || report.Outcome == KeptOutByName
@@ -59,7 +62,7 @@ func (r Record) AfterVisit(report Report, at time.Time, d Directory) Record {
 func statusAfter(before Status, outcome Outcome) Status {
 	switch {
 	case outcome == KeptOut, outcome == KeptOutByName, before == OptedOut:
-		return OptedOut // Only a description, which robots.txt must allow, ends an opt-out.
+		return OptedOut // A failed visit ends no opt-out.
 	case before == Alias:
 		return Alias // A failed visit does not end an alias, so its past stays masked with its server's.
 	case outcome == Ended:
@@ -71,6 +74,9 @@ func statusAfter(before Status, outcome Outcome) Status {
 func (r Record) described(report Report, d Directory) Record {
 	r.Lapses = r.Lapses.after(report.Unread)
 	description, identity := r.completed(report)
+	if identity.OwnDomain == "" && r.keepsOwnDomain(description, d) {
+		identity.OwnDomain = r.OwnDomain
+	}
 	r.Identity, r.Erased = identity, false
 	fresh := r
 	fresh.Server = Server{
@@ -88,14 +94,15 @@ func (r Record) described(report Report, d Directory) Record {
 	return fresh
 }
 
-// Blanked returns what is left after an erasure: the name, the status, and the
-// admin's doubt, which a server could otherwise shed by keeping us out once.
-func (r Record) Blanked() Record {
-	blank := Record{Server: Server{Host: r.Host, Status: OptedOut}, Erased: true}
-	if r.Ruling == Doubted {
-		blank.Ruling = Doubted
+// keepsOwnDomain reports whether the domain that a server once gave still holds for a reading
+// that gives none, as when the instance API is barred. A removal of that domain must find
+// the server. The link ends if the name was only a copy, or now runs other software.
+func (r Record) keepsOwnDomain(fresh Description, d Directory) bool {
+	if r.Status == Alias {
+		return r.KeptOutBy(d.RecordOf(r.AliasOf)) != ""
 	}
-	return blank
+	software := cleanSoftware(fresh.Software)
+	return r.Software == "" || software == "" || harmlessSoftware(software) == harmlessSoftware(r.Software)
 }
 
 // Ruled returns the record under the admin's ruling, with its latest reading judged again.

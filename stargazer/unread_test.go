@@ -23,7 +23,7 @@ func TestAPassingFailureKeepsWhatTheDocumentLastSaid(t *testing.T) {
 			t.Fatalf("after %d failures: %+v", lapse+1, r)
 		}
 	}
-	if r = next(r, partial); r.Description != partial.Description || r.OwnDomain != "" {
+	if r = next(r, partial); r.Description != partial.Description || r.OwnDomain != first.OwnDomain {
 		t.Errorf("a lasting failure keeps %+v", r)
 	}
 	closed := partial

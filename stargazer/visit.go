@@ -78,6 +78,8 @@ type Report struct {
 	Reason  string // our own words, as for Step.Note
 	Steps   []Step
 	Memory  Memory
+	// BanLifted is set for a host that had opted out, when a real robots.txt, or the lack of one, lets us in.
+	BanLifted bool
 	// NoHistory is set when a group that names archiver bars NodeInfo.
 	NoHistory bool
 	// RetryAfter is how long the server asked us to stay away, if it did.

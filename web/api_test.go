@@ -164,7 +164,8 @@ func TestAnOptOutShowsAtOnceAndReachesBack(t *testing.T) {
 		other, err := store.Open(t.Context(), db.Config) // as another process would
 		db.Must(err)
 		defer other.Close()
-		db.Must(other.Forget(t.Context(), "forgotten.test"))
+		_, err = other.Forget(t.Context(), "forgotten.test")
+		db.Must(err)
 		gone("forgotten.test", "2")
 
 		db.Visit(stargazer.Report{Host: "private.test", Outcome: stargazer.KeptOut})

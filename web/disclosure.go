@@ -1,6 +1,10 @@
 package web
 
-import "strings"
+import (
+	"strings"
+
+	"example.org/stargazer/stargazer"
+)
 
 // disclosure is what one side of the site shows beside the promises and the
 // ways to opt out. The zero value shows nothing more.
@@ -16,6 +20,10 @@ var everything = disclosure{Census: true, Exchange: true}
 // list of our own server's partners, so it is no more public than the exchange.
 func (c Config) public() disclosure {
 	return disclosure{Census: c.Crawl || c.PublishExchange, Exchange: c.PublishExchange}
+}
+
+func (c Config) visitsPartners() bool {
+	return stargazer.CrawlHistory{Crawled: c.Crawl || c.Crawled}.VisitsPartners(c.PublishExchange)
 }
 
 // publicAddress is the whole URL of a page about the census, or empty if the

@@ -176,26 +176,6 @@ func TestADiscreetRemovalTakesItsTimeForAStrangerToo(t *testing.T) {
 	}
 }
 
-func TestAnUnpublishedExchangeChangesNoAnswerOfTheCensus(t *testing.T) {
-	t.Parallel()
-	answers := func(exchanged bool) []string {
-		db := storetest.SQLite.Open(t)
-		b, f := countTraffic(t, db), serve(t, db, withFlags(true, false), withRecord(false))
-		db.Visit(storetest.Described("a.test", 500))
-		for range 2 {
-			if exchanged {
-				b.count(received("a.test", "Like", 2), sent("a.test", 503, 1, 10))
-			}
-			b.nextDay()
-		}
-		asked := transcript{side: f.site.Public()}
-		asked.readEverything(f, "a.test")
-		asked.sendEveryForm(f, "a.test")
-		return asked.answers
-	}
-	sameAnswers(t, answers(true), answers(false))
-}
-
 // followLinks reads every page and file that a side leads to, now and
 // on one past date, and fails on a link that leads nowhere.
 func (f fixture) followLinks() map[string]string {

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/web/internal/request"
 )
 
@@ -30,15 +32,45 @@ func (s *side) requestRemoval(r *http.Request, host stargazer.Host) (notice, err
 	if !s.shows.Census {
 		return s.removeDiscreetly(r, host)
 	}
-	if err := s.remove(r, host); err != nil {
-		return notice{}, err
+	removal, err := s.remove(r, host)
+	return notice{http.StatusOK, removalWords(host, removal)}, err
+}
+
+// removalWords says what was erased and what was not. It names only servers that were listed.
+func removalWords(host stargazer.Host, r store.Removal) string {
+	words := fmt.Sprintf("We have removed %s. It is erased with its history, and will not be visited again.", host)
+	if !r.WasListed {
+		words = fmt.Sprintf("We have removed the name %s, and will not visit it. No server was listed under exactly this name, and whatever we held on it is erased.", host)
 	}
-	message := fmt.Sprintf("We have removed %s. It is erased with its history, and will not be visited again.", host)
-	along, err := s.config.Store.ForgottenWith(r.Context(), host)
-	if len(along) > 0 {
-		message += " The same goes for the server behind it, which had " + plural(int64(len(along)), "other name") + "."
+	if len(r.Unlisted) > 0 {
+		words += " The server behind it is erased too, with its history: " + someOf(r.Unlisted) + "."
+	} else if len(r.Along) > 0 {
+		words += " The same goes for the server behind it, which had " + plural(int64(len(r.Along)), "other name") + "."
 	}
-	return notice{http.StatusOK, message}, err
+	if len(r.StillListed) > 0 {
+		words += fmt.Sprintf(" Not removed, and still listed and visited: %s. We cannot tell that the same people run those names. For one that is yours, %s.",
+			someOf(r.StillListed), removeByOwnName(r.StillListed[0]))
+	} else if !r.WasListed && len(r.Along) == 0 {
+		words += " If your server runs under another name, it is not removed. In that case, " + removeByOwnName("SERVER") + "."
+	}
+	return words
+}
+
+func removeByOwnName(server stargazer.Host) string {
+	return fmt.Sprintf("publish the record at the server's own name, as in %s.%s, and send this form with that name", stargazer.OptOutLabel, server)
+}
+
+// someOf lists the first few hosts, since a hosting domain has hundreds.
+func someOf(hosts []stargazer.Host) string {
+	const most = 10
+	var names []string
+	for _, host := range hosts[:min(len(hosts), most)] {
+		names = append(names, string(host))
+	}
+	if len(hosts) > most {
+		names = append(names, "and "+plural(int64(len(hosts)-most), "other"))
+	}
+	return strings.Join(names, ", ")
 }
 
 func (s *side) checkRecord(r *http.Request, host stargazer.Host) error {
@@ -63,7 +95,7 @@ func (s *side) checkRecord(r *http.Request, host stargazer.Host) error {
 // whether or not maxUnvisitedRemovals was reached.
 func (s *side) removeDiscreetly(r *http.Request, host stargazer.Host) (notice, error) {
 	done := time.After(s.removalTime)
-	if err := s.remove(r, host); err != nil && !errors.Is(err, errTooManyUnvisited) {
+	if _, err := s.remove(r, host); err != nil && !errors.Is(err, errTooManyUnvisited) {
 		return notice{}, err
 	}
 	select {
@@ -71,32 +103,32 @@ func (s *side) removeDiscreetly(r *http.Request, host stargazer.Host) (notice, e
 	case <-r.Context().Done():
 	}
 	return notice{http.StatusOK, fmt.Sprintf("We have removed whatever we held on %s, history included, and it will not be visited again. "+
-		"Under one domain, we remember at most %d removed names that we had never met. For any more, use robots.txt to keep us out.", host, maxUnvisitedRemovals)}, nil
+		"If your server runs under another name, it is removed too only if it had told us that its accounts are at this one. To be sure, %s. "+
+		"Under one domain, we remember at most %d removed names that we had never met. For any more, use robots.txt to keep us out.", host, removeByOwnName("SERVER"), maxUnvisitedRemovals)}, nil
 }
 
-func (s *side) remove(r *http.Request, host stargazer.Host) error {
+func (s *side) remove(r *http.Request, host stargazer.Host) (store.Removal, error) {
 	// The record is there, so a client that leaves now is removed all the same.
 	ctx := context.WithoutCancel(r.Context())
-	if err := s.forget(ctx, host); err != nil {
-		return err
+	removal, err := s.forget(ctx, host)
+	if err != nil {
+		return removal, err
 	}
 	if err := s.config.Store.Scrub(ctx); err != nil { // it is gone from every answer, and upkeep scrubs again
 		request.LogFailure(s.config.Log, r, err)
 	}
-	return nil
+	return removal, nil
 }
 
-func (s *side) forget(ctx context.Context, host stargazer.Host) error {
+func (s *side) forget(ctx context.Context, host stargazer.Host) (store.Removal, error) {
 	s.removing.Lock()
 	defer s.removing.Unlock()
 	report, err := s.hostReport(ctx, host)
-	if err != nil {
-		return err
+	if err == nil && report.Status == "" && report.Visit.Outcome == "" {
+		err = s.checkUnvisitedCap(ctx, host)
 	}
-	if report.Status == "" && report.Visit.Outcome == "" {
-		if err := s.checkUnvisitedCap(ctx, host); err != nil {
-			return err
-		}
+	if err != nil {
+		return store.Removal{}, err
 	}
 	return s.config.Store.Forget(ctx, host)
 }
@@ -111,7 +143,7 @@ func (s *side) checkUnvisitedCap(ctx context.Context, host stargazer.Host) error
 	if s.shows.Census {
 		return errTooManyUnvisited
 	}
-	if queued, err := s.config.Store.Queued(ctx, host); err != nil || queued.Partner {
+	if partner, err := s.config.Store.IsPartner(ctx, host); err != nil || partner {
 		return err
 	}
 	return errTooManyUnvisited

@@ -188,7 +188,7 @@ func TestAnAccountDomainLeadsToItsServer(t *testing.T) {
 	f.answered(f.fetch("/servers?q=@alice@split.test"), http.StatusOK, "leads to", link)
 	f.expect("/servers/split.test", http.StatusNotFound, link)
 	f.expect("/api/v1/servers/split.test", http.StatusNotFound, "social.split.test")
-	f.answered(f.post("/removal-requests", "host=@alice@split.test"), http.StatusOK, "the server behind it")
+	f.answered(f.post("/removal-requests", "host=@alice@split.test"), http.StatusOK, "The server behind it is erased too")
 	f.expect("/servers/social.split.test", http.StatusOK, "opted_out")
 }
 

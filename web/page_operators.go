@@ -31,6 +31,8 @@ type hostReport struct {
 	Earliest  time.Time       // zero if a visit waits only for its place in the queue
 	Removed   bool            // on request, so it is never visited again
 	ServerAt  stargazer.Host  // the listed server that gives this name as the domain of its accounts
+	KeptOutBy stargazer.Host  // the domain that this name gives as its own, if that keeps us out
+	Visited   bool            // even if no record of the visit is kept
 	Requested bool
 	VisitBar  string // why no visit may be requested, if so
 }
@@ -50,6 +52,9 @@ func (s *side) hostReport(ctx context.Context, host stargazer.Host) (hostReport,
 			return report, err
 		}
 	}
+	if report.KeptOutBy, err = s.config.Store.KeptOutBy(ctx, host); err != nil {
+		return report, err
+	}
 	if report.Visit, err = s.config.Store.LastVisit(ctx, host); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return report, err
 	}
@@ -58,7 +63,8 @@ func (s *side) hostReport(ctx context.Context, host stargazer.Host) (hostReport,
 		return report, err
 	}
 	queued, err := s.config.Store.Queued(ctx, host)
-	report.Earliest, report.Removed, report.Requested = hold.Until, hold.Removed, queued.Requested
+	report.Earliest, report.Removed = hold.Until, hold.Removed
+	report.Requested, report.Visited = queued.Requested, !queued.LastVisit.IsZero()
 	if server.Status == stargazer.OptedOut && !hold.Until.After(queued.Earliest) {
 		report.Earliest = time.Time{} // it would tell when the server was last visited
 	}

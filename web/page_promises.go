@@ -10,9 +10,9 @@ import (
 // promises holds the values that the crawler works by, for the text that states them.
 type promises struct {
 	stargazer.Schedule
-	Visiting, Crawl    bool
-	UserAgent, Contact string
-	Token, OptOutRules string
+	Visiting, Crawl, VisitsPartners bool
+	UserAgent, Contact              string
+	Token, OptOutRules              string
 
 	OptOutLabel, OptOutValue string
 
@@ -26,7 +26,7 @@ type promises struct {
 
 func (s *side) promises() promises {
 	return promises{
-		Schedule: s.config.Store.Schedule(), Visiting: s.config.PublicURL != "", Crawl: s.config.Crawl,
+		Schedule: s.config.Store.Schedule(), Visiting: s.config.PublicURL != "", Crawl: s.config.Crawl, VisitsPartners: s.config.visitsPartners(),
 		UserAgent: stargazer.UserAgent(s.config.Version, s.config.PublicURL), Contact: s.config.Contact,
 		Token: stargazer.Token, OptOutRules: stargazer.OptOutRules,
 		OptOutLabel: stargazer.OptOutLabel, OptOutValue: stargazer.OptOutValue,

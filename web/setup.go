@@ -64,8 +64,10 @@ func (c Config) visitsPart() Part {
 
 func (c Config) crawlPart(so progress) Part {
 	switch {
+	case !c.Crawl && !c.visitsPartners():
+		return Part{"Crawler", true, "Off. This database has crawled, so partners are not visited either. Give --crawl, or --publish-exchange to visit partners."}
 	case !c.Crawl:
-		return Part{"Crawler", true, "Off, so only your server's partners are described. Give --crawl and --seed HOST to find other servers."}
+		return Part{"Crawler", true, "Off, so only your server's partners are described. Give --crawl and --seed HOST to find other servers. Once partners are described, that needs a new --data or --publish-exchange."}
 	case !c.Seeded && !so.knowsAName:
 		return Part{"Crawler", true, "On, but it has no seed and knows no server. Give --seed HOST or --seeds FILE."}
 	}
@@ -123,7 +125,7 @@ func (c Config) publicPart() Part {
 		part.Words = "It shows the servers, and your server's exchange on finished days. Drop --publish-exchange to keep the exchange private."
 	case public.Census:
 		part.Words = "It shows the census, but no exchange. --publish-exchange would show your server's traffic. " +
-			"Your partners are listed like other servers, but are visited first, so a reader can guess at some."
+			"Your partners are found and visited like any other server."
 	default:
 		part.Words = "It shows only the promises and the ways out, and names no server. --publish-exchange would show your server's traffic and partners."
 	}

@@ -27,6 +27,7 @@ type Config struct {
 	Contact     string // how to ask for removal
 	DataLicense string
 	Crawl       bool
+	Crawled     bool         // the database has crawled before
 	Simulated   bool         // every page says so
 	Located     func() bool  // whether a geolocation file is loaded; nil is no
 	Tap         bool         // the inbox tap is on

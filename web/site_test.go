@@ -75,7 +75,7 @@ func (f fixture) expect(path string, status int, texts ...string) string {
 	}
 	for _, text := range texts {
 		if !strings.Contains(got.body, text) {
-			f.Errorf("%s lacks %q: %.1000s", path, text, got.body)
+			f.Errorf("%s lacks %q: %.300q", path, text, got.body)
 		}
 	}
 	return got.body

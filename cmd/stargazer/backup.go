@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -41,20 +43,47 @@ func restoreCommand(p program, flags *flag.FlagSet) func(context.Context, []stri
 			return fmt.Errorf("nothing was changed: %w", err)
 		}
 		defer backup.Close()
-		s, err := db.open(ctx, db.config())
-		if err != nil {
-			return err
+		err = p.restore(ctx, db, backup, files[0], *nothingSince)
+		if errors.Is(err, store.ErrPartnersArePrivate) {
+			return refuseRestore(db, backup.History)
 		}
-		defer s.Close()
-		restored, err := s.Restore(ctx, backup, *nothingSince)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(p.stdout, "restored %s; opt-outs kept from the database it replaced: %d\n", files[0], restored.Removals)
-		if restored.Pause > 0 {
-			fmt.Fprintf(p.stdout, "The crawl pauses for %s: this database cannot know who was visited after the backup.\n"+
-				"If nobody was, restore again with --no-visits-since.\n", restored.Pause)
-		}
-		return s.Scrub(ctx)
+		return err
 	}
+}
+
+func refuseRestore(db database, backup stargazer.CrawlHistory) error {
+	cause := "this backup never crawled, so its servers are your server's partners, and this database would list them in its public census"
+	if backup.Crawled {
+		cause = "the servers in this database are your server's partners, and some would be kept in the public census of this backup"
+	}
+	return usagef("nothing was changed: %s. Restore it into a new --data or --database-url, and carry removals over with: %s. "+
+		"A database of partners can then crawl only with --publish-exchange, which also publishes the exchange of past days", cause, db.carryRemovals())
+}
+
+func (p program) restore(ctx context.Context, db database, backup *store.Backup, file string, nothingSince bool) error {
+	config := db.config()
+	config.Suits = backup.History.MayReplace
+	s, err := db.open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	restored, err := s.Restore(ctx, backup, nothingSince)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(p.stdout, "restored %s; opt-outs kept from the database it replaced: %d\n", file, restored.Removals)
+	if restored.Logged > 0 {
+		fmt.Fprintf(p.stdout, "Opt-outs and returns since the backup, repeated from %s: %d\n", store.RemovalLogName, restored.Logged)
+	}
+	if restored.RemovalsUnknown {
+		fmt.Fprintf(p.stdout, "There is no whole %s from the time since the backup, so later removals may be missing. Before you start the service,\n"+
+			"repeat each stargazer forget and forget --undo since then, also for the servers that used the removal form.\n"+
+			"Servers that have barred us in robots.txt since then are listed until their next visit.\n", store.RemovalLogName)
+	}
+	if restored.Pause > 0 {
+		fmt.Fprintf(p.stdout, "The crawl pauses for %s: this database cannot know who was visited after the backup.\n"+
+			"If nobody was, restore again with --no-visits-since.\n", restored.Pause)
+	}
+	return s.Scrub(ctx)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"example.org/stargazer/stargazer/store"
 )
@@ -21,21 +23,53 @@ func (d *database) declare(flags *flag.FlagSet) {
 
 func (d database) config() store.Config { return store.Config{Dir: d.dir, URL: d.url} }
 
+// place never shows the URL, which may hold a password.
+func (d database) place() string {
+	if d.url != "" {
+		return "PostgreSQL"
+	}
+	return d.dir
+}
+
+// noDatabase is store.ErrNoDatabase in the admin's words.
+type noDatabase struct{ place string }
+
+func (e noDatabase) Error() string {
+	return "no database in " + e.place + ": give the --data or --database-url that serve uses"
+}
+
+func (noDatabase) Unwrap() error { return store.ErrNoDatabase }
+
 func (d database) open(ctx context.Context, config store.Config) (*store.Store, error) {
 	s, err := store.Open(ctx, config)
-	place, flagName := d.dir, "--data"
-	if d.url != "" {
-		place, flagName = "PostgreSQL", "--database-url"
-	}
 	switch format, wrongFormat := errors.AsType[*store.FormatError](err); {
+	case err == nil:
+		return s, nil
 	case errors.Is(err, store.ErrNoDatabase):
-		return nil, usagef("no database in %s: give the --data or --database-url that serve uses", place)
+		return nil, usageError{noDatabase{d.place()}}
 	case wrongFormat:
-		return nil, fmt.Errorf("nothing was changed in %s: %w", place, format)
-	case err != nil:
-		return nil, fmt.Errorf("%w (check %s)", err, flagName)
+		return nil, fmt.Errorf("nothing was changed in %s: %w", d.place(), format)
+	case d.url != "":
+		return nil, fmt.Errorf("%w (check --database-url)", err)
 	}
-	return s, nil
+	return nil, fmt.Errorf("%w (check --data)", err)
+}
+
+// carryRemovals is the command that gives a new database the removals of this one.
+func (d database) carryRemovals() string {
+	if d.url != "" {
+		return "stargazer forget --from THIS-URL --database-url NEW-URL"
+	}
+	return "stargazer forget --from " + shellWord(d.dir) + " --data NEW-DIR"
+}
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // existing refuses a wrong place, where a command would seem to succeed on a new, empty

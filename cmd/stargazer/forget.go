@@ -5,59 +5,91 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"strings"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 )
 
-// hostAction is what a command does to each host that it is given, or undoes.
-type hostAction func(p program, ctx context.Context, s *store.Store, host stargazer.Host, undo bool) error
-
-// hostsCommand checks all names before it changes anything. A failure for one does not stop the others.
-func hostsCommand(undoUsage string, act hostAction) func(program, *flag.FlagSet) func(context.Context, []string) error {
-	return func(p program, flags *flag.FlagSet) func(context.Context, []string) error {
-		var db database
-		db.declare(flags)
-		undo := flags.Bool("undo", false, undoUsage)
-		return func(ctx context.Context, names []string) (err error) {
-			hosts := make([]stargazer.Host, len(names))
-			for i, name := range names {
-				if hosts[i], err = (stargazer.Names{Lab: true}).ParseTyped(name); err != nil {
-					return usagef("nothing was changed: %q is %w", name, err)
-				}
-			}
-			s, err := db.openExisting(ctx)
-			if err != nil {
-				return err
-			}
-			defer s.Close()
-			for _, host := range hosts {
-				err = errors.Join(err, act(p, ctx, s, host, *undo))
-			}
-			return errors.Join(err, s.Scrub(ctx))
+func forgetCommand(p program, flags *flag.FlagSet) func(context.Context, []string) error {
+	var db database
+	db.declare(flags)
+	undo := flags.Bool("undo", false, "allow visits again; what was erased stays erased")
+	from := flags.String("from", "", "in place of HOST: repeat the removals of another `DATABASE`, a --data folder or a PostgreSQL URL")
+	return func(ctx context.Context, names []string) error {
+		switch {
+		case *from == "" && len(names) == 0:
+			return usagef("use: stargazer forget HOST...")
+		case *from == "":
+			return p.actOnHosts(ctx, db, names, *undo, program.forget)
+		case *undo || len(names) > 0:
+			return usagef("--from takes neither --undo nor a HOST")
 		}
+		return p.forgetFrom(ctx, db, *from)
 	}
 }
 
-var forgetCommand = hostsCommand("allow visits again; what was erased stays erased", program.forget)
-
 func (p program) forget(ctx context.Context, s *store.Store, host stargazer.Host, undo bool) error {
 	if undo {
-		err := s.UndoForget(ctx, host)
-		if errors.Is(err, store.ErrNotFound) {
-			return fmt.Errorf("%s was not forgotten", host)
-		} else if err == nil {
-			fmt.Fprintln(p.stdout, host, "may be visited again")
-		}
-		return err
+		return p.undoForget(ctx, s, host)
 	}
-	if err := s.Forget(ctx, host); err != nil {
+	removal, err := s.Forget(ctx, host)
+	if err != nil {
 		return err
 	}
 	fmt.Fprintln(p.stdout, host, "is erased and will not be visited again")
-	along, err := s.ForgottenWith(ctx, host)
-	for _, name := range along {
+	for _, name := range removal.Along {
 		fmt.Fprintf(p.stdout, "so is %s, which is the same server\n", name)
 	}
-	return err
+	if !removal.WasListed && len(removal.Along) == 0 {
+		fmt.Fprintln(p.stdout, "no server was listed under exactly this name")
+	}
+	for _, name := range removal.StillListed {
+		fmt.Fprintf(p.stdout, "%s is still listed; if it was meant, run: stargazer forget %[1]s\n", name)
+	}
+	return nil
+}
+
+func (p program) undoForget(ctx context.Context, s *store.Store, host stargazer.Host) error {
+	keepOut, err := s.UndoForget(ctx, host)
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("%s was not forgotten", host)
+	} else if err != nil {
+		return err
+	}
+	fmt.Fprintln(p.stdout, host, "may be visited again")
+	for _, name := range keepOut {
+		fmt.Fprintln(p.stdout, name, "had opted out before, and stays out until it lets us in")
+	}
+	return nil
+}
+
+// forgetFrom creates the database if need be, so that the removals are there before the first visit.
+func (p program) forgetFrom(ctx context.Context, db database, from string) error {
+	other := database{dir: from}
+	if strings.Contains(from, "://") {
+		other = database{url: from}
+	}
+	if other.url == db.url && (db.url != "" || resolved(other.dir) == resolved(db.dir)) {
+		return usagef("--from names the database itself: give the new one as --data or --database-url")
+	}
+	source, err := other.openAnyFormat(ctx)
+	if err != nil {
+		return fmt.Errorf("--from: %w", err)
+	}
+	defer source.Close()
+	s, err := db.openExisting(ctx)
+	if errors.Is(err, store.ErrNoDatabase) {
+		s, err = db.open(ctx, db.config())
+	}
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	n, err := s.ForgetAsIn(ctx, source)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(p.stdout, "removals carried over to %s: %d\n", db.place(), n)
+	return s.Scrub(ctx)
 }

@@ -49,6 +49,8 @@ var commands = []command{
 // usageError is a mistake in the command line.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
@@ -93,7 +95,7 @@ func (p program) run(ctx context.Context, args []string) error {
 		return usageError{err}
 	case c.arguments == "" && len(arguments) > 0:
 		return usagef("%s takes only flags, not %q; see stargazer %[1]s --help", c.name, arguments[0])
-	case c.arguments != "" && len(arguments) == 0:
+	case c.arguments != "" && len(arguments) == 0 && c.name != "forget": // It has --from.
 		return usagef("use: stargazer %s %s", c.name, c.arguments)
 	}
 	return run(ctx, arguments)

@@ -11,6 +11,7 @@ import (
 
 	"example.org/stargazer/geo"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/visit"
 )
 
@@ -23,6 +24,11 @@ func serveCommand(p program, flags *flag.FlagSet) func(context.Context, []string
 			return err
 		}
 		err := p.serve(ctx, s)
+		if errors.Is(err, store.ErrPartnersArePrivate) {
+			return usagef("nothing was changed: the servers in this database are your server's partners, and --crawl would list them in public. "+
+				"Either add --publish-exchange, which also publishes the exchange of past days. "+
+				"Or give the crawl a new --data or --database-url, and first carry removals over with: %s", s.carryRemovals())
+		}
 		if ctx.Err() != nil && errors.Is(err, context.Canceled) { // stopped while it started
 			return nil
 		}
@@ -53,6 +59,7 @@ func (p program) serve(ctx context.Context, s settings) error {
 	}
 	config := s.config()
 	config.Schedule = s.schedule
+	config.Suits = func(h stargazer.CrawlHistory) bool { return !s.crawl || h.MayCrawl(s.publishExchange) }
 	db, err := s.open(ctx, config)
 	if err != nil {
 		return err

@@ -63,9 +63,27 @@ func (s service) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	public := &side{name: "public", flag: "--listen", address: s.settings.listen, listener: s.public}
+	private := &side{name: "private", flag: "--admin-listen", address: s.settings.adminListen, listener: s.private}
+	tapSide := &side{name: "tap", flag: "--tap-listen", address: s.settings.tapListen}
+	sides := []*side{public, private, tapSide}
+	// The page is up before the first visit, whose User-Agent points to it.
+	for _, side := range sides {
+		if side.address != "" && side.listener == nil {
+			if side.listener, err = net.Listen("tcp", side.address); err != nil {
+				return fmt.Errorf("%w; choose another %s", err, side.flag)
+			}
+			defer side.listener.Close()
+		}
+	}
+	// This comes last, so that a start which fails does not mark the database as one that has crawled.
+	crawled, err := s.store.AdoptFlags(ctx, s.settings.crawl, s.settings.publishExchange)
+	if err != nil {
+		return err
+	}
 	site, err := web.New(web.Config{
 		Store: s.store, Names: s.settings.names(), Version: version, PublicURL: s.settings.publicURL,
-		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl,
+		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl, Crawled: crawled,
 		Simulated: s.simulated, Located: s.located, AsksRemoval: s.visitor.AsksRemoval, Log: s.log,
 		TrustedProxies: s.settings.trustedProxies, PublishExchange: s.settings.publishExchange,
 		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), Traces: counter.Traces(s.settings.eventsToken),
@@ -76,20 +94,8 @@ func (s service) run(ctx context.Context) error {
 		return err
 	}
 	watch := monitor.New(s.store, version)
-	sides := []side{
-		{name: "public", flag: "--listen", address: s.settings.listen, handler: site.Public(), listener: s.public},
-		{name: "private", flag: "--admin-listen", address: s.settings.adminListen, handler: watch.Before(site.Private()), listener: s.private},
-		{name: "tap", flag: "--tap-listen", address: s.settings.tapListen, handler: tap},
-	}
-	// The page is up before the first visit, whose User-Agent points to it.
-	for i := range sides {
-		if side := &sides[i]; side.address != "" && side.listener == nil {
-			if side.listener, err = net.Listen("tcp", side.address); err != nil {
-				return fmt.Errorf("%w; choose another %s", err, side.flag)
-			}
-			defer side.listener.Close()
-		}
-	}
+	public.handler, private.handler, tapSide.handler = site.Public(), watch.Before(site.Private()), tap
+
 	group, ctx := errgroup.WithContext(ctx)
 	for _, side := range sides {
 		if side.listener != nil {

@@ -123,9 +123,6 @@ func (t tx) replaceAll(from, sqlite conn, format int) error {
 	return t.exec("DELETE FROM digests")
 }
 
-// The formats that began to keep exchange, and to number its days.
-const firstWithExchange, firstWithDayNumbers = 2, 3
-
 // keepAccounts stores what another database's digests prove of a day, as a lower
 // bound. It uses only columns that every format has.
 func (t tx) keepAccounts(from conn, day stargazer.Day, format int) error {

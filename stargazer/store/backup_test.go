@@ -1,7 +1,13 @@
 package store_test
 
 import (
+	"bytes"
+	"database/sql"
 	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/monitor"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -115,7 +122,7 @@ func TestARestoreKeepsLaterRemovalsAndVisits(t *testing.T) {
 		}
 		revision, err := db.Revision(ctx)
 		db.Must(err)
-		if got := restore(t, db, file, false); got != (store.Restored{Removals: 3}) {
+		if got := restore(t, db, file, false); got.Removals != 3 || got.Pause != 0 || got.RemovalsUnknown {
 			t.Errorf("%+v", got)
 		}
 		if got := listed(t, db, present); !slices.Equal(got, []stargazer.Host{"a.test", "archive.test"}) || len(history(t, db, "archive.test")) != 1 {
@@ -185,5 +192,81 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		if _, err := store.Open(t.Context(), db.Config); err == nil || !strings.Contains(err.Error(), "a newer Stargazer wrote it") {
 			t.Error(err)
 		}
+		if _, newer := errors.AsType[*store.FormatError](db.Forget(t.Context(), "a.test")); !newer {
+			t.Error("a running service writes to it")
+		}
+		answer := httptest.NewRecorder()
+		monitor.New(db.Store, "").Before(http.NotFoundHandler()).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/healthz", nil))
+		if answer.Code != http.StatusServiceUnavailable || !strings.Contains(answer.Body.String(), "a newer Stargazer wrote it") {
+			t.Errorf("its health is %d: %s", answer.Code, answer.Body)
+		}
 	})
+}
+
+func TestAnOlderFormatIsBackedUpAsItIs(t *testing.T) {
+	t.Parallel()
+	for _, format := range []int{2, 3, 4} {
+		config := olderDatabase(t, format, "PRAGMA journal_mode = WAL")
+		config.Existing = true
+		live := filepath.Join(config.Dir, store.FileName)
+		before, _ := os.ReadFile(live)
+		if _, err := store.Open(t.Context(), config); !strings.Contains(fmt.Sprint(err), "only serve upgrades it") {
+			t.Errorf("a command on format %d: %v", format, err)
+		}
+
+		db := storetest.SQLite.Open(t)
+		config.AnyFormat = true
+		older, err := store.Open(t.Context(), config)
+		db.Must(err)
+		config.Dir, config.AnyFormat = t.TempDir(), false
+		file := filepath.Join(config.Dir, store.FileName)
+		db.Must(errors.Join(older.Backup(t.Context(), file), older.Close()))
+		if after, _ := os.ReadFile(live); !bytes.Equal(before, after) || filesHold(t, config.Dir, "DIGESTED") {
+			t.Errorf("format %d: the database has changed, or its backup holds a digest", format)
+		}
+
+		db.Clock.Set(fixtureTime)
+		restore(t, db, file, true)
+		want, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.jsonl", format))
+		db.Must(err)
+		if diff := cmp.Diff(decoded(t, string(want)), decoded(t, contents(t, db)), blankFields); diff != "" {
+			t.Errorf("format %d: %s", format, diff)
+		}
+		if _, err := store.Open(t.Context(), config); !strings.Contains(fmt.Sprint(err), fmt.Sprint("format ", format)) {
+			t.Errorf("the backup of format %d: %v", format, err)
+		}
+	}
+}
+
+func TestFormat2OnPostgreSQLIsBackedUpAsItIs(t *testing.T) {
+	t.Parallel()
+	config, db := format2WithExchange(t, storetest.Postgres, 2, 5), storetest.SQLite.Open(t)
+	config.Existing, config.AnyFormat = true, true
+	older, err := store.Open(t.Context(), config)
+	db.Must(err)
+	file := filepath.Join(t.TempDir(), "backup.db")
+	db.Must(errors.Join(older.Backup(t.Context(), file), older.Close()))
+	restore(t, db, file, true)
+	if day, err := db.PrivateExchange(t.Context(), stargazer.DayOf(storetest.Start).Plus(-1)); err != nil || len(day.Servers) != 5 {
+		t.Errorf("%+v (%v)", day, err)
+	}
+	config.AnyFormat = false
+	if _, err := store.Open(t.Context(), config); !strings.Contains(fmt.Sprint(err), "format 2") {
+		t.Errorf("the database was upgraded: %v", err)
+	}
+}
+
+func TestABackupClearsWhatAKilledOneLeftButNotOneUnderWay(t *testing.T) {
+	db, dir := storetest.SQLite.Open(t), t.TempDir()
+	for _, name := range []string{".stargazer-backup-1/stargazer.db", ".stargazer-backup-2/lock", ".stargazer-backup-3/lock", ".mine/lock"} {
+		db.Must(errors.Join(os.Mkdir(filepath.Dir(filepath.Join(dir, name)), 0o700), os.WriteFile(filepath.Join(dir, name), nil, 0o600)))
+	}
+	underWay, err := sql.Open("sqlite", filepath.Join(dir, ".stargazer-backup-3/lock"))
+	db.Must(err)
+	defer underWay.Close()
+	_, err = underWay.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+	db.Must(errors.Join(err, db.Backup(t.Context(), filepath.Join(dir, "backup.db"))))
+	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{".mine", ".stargazer-backup-3", "backup.db"}) {
+		t.Errorf("left: %v", left)
+	}
 }

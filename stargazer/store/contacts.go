@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -62,4 +63,10 @@ func (t tx) recallContacts() error {
 		}
 	}
 	return err
+}
+
+// IsPartner reports whether our own server has lately exchanged with a host.
+func (s *Store) IsPartner(ctx context.Context, host stargazer.Host) (partner bool, err error) {
+	err = s.read(ctx).row("SELECT EXISTS (SELECT 1 FROM partners WHERE host = $1)", host).Scan(&partner)
+	return partner, failed("look among the partners for "+string(host), err)
 }

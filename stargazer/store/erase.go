@@ -81,7 +81,11 @@ func (t tx) eraseAlias(before stargazer.Record, original stargazer.Host) error {
 	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
 		return err
 	}
-	return t.saveServer(before, stargazer.Record{Server: stargazer.Server{Host: before.Host}}.WithOriginal(original), t.now)
+	blank := stargazer.Record{Server: stargazer.Server{Host: before.Host}}
+	if before.KeptOutBy(server) != "" { // Its next visit must know whose ban keeps it out.
+		blank.OwnDomain = original
+	}
+	return t.saveServer(before, blank.WithOriginal(original), t.now)
 }
 
 // eraseExchange takes a name out of all that is kept of our dealings with it.
@@ -90,7 +94,7 @@ func (t tx) eraseExchange(host stargazer.Host) error {
 		"DELETE FROM partners WHERE host = $1",
 		"DELETE FROM notices WHERE host = $1",
 		"UPDATE split_jobs SET host = NULL WHERE host = $1",
-	}, host))
+	}, host), t.noteErasure())
 }
 
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -108,5 +112,8 @@ func (t tx) eraseHistory(host stargazer.Host, visitsBefore time.Time) error {
 	if err != nil || snapshots == 0 || snapshots == 1 && visitsBefore != endOfTime {
 		return err
 	}
-	return t.exec("UPDATE state SET erasures = erasures + 1")
+	return t.noteErasure()
 }
+
+// noteErasure has the next scrub clear what was deleted from the files.
+func (t tx) noteErasure() error { return t.exec("UPDATE state SET erasures = erasures + 1") }

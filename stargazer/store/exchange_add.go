@@ -140,21 +140,5 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 			rows[host] = &row
 		}
 	}
-	return rows, t.makePartners(fresh, day.Day)
-}
-
-// makePartners notes an exchange with each host on a day. A forgotten host is left as it is.
-func (t tx) makePartners(hosts []stargazer.Host, day stargazer.Day) error {
-	queued, err := t.hostRows(hosts)
-	var changed []hostRow
-	for _, h := range queued {
-		h.stored = h.stored && !h.PartnerUntil.IsZero() // A new partner leaves the waiting names, even if the survey drew it.
-		if !h.Forgotten && h.MakePartner(t.schedule, day) {
-			changed = append(changed, h)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return t.saveHosts(changed)
+	return rows, t.queueAsPartners(fresh, day.Day)
 }

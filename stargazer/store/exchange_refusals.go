@@ -16,8 +16,8 @@ func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refuse
 	}
 	claimed := keysOf(maps.Keys(refused))
 	partners, err := list(t.conn, whole[stargazer.Host],
-		"SELECT h.host FROM hosts h WHERE h.host "+t.amongKeys()+" AND h.partner_until > $2 AND NOT "+fmt.Sprintf(erasedHost, "h.host"),
-		claimed, t.now.UnixMilli())
+		"SELECT p.host FROM partners p WHERE p.host "+t.amongKeys()+" AND p.last_seen >= $2 AND NOT "+fmt.Sprintf(erasedHost, "p.host"),
+		claimed, stargazer.DayOf(t.now.Add(-stargazer.PartnerFor)).Start().UnixMilli())
 	if err != nil {
 		return err
 	}

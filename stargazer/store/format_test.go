@@ -38,9 +38,7 @@ func contents(t *testing.T, db *storetest.DB) string {
 		show(db.Server(ctx, host, present))
 		show(db.History(ctx, host))
 		show(db.LastVisit(ctx, host))
-		queued, err := db.Queued(ctx, host)
-		queued.Partner = false // the first fixture does not list it
-		show(queued, err)
+		show(db.Queued(ctx, host))
 	}
 	today := stargazer.DayOf(fixtureTime)
 	show(db.Growth(ctx, today))

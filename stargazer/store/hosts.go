@@ -13,13 +13,14 @@ type hostRow struct {
 }
 
 const hostColumns = "lane, due, rest, failures, last_visit, open_slot, missed_at, partner_until, partner_due, " +
-	"requested_due, forgotten, robots_refused, barred_path, points_to, not_before, forgotten_with, opt_out_in_doubt"
+	"requested_due, forgotten, robots_refused, barred_path, points_to, not_before, forgotten_with, opt_out_in_doubt, opt_out_before"
 
 func (h *hostRow) fields() []any {
 	return []any{
 		text(&h.Lane), stamp{&h.Due}, &h.Revisits, &h.Failures, stamp{&h.LastVisit}, number(&h.OpenSlot), stamp{&h.MissedAt},
 		stamp{&h.PartnerUntil}, stamp{&h.PartnerDue}, stamp{&h.RequestedDue}, &h.Forgotten,
 		&h.Memory.RobotsRefused, text(&h.Memory.BarredPath), text(&h.PointsTo), stamp{&h.NotBefore}, text(&h.ForgottenWith), &h.OptOutInDoubt,
+		text(&h.OptOutBefore),
 	}
 }
 

@@ -17,6 +17,15 @@ var migrations embed.FS
 // Format is the format that this release writes.
 const Format = 5
 
+// These formats brought what code that reads older ones must know of.
+const (
+	firstWithExchange    = 2
+	firstWithDayNumbers  = 3
+	firstWithSurveys     = 3
+	firstWithRemovedWith = 3
+	firstWithCrawled     = 5
+)
+
 // FormatError means that the database is not in this release's format.
 type FormatError struct{ Found int }
 
@@ -48,10 +57,17 @@ func (s *Store) upgrade(ctx context.Context, config Config) error {
 		if found > Format {
 			return &FormatError{found}
 		}
+		history, err := s.crawlHistory(t.conn, found)
+		if err != nil {
+			return err
+		}
+		if config.Suits != nil && !config.Suits(history) {
+			return ErrPartnersArePrivate
+		}
 		if err := t.migrate(found, Format); err != nil {
 			return err
 		}
-		if err := t.exec("UPDATE state SET origin = $1 WHERE origin = 0", rand.Int64()|1); err != nil {
+		if err := t.exec("UPDATE state SET crawled = $1, origin = CASE WHEN origin = 0 THEN $2 ELSE origin END", history.Crawled, rand.Int64()|1); err != nil {
 			return err
 		}
 		if err := s.load(t.conn, config); err != nil {
@@ -61,6 +77,9 @@ func (s *Store) upgrade(ctx context.Context, config Config) error {
 			return err
 		}
 		if err := t.upgradeRows(found); err != nil {
+			return err
+		}
+		if err := t.startRemovalLog(); err != nil {
 			return err
 		}
 		return t.finish()

@@ -51,6 +51,11 @@ func (r *PartnerReading) update(db conn, e *engine, withAccounts bool) error {
 		accounts := max(r.All[i].Accounts, int32(day.Accounts))
 		r.All[i], r.All[i].Accounts = totals[i], accounts
 	}
+	for i, total := range totals {
+		if total == (stargazer.PartnerDay{}) { // A restore may have taken the day away.
+			r.All[i] = total
+		}
+	}
 	err = db.eachNumbers(func(day stargazer.Day, _ stargazer.Host, n stargazer.PartnerDay) {
 		others[r.indexOf(day)] = withoutAccounts(n)
 	},

@@ -88,7 +88,7 @@ func (t tx) joinTail(host stargazer.Host) error {
 // not told.
 func (s *Store) Queued(ctx context.Context, host stargazer.Host) (stargazer.Queued, error) {
 	h, err := s.read(ctx).hostRow(host)
-	queued := stargazer.Queued{LastVisit: h.LastVisit, Requested: !h.RequestedDue.IsZero(), Partner: !h.PartnerUntil.IsZero()}
+	queued := stargazer.Queued{LastVisit: h.LastVisit, Requested: !h.RequestedDue.IsZero()}
 	if !h.LastVisit.IsZero() {
 		queued.Earliest, queued.Due = h.Earliest(s.schedule), h.Due
 	}

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -14,8 +15,9 @@ import (
 
 // Backup is a backup that was checked, in today's format.
 type Backup struct {
-	store *Store
-	dir   scratchFolder
+	History stargazer.CrawlHistory
+	store   *Store
+	dir     scratchFolder
 }
 
 // OpenBackup checks a backup, and upgrades a temporary copy of it.
@@ -33,7 +35,12 @@ func OpenBackup(ctx context.Context, file string) (*Backup, error) {
 		return err
 	})
 	if err == nil {
-		b.store, err = Open(ctx, Config{Dir: dir.path, Disposable: true, TrustsClock: true})
+		b.store, err = Open(ctx, Config{Dir: dir.path, Disposable: true, TrustsClock: true, scratch: true})
+	}
+	if err == nil {
+		if b.History, err = b.store.crawlHistory(b.store.read(ctx), Format); err != nil {
+			_ = b.store.Close()
+		}
 	}
 	if err != nil {
 		dir.remove()
@@ -69,34 +76,57 @@ func inBackup(ctx context.Context, file string, work func(*sql.DB) error) error 
 // Restored is what a restore leaves to say.
 type Restored struct {
 	Removals int // opt-outs and forgotten hosts carried over from the replaced database
+	Logged   int // lines of the log of removals that were newer than the backup
+	// RemovalsUnknown is set if neither of those two can tell all that was removed since the backup.
+	RemovalsUnknown bool
 	// Pause is how long the crawl now waits, since the visits made after the
 	// backup are not known.
 	Pause time.Duration
 }
 
-// Restore replaces the database with a backup, all at once or not at all. It
-// keeps the removals and the recent visits that the replaced one knew of.
-// Unless that is the database which was backed up, or nothingSince says that no
-// visit followed the backup, the crawl pauses for one Revisit.
+// Restore replaces the database with a backup, all at once or not at all. It keeps the
+// removals in the log, and the removals and recent visits that the replaced one knew of.
+// Unless that is the database which was backed up, or nothingSince says that no visit
+// followed the backup, the crawl pauses for one Revisit. It may return ErrPartnersArePrivate.
 func (s *Store) Restore(ctx context.Context, backup *Backup, nothingSince bool) (restored Restored, err error) {
 	err = s.write(ctx, "restore", func(t tx) error {
 		replaced, err := t.remember()
 		if err != nil {
 			return err
 		}
+		if !backup.History.MayReplace(replaced.history) {
+			return ErrPartnersArePrivate
+		}
 		from := backup.store.read(ctx)
-		if err := t.replaceAll(from, from, Format); err != nil {
-			return err
-		}
-		paused, err := t.mergeState(replaced, nothingSince)
-		if paused {
-			restored.Pause = backup.store.schedule.Revisit
-		}
+		loaded, err := from.stateRow()
 		if err != nil {
 			return err
 		}
-		restored.Removals, err = t.carryOver(replaced, backup.store)
-		return err
+		logged, whole, err := s.removalLog.since(loaded)
+		if err != nil {
+			return err
+		}
+		if err := t.replaceAll(from, from, Format); err != nil {
+			return err
+		}
+		paused, err := t.mergeState(replaced, loaded, nothingSince)
+		if err != nil {
+			return err
+		}
+		if paused {
+			restored.Pause = backup.store.schedule.Revisit
+		}
+		restored.Logged = len(slices.DeleteFunc(slices.Clone(logged), func(r removal) bool { return r.kind == logStarted }))
+		restored.RemovalsUnknown = !whole && !nothingSince && loaded.origin != replaced.state.origin
+		t.now = stargazer.Later(t.now, loaded.latest)
+		if err := t.repeatRemovals(logged); err != nil {
+			return err
+		}
+		if restored.Removals, err = t.carryOver(replaced, backup.store); err != nil {
+			return err
+		}
+		*t.removals = nil // The log has them already.
+		return t.unqueuePrivatePartners()
 	})
 	return restored, err
 }
@@ -104,6 +134,7 @@ func (s *Store) Restore(ctx context.Context, backup *Backup, nothingSince bool) 
 // memory is what must outlive the database that a restore replaces.
 type memory struct {
 	state   stateRow
+	history stargazer.CrawlHistory
 	hosts   []hostRow
 	servers []stargazer.Record
 }
@@ -111,16 +142,22 @@ type memory struct {
 type stateRow struct {
 	origin, slots, revision, erasures, scrubbed int64
 	lastClaim, unknownUntil, latest             time.Time
+	lastRemoval                                 int64
+	publishesExchange                           stargazer.Flag
 }
 
 func (c conn) stateRow() (r stateRow, err error) {
-	err = c.row("SELECT origin, slots, revision, erasures, scrubbed, last_claim, blind_until, latest_time FROM state").
-		Scan(&r.origin, &r.slots, &r.revision, &r.erasures, &r.scrubbed, stamp{&r.lastClaim}, stamp{&r.unknownUntil}, stamp{&r.latest})
+	err = c.row("SELECT origin, slots, revision, erasures, scrubbed, last_claim, blind_until, latest_time, last_removal, publishes_exchange FROM state").
+		Scan(&r.origin, &r.slots, &r.revision, &r.erasures, &r.scrubbed, stamp{&r.lastClaim}, stamp{&r.unknownUntil}, stamp{&r.latest},
+			number(&r.lastRemoval), &r.publishesExchange)
 	return r, err
 }
 
 func (t tx) remember() (m memory, err error) {
 	if m.state, err = t.stateRow(); err != nil {
+		return m, err
+	}
+	if m.history, err = t.crawlHistory(t.conn, Format); err != nil {
 		return m, err
 	}
 	m.hosts, err = list(t.conn, func(h *hostRow) []any { return append(h.fields(), &h.Host) },
@@ -134,12 +171,8 @@ func (t tx) remember() (m memory, err error) {
 	return m, err
 }
 
-func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err error) {
+func (t tx) mergeState(replaced memory, loaded stateRow, nothingSince bool) (paused bool, err error) {
 	was := replaced.state
-	loaded, err := t.stateRow()
-	if err != nil {
-		return false, err
-	}
 	unknownUntil := stargazer.Later(was.unknownUntil, loaded.unknownUntil)
 	switch {
 	case nothingSince:
@@ -160,9 +193,10 @@ func (t tx) mergeState(replaced memory, nothingSince bool) (paused bool, err err
 		return false, err
 	}
 	return paused, t.exec(`UPDATE state SET origin = $1, slots = $2, revision = $3, last_claim = $4, blind_until = $5,
-		stalled_since = NULL, erasures = $6, scrubbed = $7, latest_time = $8`,
+		stalled_since = NULL, erasures = $6, scrubbed = $7, latest_time = $8, last_removal = $9,
+		crawled = crawled OR $10, publishes_exchange = coalesce($11, publishes_exchange)`,
 		was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&unknownUntil}, was.erasures+1, was.scrubbed,
-		stamp{new(stargazer.Later(was.latest, loaded.latest))})
+		stamp{new(stargazer.Later(was.latest, loaded.latest))}, number(&was.lastRemoval), replaced.history.Crawled, was.publishesExchange)
 }
 
 func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) {
@@ -180,7 +214,7 @@ func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) 
 			err = t.saveHost(h)
 		}
 		if err == nil && was.Forgotten {
-			err = t.forget(was.Host, was.ForgottenWith)
+			err = t.forgetAs(was)
 		}
 		if err != nil {
 			return 0, err
@@ -190,30 +224,21 @@ func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) 
 		if was.Status == stargazer.OptedOut {
 			removals++
 		}
-		if err := t.carryOverServer(was); err != nil {
+		record, err := t.record(was.Host)
+		if err == nil {
+			err = t.repeatWishes(record, was.OptOut(), was.NoHistory)
+		}
+		if err != nil {
 			return 0, err
 		}
 	}
 	return removals, nil
 }
 
-func (t tx) carryOverServer(was stargazer.Record) error {
-	loaded, err := t.record(was.Host)
-	if err != nil {
+// forgetAs repeats a removal on request, with the opt-out that an undo must leave standing.
+func (t tx) forgetAs(was hostRow) error {
+	if err := t.forget(was.Host, was.ForgottenWith); err != nil || was.OptOutBefore == "" {
 		return err
 	}
-	kept := loaded
-	kept.NoHistory = loaded.NoHistory || was.NoHistory
-	switch {
-	case was.Erased:
-		return t.erase(loaded)
-	case was.Status == stargazer.OptedOut:
-		kept.Status, kept.AliasOf = stargazer.OptedOut, ""
-	case loaded.Status == "": // an empty row tells a running service that it is gone
-		kept.Status = stargazer.Down
-	}
-	if kept == loaded {
-		return nil
-	}
-	return t.saveServer(loaded, kept, loaded.NextMoment(t.now))
+	return t.saveHost(was)
 }

@@ -91,12 +91,14 @@ func (t tx) saveServer(before, r stargazer.Record, at time.Time) error {
 			return err
 		}
 		if original.Erased || original.NoHistory {
+			before.Identity = r.Identity
 			return t.eraseAlias(before, r.AliasOf)
 		}
 	}
 	if err := t.beforeHistoryChanges(r.Host); err != nil {
 		return err
 	}
+	t.noteWishes(before, r)
 	if err := t.takeAliasesAlong(before, r); err != nil {
 		return err
 	}

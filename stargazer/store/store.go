@@ -11,6 +11,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -39,10 +40,15 @@ type Config struct {
 	// Existing neither creates nor upgrades: it refuses a database in which Stargazer
 	// has never run, and one of an older format.
 	Existing bool
-	// AnyFormat, with Existing, opens an older format as it is. Such a store can only be backed up.
+	// AnyFormat, with Existing, opens an older format as it is. Such a store can only be
+	// backed up, or asked for its removals.
 	AnyFormat bool
+	// Suits, if set, is asked before any upgrade. If it says no, Open returns ErrPartnersArePrivate.
+	Suits func(stargazer.CrawlHistory) bool
 	// Disposable skips waiting for the disk, for data that need not survive a crash.
 	Disposable bool
+
+	scratch bool // it is a copy of a backup, and keeps no log of removals
 }
 
 // Store is an open database. It is safe for concurrent use.
@@ -51,8 +57,8 @@ type Store struct {
 	schedule stargazer.Schedule
 	lotKey   int64 // secret; see stargazer.LotOf
 
-	format int
-	clock  *clock
+	removalLog removalLog
+	clock      *clock
 }
 
 // Open opens the database. Unless Config.Existing is set, it creates or upgrades the tables.
@@ -63,6 +69,9 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		s.engine, err = openPostgres(config)
 	} else {
 		s.engine, err = openSQLite(ctx, config)
+	}
+	if s.file != "" && !config.scratch {
+		s.removalLog = removalLog{filepath.Join(filepath.Dir(s.file), RemovalLogName), config.Disposable}
 	}
 	if config.Clock != nil {
 		s.clockQuery = ""
@@ -75,20 +84,20 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	return s, failed("open the database", err)
 }
 
-func (s *Store) prepare(ctx context.Context, config Config) (err error) {
+func (s *Store) prepare(ctx context.Context, config Config) error {
 	if !config.Existing {
 		return s.upgrade(ctx, config)
 	}
 	db := s.read(ctx)
-	switch s.format, err = s.storedFormat(db); {
+	switch format, err := s.storedFormat(db); {
 	case err != nil:
 		return err
-	case s.format == 0:
+	case format == 0:
 		return ErrNoDatabase
-	case s.format < Format && config.AnyFormat:
+	case format < Format && config.AnyFormat:
 		return nil
-	case s.format != Format:
-		return &FormatError{s.format}
+	case format != Format:
+		return &FormatError{format}
 	}
 	return s.load(db, config)
 }
@@ -99,7 +108,7 @@ func (s *Store) load(db conn, config Config) error {
 	if err := db.row("SELECT origin, revisit FROM state").Scan(&s.lotKey, number(&revisit)); err != nil {
 		return err
 	}
-	s.format, s.lotKey = Format, cmp.Or(config.LotKey, s.lotKey)
+	s.lotKey = cmp.Or(config.LotKey, s.lotKey)
 	s.schedule = cmp.Or(config.Schedule, stargazer.Schedule{
 		Pace: stargazer.Promised.Pace, Revisit: cmp.Or(time.Duration(revisit)*time.Millisecond, stargazer.Promised.Revisit),
 	})
@@ -124,9 +133,10 @@ func (s *Store) Schedule() stargazer.Schedule { return s.schedule }
 type tx struct {
 	conn
 	*Store
-	now     time.Time
-	steady  time.Duration // the steady clock, just before now was read
-	touched map[stargazer.Host]map[stargazer.Day]stargazer.Growth
+	now      time.Time
+	steady   time.Duration // the steady clock, just before now was read
+	touched  map[stargazer.Host]map[stargazer.Day]stargazer.Growth
+	removals *[]removal // for the log
 }
 
 func (s *Store) read(ctx context.Context) conn {
@@ -154,7 +164,10 @@ func (t tx) finish() error {
 	if err := t.settleGrowth(); err != nil {
 		return err
 	}
-	return t.packHistory()
+	if err := t.packHistory(); err != nil {
+		return err
+	}
+	return t.logRemovals()
 }
 
 // locked is write for tables of any format, and so gives the transaction no time.
@@ -166,7 +179,7 @@ func (s *Store) locked(ctx context.Context, action string, work func(tx) error) 
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	t := tx{conn: conn{ctx, s.writers, begun, map[string]*sql.Stmt{}}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stargazer.Growth{}}
+	t := tx{conn: conn{ctx, s.writers, begun, map[string]*sql.Stmt{}}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stargazer.Growth{}, removals: new([]removal)}
 	if s.lockQuery != "" {
 		if err := t.exec(s.lockQuery); err != nil {
 			return err

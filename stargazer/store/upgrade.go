@@ -45,7 +45,7 @@ func (t tx) applyTodaysRules() error {
 	if err := t.recountGrowth(); err != nil {
 		return err
 	}
-	return t.exec("UPDATE state SET erasures = erasures + 1") // so that the text that was cut leaves the files
+	return t.noteErasure() // so that the text that was cut leaves the files
 }
 
 // completeHosts adds what format 3 began to keep of each server.

@@ -6,13 +6,19 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// LastVisit returns the latest visit to a host with its steps, or ErrNotFound
-// if there was none or the host opted out.
+// LastVisit returns the latest visit to a host with its steps, or ErrNotFound if there
+// was none or the host opted out. A first visit that has left no outcome comes as
+// Interrupted, and has no end for as long as it may still be under way.
 func (s *Store) LastVisit(ctx context.Context, host stargazer.Host) (stargazer.Visit, error) {
-	v := stargazer.Visit{Host: host}
-	err := s.read(ctx).row(`SELECT started_at, ended_at, outcome, reason, steps FROM visits
+	db, v := s.read(ctx), stargazer.Visit{Host: host}
+	err := db.row(`SELECT started_at, ended_at, outcome, reason, steps FROM visits
 		WHERE host = $1 AND NOT EXISTS (SELECT 1 FROM servers WHERE host = $1 AND status = 'opted_out')
 		ORDER BY ended_at DESC LIMIT 1`, host).Scan(stamp{&v.StartedAt}, stamp{&v.EndedAt}, &v.Outcome, text(&v.Reason), asJSON(&v.Steps))
+	if missing(err) {
+		err = db.row(`SELECT last_visit, CASE WHEN open_slot IS NULL THEN last_visit END, 'interrupted' FROM hosts
+			WHERE host = $1 AND last_visit IS NOT NULL AND NOT EXISTS (SELECT 1 FROM servers WHERE host = $1)`, host).
+			Scan(stamp{&v.StartedAt}, stamp{&v.EndedAt}, &v.Outcome)
+	}
 	if missing(err) {
 		return v, ErrNotFound
 	}

@@ -54,7 +54,7 @@ func (v *visit) finish(e *result) stargazer.Report {
 	if e.outcome != stargazer.Described {
 		report = stargazer.Report{
 			Host: report.Host, Steps: report.Steps, Memory: report.Memory, NoHistory: report.NoHistory, RetryAfter: report.RetryAfter,
-			Fault: e.fault,
+			BanLifted: report.BanLifted, Fault: e.fault,
 		}
 	}
 	if e.outcome == stargazer.PointsElsewhere {
@@ -102,6 +102,7 @@ func (v *visit) readRobots(ctx context.Context) *result {
 		// Any other redirect that we do not follow may hide rules.
 		result := v.obey(v.plan.Memory.BarredPath)
 		if result != nil || !v.robots.WebPage && why != errHomePage && !emptyChallenge(got, v.robots.size) {
+			v.report.BanLifted = result == nil && v.plan.Wishes.OptedOut
 			return result
 		}
 		// A bot wall may be hiding the real file, so the server's earlier wishes stand.

@@ -119,12 +119,19 @@ func (a *API) whyUnlisted(ctx context.Context, host stargazer.Host, at time.Time
 	} else if server != "" {
 		return request.NotFound("this name is not listed, but the server " + string(server) + " gives it as the domain of its accounts")
 	}
+	if domain, err := a.config.Store.KeptOutBy(ctx, host); err != nil {
+		return err
+	} else if domain != "" {
+		return request.NotFound("this name is not listed, because it gives " + string(domain) + " as its domain, and that domain keeps us out")
+	}
 	visit, err := a.config.Store.LastVisit(ctx, host)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		return request.NotFound("this name has not been visited")
+		return request.NotFound("this name has not been visited, or we keep no record of the visit")
 	case err != nil:
 		return err
+	case visit.EndedAt.IsZero():
+		return request.NotFound("this name is not described; the first visit was interrupted on our side, or is still under way")
 	case visit.Outcome == stargazer.Described:
 		return request.NotFound("this name serves the description of another, which is not listed")
 	}

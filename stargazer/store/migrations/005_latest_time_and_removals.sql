@@ -16,3 +16,12 @@ CREATE TABLE key_ages (
 	day     {key} NOT NULL,
 	age     BIGINT NOT NULL
 ) {clustered};
+
+-- Whether the database has ever crawled, which the upgrade works out, and whether its last service published the exchange.
+ALTER TABLE state ADD COLUMN crawled BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE state ADD COLUMN publishes_exchange BOOLEAN;
+
+-- The id of the last line that this database wrote to the log of removals.
+ALTER TABLE state ADD COLUMN last_removal BIGINT;
+-- How a forgotten host had opted out before, so that an undo does not end that too.
+ALTER TABLE hosts ADD COLUMN opt_out_before TEXT CHECK (opt_out_before IN ('hidden', 'erased'));

@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"context"
 	"hash/crc32"
 	"sync"
 	"testing"
@@ -82,6 +83,22 @@ func (db *DB) Must(err error) {
 	if err != nil {
 		db.t.Fatal(err)
 	}
+}
+
+// Forget removes hosts on request.
+func (db *DB) Forget(ctx context.Context, hosts ...stargazer.Host) (err error) {
+	for _, host := range hosts {
+		if err == nil {
+			_, err = db.Store.Forget(ctx, host)
+		}
+	}
+	return err
+}
+
+// UndoForget undoes that.
+func (db *DB) UndoForget(ctx context.Context, host stargazer.Host) error {
+	_, err := db.Store.UndoForget(ctx, host)
+	return err
 }
 
 // Visit records a report through a real claim. It first moves the clock to

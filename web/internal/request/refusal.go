@@ -102,5 +102,5 @@ var OutcomeWords = map[stargazer.Outcome]string{
 	stargazer.Unreachable:     "unreachable",
 	stargazer.NoSuchName:      "no address in DNS",
 	stargazer.BeyondReach:     "beyond the reach of our own network",
-	stargazer.Interrupted:     "cut short by us",
+	stargazer.Interrupted:     "interrupted on our side",
 }
