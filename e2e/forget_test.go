@@ -87,7 +87,6 @@ func TestForgetEndsAVisitUnderWay(t *testing.T) {
 	})
 }
 
-// The scrub writes SQLite's pages directly, so a crash in the middle must be shown to be safe.
 func TestAKillDuringTheScrubDamagesNothingAndTheNextOneFinishesIt(t *testing.T) {
 	t.Parallel()
 	const servers, kills = 1500, 6

@@ -110,17 +110,6 @@ func (s *side) removeDiscreetly(r *http.Request, host stargazer.Host) (notice, e
 func (s *side) remove(r *http.Request, host stargazer.Host) (store.Removal, error) {
 	// The record is there, so a client that leaves now is removed all the same.
 	ctx := context.WithoutCancel(r.Context())
-	removal, err := s.forget(ctx, host)
-	if err != nil {
-		return removal, err
-	}
-	if err := s.config.Store.Scrub(ctx); err != nil { // it is gone from every answer, and upkeep scrubs again
-		request.LogFailure(s.config.Log, r, err)
-	}
-	return removal, nil
-}
-
-func (s *side) forget(ctx context.Context, host stargazer.Host) (store.Removal, error) {
 	s.removing.Lock()
 	defer s.removing.Unlock()
 	report, err := s.hostReport(ctx, host)

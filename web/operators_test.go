@@ -232,6 +232,7 @@ func TestRemovalFollowsTheRecordInDNS(t *testing.T) {
 		f.answered(f.post("/removal-requests", "host=@alice@a.test"), http.StatusOK, "We have removed a.test")
 		f.expect("/servers/a.test", http.StatusOK, "opted_out")
 		if db.Config.Dir != "" {
+			db.Must(db.Scrub(t.Context())) // The service does this in the background.
 			files, err := filepath.Glob(filepath.Join(db.Config.Dir, "*.db*"))
 			if db.Must(err); len(files) == 0 {
 				t.Fatal("no database files")

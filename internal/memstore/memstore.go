@@ -109,7 +109,6 @@ func (*Store) AdoptSchedule(context.Context) error                          { re
 func (*Store) SetStalled(context.Context, bool) error                       { return nil }
 func (*Store) Arrived(context.Context, store.Claim) error                   { return nil }
 func (*Store) Wanted(context.Context, store.Claim) (bool, error)            { return true, nil }
-func (*Store) Scrub(context.Context) error                                  { return nil }
 func (*Store) Weights(context.Context) ([]byte, error)                      { return nil, nil }
 func (*Store) SaveWeights(context.Context, []byte) error                    { return nil }
 func (*Store) LatelyReached(context.Context, int) ([]stargazer.Host, error) { return nil, nil }

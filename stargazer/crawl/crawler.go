@@ -69,7 +69,6 @@ type Store interface {
 	Wanted(context.Context, store.Claim) (bool, error)
 	SaveVisit(context.Context, store.Claim, stargazer.Report) error
 	SaveAbsence(ctx context.Context, host stargazer.Host, reason string) error
-	Scrub(context.Context) error
 }
 
 // Config is what a Crawler needs.

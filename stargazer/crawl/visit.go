@@ -109,15 +109,5 @@ func (c *Crawler) write(ctx context.Context, f finished) error {
 	if err := c.Store.TakeInListings(ctx, f.Host, f.report.Listings()); err != nil {
 		return err
 	}
-	if err := c.Store.SaveVisit(ctx, f.claim, f.report); err != nil {
-		return err
-	}
-	if f.report.Outcome != stargazer.KeptOutByName && !f.report.NoHistory {
-		return nil
-	}
-	// If this fails, the periodic clean-up tries again.
-	if err := c.Store.Scrub(ctx); err != nil {
-		c.Log.Error("erased text is still in the files", "error", err)
-	}
-	return nil
+	return c.Store.SaveVisit(ctx, f.claim, f.report)
 }

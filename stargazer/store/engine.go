@@ -32,8 +32,7 @@ type engine struct {
 	countTables      string            // those that have the name $1
 	clockQuery       string
 	lockQuery        string
-	file             string    // empty for PostgreSQL
-	scrubber         *scrubber // nil for PostgreSQL
+	file             string // empty for PostgreSQL
 }
 
 const (
@@ -83,7 +82,6 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		types: strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID", "{random lot}", "random() & 1073741823",
 			"{day as number}", sqliteDayNumber, "{traffic as bytes}", "CAST(traffic AS BLOB)"),
 		dayNumber:   sqliteDayNumber,
-		scrubber:    &scrubber{},
 		countTables: "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = $1",
 		pairs:       "json_each($1)",
 		among:       "IN (%s)",

@@ -33,7 +33,7 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 	}
 	// SQLite's log still holds the digests. Should a reader be in the way, they
 	// are soon overwritten, and without their key they are only random numbers.
-	_ = s.emptyLog(ctx, maxLogPatience)
+	_ = s.emptyLog(ctx)
 	return nil
 }
 

@@ -4,83 +4,33 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync/atomic"
 	"time"
 
 	"example.org/stargazer/stargazer"
 )
 
+// SQLite overwrites a row when it is deleted (secure_delete). Two places can still hold
+// erased text: the write-ahead log, until a checkpoint empties it, and now and then the
+// unused room of a page from which the row once moved, until VACUUM rewrites the file.
+
 const (
-	// scrubDelay is the least time between two scrubs, so that a burst of removals shares one.
-	scrubDelay = 5 * time.Second
-	// scrubEvery finds what another process left, and repeats a scrub that failed.
-	scrubEvery = time.Minute
+	// vacuumEvery is the least time between two rewrites by a service, since writers wait for them.
+	vacuumEvery = time.Hour
 	// lastScrubTimeout bounds how long a scrub delays a stop.
 	lastScrubTimeout = 3 * time.Second
-	// pagesPerTurn is how many pages are cleared before other writers get a turn.
-	pagesPerTurn = 256
-	// scrubRounds is how often the file is read before all that is left is cleared in one turn.
-	scrubRounds = 4
+	// logPatience is the longest that writers are held up for the readers of the log to finish.
+	logPatience = 1600 * time.Millisecond
 )
 
-// scrubber is how Scrub reaches KeepScrubbed.
-type scrubber struct {
-	running, wanted atomic.Bool
-}
-
-// Scrub removes what was erased from SQLite's files. While KeepScrubbed runs, it
-// only asks for that, and returns at once. It does nothing when nothing was erased,
-// and nothing on PostgreSQL, where autovacuum reclaims the room.
-func (s *Store) Scrub(ctx context.Context) error {
-	if s.file == "" {
-		return nil
-	}
-	if !s.scrubber.running.Load() {
-		return s.scrub(ctx)
-	}
-	s.scrubber.wanted.Store(true)
-	return nil
-}
-
-// KeepScrubbed scrubs at once, each minute, soon after a call of Scrub, and a last time when the context ends.
-func (s *Store) KeepScrubbed(ctx context.Context, clock stargazer.Clock, report func(error)) {
-	if s.file == "" {
-		return
-	}
-	s.scrubber.running.Store(true)
-	for waited := scrubEvery; ; waited += scrubDelay {
-		if s.scrubber.wanted.Swap(false) || waited >= scrubEvery {
-			if err := s.scrub(ctx); err != nil && ctx.Err() == nil {
-				report(err)
-			}
-			waited = 0
-		}
-		if clock.Sleep(ctx, scrubDelay) != nil {
-			break
-		}
-	}
-	s.scrubber.running.Store(false)
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastScrubTimeout)
-	defer cancel()
-	if err := s.scrub(last); err != nil {
-		report(err)
-	}
-}
-
-// scrub clears the two places that secure_delete misses: the copies that rows leave
-// in a page's unused room when they move, and the log. An erasure counts as
-// scrubbed only after both, so a crash in between is made up for at the next start.
-func (s *Store) scrub(ctx context.Context) (err error) {
+// Scrub removes what was erased from SQLite's files. It does nothing when nothing
+// was erased, and nothing on PostgreSQL, where autovacuum reclaims the room.
+func (s *Store) Scrub(ctx context.Context) (err error) {
 	defer func() { err = failed("clear erased text from the database files", err) }()
-	var erasures, scrubbed int64
-	if err := s.read(ctx).row("SELECT erasures, scrubbed FROM state").Scan(&erasures, &scrubbed); err != nil || erasures == scrubbed {
+	erasures, pending, err := s.erasures(ctx)
+	if !pending {
 		return err
 	}
-	if err := s.clearUnusedRoom(ctx); err != nil {
-		return err
-	}
-	if err := s.emptyLogGently(ctx); err != nil {
+	if err := s.rewriteFile(ctx); err != nil {
 		return err
 	}
 	return s.write(ctx, "note that it is done", func(t tx) error {
@@ -88,74 +38,70 @@ func (s *Store) scrub(ctx context.Context) (err error) {
 	})
 }
 
-// clearUnusedRoom reads the file without the writer's lock, and writes only the pages that need it.
-func (s *Store) clearUnusedRoom(ctx context.Context) error {
-	var plain bool
-	err := s.read(ctx).row("SELECT auto_vacuum = 0 AND page_count < $1 FROM pragma_auto_vacuum, pragma_page_count", maxPlainPages).Scan(&plain)
-	if err != nil {
+// erasures counts the erasures so far, and reports whether the files may hold traces of some.
+func (s *Store) erasures(ctx context.Context) (count int64, pending bool, err error) {
+	if s.file != "" {
+		err = s.read(ctx).row("SELECT erasures, erasures > scrubbed FROM state").Scan(&count, &pending)
+	}
+	return count, pending, err
+}
+
+// KeepScrubbed empties the log within a second of each erasure, by any process. It
+// scrubs at most once in vacuumEvery, and a last time when the context ends.
+func (s *Store) KeepScrubbed(ctx context.Context, clock stargazer.Clock, report func(error)) {
+	var outOfLog int64 // the erasures that have left the log
+	for nextVacuum, wait := clock.Steady(), time.Duration(0); s.file != "" && clock.Sleep(ctx, wait) == nil; {
+		erasures, pending, err := s.erasures(ctx)
+		if pending && erasures != outOfLog {
+			if err = s.emptyLog(ctx); err == nil {
+				outOfLog = erasures
+			}
+		}
+		if pending && err == nil && clock.Steady() >= nextVacuum {
+			err, nextVacuum = s.Scrub(ctx), clock.Steady()+vacuumEvery
+		}
+		if wait = time.Second; err != nil && ctx.Err() == nil {
+			report(err)
+			outOfLog, wait = 0, time.Minute
+		}
+	}
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastScrubTimeout)
+	defer cancel()
+	if err := s.Scrub(last); err != nil {
+		report(err)
+	}
+}
+
+// Shrink rewrites SQLite's file if over a quarter of it is free, as it is after an
+// upgrade. That holds up all writers, so call it before there are any.
+func (s *Store) Shrink(ctx context.Context) (err error) {
+	if s.file == "" {
+		return nil
+	}
+	defer func() { err = failed("give back the database's free room", err) }()
+	var roomy bool
+	if err := s.read(ctx).row("SELECT 4 * freelist_count > page_count FROM pragma_freelist_count, pragma_page_count").Scan(&roomy); err != nil || !roomy {
 		return err
 	}
-	if !plain { // Its pages cannot be told apart by their first byte.
-		return s.vacuum(ctx)
-	}
-	for round := 1; ; round++ {
-		var pages []uint32
-		done := false
-		err := s.inSnapshot(ctx, func(view conn) (err error) {
-			pages, err = view.pagesToClear()
-			if done = len(pages) <= pagesPerTurn || round == scrubRounds; err == nil && done {
-				err = s.clearLastPages(ctx, pages)
-			}
-			return err
-		})
-		if err != nil || done {
-			return err
-		}
-		for turn := range slices.Chunk(pages, pagesPerTurn) {
-			if err := s.write(ctx, "clear pages", func(t tx) error { return t.clearPages(turn) }); err != nil {
-				return err
-			}
-		}
-	}
+	return s.rewriteFile(ctx)
 }
 
-// clearLastPages must run within the snapshot in which the pages were found. SQLite
-// may have renumbered some since, unused room and all. The snapshot keeps every
-// later write in the log, so those pages and the log's together are all that can hold a copy.
-func (s *Store) clearLastPages(ctx context.Context, pages []uint32) error {
-	return s.write(ctx, "clear pages", func(t tx) error {
-		logged, err := t.pagesInLog()
-		if err != nil {
-			return err
-		}
-		return t.clearPages(slices.Compact(slices.Sorted(slices.Values(append(logged, pages...)))))
-	})
+func (s *Store) rewriteFile(ctx context.Context) error {
+	if _, err := s.writers.ExecContext(ctx, "VACUUM"); err != nil {
+		return err
+	}
+	return s.emptyLog(ctx)
 }
-
-// maxLogPatience is the longest that writers are held up for the readers of the log to finish.
-const maxLogPatience = 1600 * time.Millisecond
 
 var errLogInUse = errors.New("another program is reading the database; serve tries again each minute")
 
-// emptyLogGently starts with little patience, and lets other writers in between its tries.
-func (s *Store) emptyLogGently(ctx context.Context) error {
-	for patience := maxLogPatience / 64; ; patience *= 2 {
-		if err := s.emptyLog(ctx, patience); !errors.Is(err, errLogInUse) || patience >= maxLogPatience {
-			return err
-		}
-		if err := (stargazer.SystemClock{}).Sleep(ctx, 100*time.Millisecond); err != nil {
-			return err
-		}
-	}
-}
-
-func (s *Store) emptyLog(ctx context.Context, patience time.Duration) error {
+func (s *Store) emptyLog(ctx context.Context) error {
 	db, err := s.writers.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	if _, err := db.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", patience.Milliseconds())); err != nil {
+	if _, err := db.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", logPatience.Milliseconds())); err != nil {
 		return err
 	}
 	var busy, pages, moved int

@@ -44,6 +44,8 @@ func TestTheServiceScrubsInTheBackgroundWithinTheStatedTimes(t *testing.T) {
 		defer close(stopped)
 		db.KeepScrubbed(ctx, clock, func(err error) { t.Error(err) })
 	}()
+	<-clock.asleep
+	clock.wake <- struct{}{}
 	sleep := <-clock.asleep
 	pass := func(d time.Duration) {
 		for ; d >= sleep; sleep = <-clock.asleep {
@@ -55,20 +57,20 @@ func TestTheServiceScrubsInTheBackgroundWithinTheStatedTimes(t *testing.T) {
 		t.Error("a start leaves what was erased before it")
 	}
 
+	unscrubbed := func() (n int) {
+		raw := db.Raw()
+		db.Must(errors.Join(raw.QueryRow("SELECT erasures - scrubbed FROM state").Scan(&n), raw.Close()))
+		return n
+	}
 	for i := 1; i <= 7; i++ {
 		forget(i)
-		db.Must(db.Scrub(t.Context()))
 	}
-	if !held(1) {
-		t.Error("each removal of a burst waited for a scrub of its own")
+	if pass(time.Second); held(1) || held(7) || unscrubbed() == 0 {
+		t.Error("a burst is still in the log after a second, or the file was rewritten twice in an hour")
 	}
-	if pass(5 * time.Second); held(1) || held(7) {
-		t.Error("the burst is in the files after five seconds")
-	}
-
-	forget(8) // as by another process, which cannot ask this one
-	if pass(time.Minute); held(8) {
-		t.Error("another process's removal is in the files after a minute")
+	db.Clock.Advance(time.Hour)
+	if pass(time.Second); unscrubbed() > 0 {
+		t.Error("the file is not rewritten after an hour")
 	}
 
 	forget(9)
@@ -90,19 +92,4 @@ func erasedWhileRead(t *testing.T) (db *storetest.DB, stopReading func()) {
 	db.Must(rows.Err())
 	db.Must(db.Forget(t.Context(), "a.test"))
 	return db, func() { db.Must(errors.Join(rows.Close(), rows.Err())) }
-}
-
-func TestWritersGoOnWhileAScrubWaitsForAReader(t *testing.T) {
-	db, stopReading := erasedWhileRead(t)
-	scrubbed := make(chan error)
-	go func() { scrubbed <- db.Scrub(t.Context()) }()
-	// The reader leaves only after these writes, so the scrub succeeds only if it lets them in.
-	for start := time.Now(); time.Since(start) < 300*time.Millisecond; {
-		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: stargazer.DayOf(db.Clock.Now())})
-		db.Must(err)
-	}
-	stopReading()
-	if db.Must(<-scrubbed); filesHold(t, db.Config.Dir, "Title of") {
-		t.Error("the title is still in the files")
-	}
 }

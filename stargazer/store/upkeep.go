@@ -42,25 +42,3 @@ func (s *Store) Tidy(ctx context.Context) error {
 			absencesUntilDrop, t.now.Add(-absencesUntilDrop*s.schedule.Revisit).UnixMilli())
 	})
 }
-
-// Shrink rewrites SQLite's file if over a quarter of it is free, as it is after an
-// upgrade. That holds up all writers, so call it before there are any.
-func (s *Store) Shrink(ctx context.Context) (err error) {
-	if s.file == "" {
-		return nil
-	}
-	defer func() { err = failed("give back the database's free room", err) }()
-	var roomy bool
-	if err := s.read(ctx).row("SELECT 4 * freelist_count > page_count FROM pragma_freelist_count, pragma_page_count").Scan(&roomy); err != nil || !roomy {
-		return err
-	}
-	if err := s.vacuum(ctx); err != nil {
-		return err
-	}
-	return s.emptyLog(ctx, maxLogPatience)
-}
-
-func (s *Store) vacuum(ctx context.Context) error {
-	_, err := s.writers.ExecContext(ctx, "VACUUM")
-	return err
-}
