@@ -1,6 +1,9 @@
 package stargazer
 
-import "time"
+import (
+	"iter"
+	"time"
+)
 
 // Change is how a total moved, by cause. The three add up to the whole.
 type Change struct {
@@ -12,83 +15,84 @@ type Change struct {
 // Sum is the whole change.
 func (c Change) Sum() int64 { return c.Found + c.Grown + c.Moved }
 
+func (c Change) plus(other Change) Change {
+	return Change{c.Found + other.Found, c.Grown + other.Grown, c.Moved + other.Moved}
+}
+
+// Changes are how the three totals moved.
+type Changes struct{ Servers, Accounts, MonthlyActive Change }
+
+// Plus adds other changes.
+func (c Changes) Plus(other Changes) Changes {
+	return Changes{c.Servers.plus(other.Servers), c.Accounts.plus(other.Accounts), c.MonthlyActive.plus(other.MonthlyActive)}
+}
+
 // Growth is how the totals moved on one day. Added up from the first day, the
 // changes give the totals at the end of each.
 type Growth struct {
-	Day                              Day
-	Servers, Accounts, MonthlyActive Change
+	Day Day
+	Changes
 }
 
-// GrowthOf returns one server's part in growth, given when it was first seen, its
-// snapshots and the times at which it was described, both oldest first. Its last
-// part lies in the future: the day when its latest reading will be too old.
-func GrowthOf(firstSeen time.Time, snapshots []Snapshot, described []time.Time) map[Day]Growth {
-	h := growthHistory{days: map[Day]Growth{}}
-	// A server whose earlier history was erased is not found again: it comes back.
-	h.everCounted = len(snapshots) > 0 && firstSeen.Before(snapshots[0].ObservedAt)
-	for i, snapshot := range snapshots {
-		until := snapshot.ObservedAt.AddDate(1000, 0, 0)
-		if i+1 < len(snapshots) {
-			until = snapshots[i+1].ObservedAt
+// GrowthOf returns one server's part in growth, by day. Its last part lies in the
+// future: the day when its latest reading will be too old.
+func GrowthOf(timeline Timeline) map[Day]Growth {
+	days := map[Day]Growth{}
+	for step := range StepsOf(timeline) {
+		day := days[DayOf(step.At)]
+		day.Day, day.Changes = DayOf(step.At), day.Plus(step.Changes)
+		days[day.Day] = day
+	}
+	return days
+}
+
+// GrowthStep is a moment at which a server moved the totals.
+type GrowthStep struct {
+	At time.Time
+	Changes
+}
+
+// StepsOf yields a server's steps, oldest first.
+func StepsOf(timeline Timeline) iter.Seq[GrowthStep] {
+	return func(yield func(GrowthStep) bool) {
+		if len(timeline.Snapshots) == 0 {
+			return
 		}
-		state := snapshot.Server
-		h.become(state, snapshot.ObservedAt)
-		for ; len(described) > 0 && described[0].Before(until); described = described[1:] {
-			if described[0].After(state.DescribedAt) {
-				state.DescribedAt = described[0]
-				h.become(state, described[0])
+		// A server whose earlier history was erased is not found again: it comes back.
+		first := timeline.Snapshots[0]
+		everCounted := first.FirstSeen.Before(first.ObservedAt)
+		var servers, accounts, active part
+		for at, state := range timeline.States {
+			var one, ownAccounts, ownActive Count
+			if state.Counted(at) {
+				one, ownAccounts, ownActive = CountOf(1), state.Accounts, state.MonthlyActive
+			}
+			changes := Changes{servers.become(one, everCounted), accounts.become(ownAccounts, everCounted), active.become(ownActive, everCounted)}
+			if everCounted = everCounted || one.Known; changes != (Changes{}) && !yield(GrowthStep{at, changes}) {
+				return
 			}
 		}
 	}
-	h.expire()
-	return h.days
 }
 
-type growthHistory struct {
-	days        map[Day]Growth
-	counted     Server // blank while it is out of the totals
-	everCounted bool
-	// The counts as they last stood in the totals.
-	lastServers, lastAccounts, lastActive Count
+// part is one server's part in one total.
+type part struct {
+	now  Count // unknown while it is out of the total
+	last Count // as it last stood in the total
 }
 
-func (h *growthHistory) expire() {
-	if h.counted.Status == Up {
-		h.move(Server{}, h.counted.DescribedAt.Add(FreshFor))
+func (p *part) become(next Count, everCounted bool) (change Change) {
+	switch {
+	case !everCounted:
+		change.Found = next.N
+	case p.last.Known && next.Known:
+		// A rise while it was out of the totals is growth too, or a later fall would have nothing to cancel.
+		change.Moved, change.Grown = p.last.N-p.now.N, next.N-p.last.N
+	default:
+		change.Moved = next.N - p.now.N
 	}
-}
-
-func (h *growthHistory) become(state Server, at time.Time) {
-	if !h.counted.Fresh(at) {
-		h.expire()
+	if p.now = next; next.Known {
+		p.last = next
 	}
-	if !state.Counted(at) {
-		state = Server{}
-	}
-	h.move(state, at)
-}
-
-func (h *growthHistory) move(to Server, at time.Time) {
-	add := func(change *Change, last *Count, from, to Count) {
-		switch {
-		case !h.everCounted:
-			change.Found += to.N
-		case last.Known && to.Known:
-			// A rise while it was out of the totals is growth too, or a later fall would have nothing to cancel.
-			change.Moved += last.N - from.N
-			change.Grown += to.N - last.N
-		default:
-			change.Moved += to.N - from.N
-		}
-		if to.Known {
-			*last = to
-		}
-	}
-	one := map[Status]Count{Up: CountOf(1)}
-	growth := h.days[DayOf(at)]
-	add(&growth.Servers, &h.lastServers, one[h.counted.Status], one[to.Status])
-	add(&growth.Accounts, &h.lastAccounts, h.counted.Accounts, to.Accounts)
-	add(&growth.MonthlyActive, &h.lastActive, h.counted.MonthlyActive, to.MonthlyActive)
-	growth.Day = DayOf(at)
-	h.days[growth.Day], h.counted, h.everCounted = growth, to, h.everCounted || to.Status == Up
+	return change
 }

@@ -24,9 +24,19 @@ func (t Timeline) ListedVisits(yield func(Visit) bool) {
 	}
 }
 
-// states yields the server as it stood from each moment at which that changed:
-// by a snapshot, by a visit that renewed its reading, or by the reading going stale.
-func (t Timeline) states(yield func(time.Time, *Server) bool) {
+// VisitedAt returns a snapshot's server as it stood after its latest visit. A visit that
+// found no change left no snapshot, but it still renewed the description of a server that was up.
+func (s Server) VisitedAt(lastVisit time.Time) Server {
+	if s.LastVisit = lastVisit; s.Status == Up {
+		s.DescribedAt = Later(s.DescribedAt, lastVisit)
+	}
+	return s
+}
+
+// States replays the timeline. It yields the server as it stood from each moment at which
+// that changed: by a snapshot, by a visit, or by its reading going stale. That last moment
+// may lie in the future. The server is valid until the next one is asked for.
+func (t Timeline) States(yield func(time.Time, *Server) bool) {
 	var state Server
 	var lastVisit, at time.Time
 	for snapshots, visits := t.Snapshots, t.Visits; ; {
@@ -54,10 +64,7 @@ func (t Timeline) states(yield func(time.Time, *Server) bool) {
 		if len(visits) > 0 && visits[0].EndedAt.Equal(at) {
 			lastVisit, visits = at, visits[1:]
 		}
-		if state.Status == Up { // A visit that found no change left no snapshot.
-			state.DescribedAt = Later(state.DescribedAt, lastVisit)
-		}
-		if !yield(at, &state) {
+		if state = state.VisitedAt(lastVisit); !yield(at, &state) {
 			return
 		}
 	}

@@ -21,6 +21,9 @@ func (d Day) Start() time.Time {
 	return start
 }
 
+// End is the day's last moment, for which its date stands.
+func (d Day) End() time.Time { return d.Plus(1).Start().Add(-time.Millisecond) }
+
 // Plus returns the day that many days later.
 func (d Day) Plus(days int) Day { return DayOf(d.Start().AddDate(0, 0, days)) }
 

@@ -147,7 +147,6 @@ func TestTotalsBoundMadeUpSoftwareAsTheAPIDoes(t *testing.T) {
 	today := stargazer.DayOf(db.Clock.Now())
 	db.Exec("DELETE FROM snapshots WHERE observed_at < (SELECT last_visit FROM servers WHERE host = snapshots.host)")
 	db.Exec("UPDATE snapshots SET software = host, observed_at = $1", today.Plus(-2).Start().UnixMilli())
-	db.Repack()
 	f := serve(t, db)
 	totalsEqualStats(f, today.Plus(-3), today)
 	if got := strings.Count(f.expect("/export/totals.csv", http.StatusOK), ",software,"); got != 2*stargazer.MaxGroups {

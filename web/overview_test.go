@@ -102,7 +102,7 @@ func TestTheTimeMachineKeepsThePageAndItsParameters(t *testing.T) {
 	t.Parallel()
 	now := time.Date(2030, 3, 1, 12, 0, 0, 0, time.UTC)
 	query := url.Values{"q": {"a&b"}, "page": {"3"}, "at": {"2030-02-20"}}
-	past := whenOf("/servers/a.test", query, endOf("2030-02-20"), time.Unix(0, 0), now)
+	past := whenOf("/servers/a.test", query, stargazer.Day("2030-02-20").End(), time.Unix(0, 0), now)
 	if want := []whenStep{{"7 days", "./../servers/a.test?at=2030-02-27&q=a%26b"}}; !slices.Equal(past.Later, want) ||
 		len(past.Earlier) != 2 || past.Present != "./../servers/a.test?q=a%26b" || past.At != "2030-02-20" {
 		t.Errorf("in the past: %+v", past)

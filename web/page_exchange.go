@@ -64,7 +64,7 @@ func (s *side) exchangePage(w http.ResponseWriter, r *http.Request) error {
 	}
 	newest := s.name.LastDay(now)
 	if date != "" {
-		at = endOf(date)
+		at = date.End()
 	}
 	frame := s.frame(r, "")
 	if frame.When = whenOf("/exchange", nil, at, time.Time{}, now); date == "" && frame.When.Past {

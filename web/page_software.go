@@ -81,42 +81,40 @@ func (softwarePage) WideUse() string {
 }
 
 // softwarePage takes the name as a parameter, since it may hold any character.
-func (s *side) softwarePage(adoptions *census.Adoptions) request.Handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		ctx, p := r.Context(), request.ParamsOf(r)
-		name, at := strings.ToLower(p.Text("name")), p.At()
-		now, err := p.CheckNow(s.config.Store)
-		if err != nil {
-			return err
-		}
-		listed, err := s.census.At(ctx, at)
-		if err != nil {
-			return err
-		}
-		page := softwarePage{frame: s.frame(r, "Software"), Asked: name != ""}
-		if page.When, err = s.when(ctx, "/software", p.Kept(), at, now); err != nil {
-			return err
-		}
-		if name == "" {
-			page.Summary = listed.Summary()
-			page.Ranking = softwareRanking(page.Summary, softwareRows, page.frame)
-		} else if totals, versions := census.Versions(listed.Running(name), name, listed.At); totals.Servers > 0 { // or anyone could write our heading by making a link
-			releases, err := s.census.Releases(ctx, listed, name)
-			if err != nil {
-				return err
-			}
-			points, err := adoptions.Of(ctx, listed, name)
-			if err != nil {
-				return err
-			}
-			page.Name, page.Title, page.Totals = name, name, headlineOf(totals, page.When)
-			page.Ranking = ranker{subject: "Version", unknown: "Unknown"}.rank(versions, softwareRows)
-			page.Window, page.Adoption = s.config.Store.Schedule().RecentWindow(), chart.AdoptionOf(points)
-			page.addReleases(releases)
-		}
-		page.Ranking.Sums = true
-		return s.views.render(w, http.StatusOK, "software", page)
+func (s *side) softwarePage(w http.ResponseWriter, r *http.Request) error {
+	ctx, p := r.Context(), request.ParamsOf(r)
+	name, at := strings.ToLower(p.Text("name")), p.At()
+	now, err := p.CheckNow(s.config.Store)
+	if err != nil {
+		return err
 	}
+	listed, err := s.census.At(ctx, at)
+	if err != nil {
+		return err
+	}
+	page := softwarePage{frame: s.frame(r, "Software"), Asked: name != ""}
+	if page.When, err = s.when(ctx, "/software", p.Kept(), at, now); err != nil {
+		return err
+	}
+	if name == "" {
+		page.Summary = listed.Summary()
+		page.Ranking = softwareRanking(page.Summary, softwareRows, page.frame)
+	} else if totals, versions := listed.Versions(name); totals.Servers > 0 { // or anyone could write our heading by making a link
+		releases, err := s.census.Releases(ctx, listed, name)
+		if err != nil {
+			return err
+		}
+		points, err := s.census.Adoption(ctx, listed, name)
+		if err != nil {
+			return err
+		}
+		page.Name, page.Title, page.Totals = name, name, headlineOf(totals, page.When)
+		page.Ranking = ranker{subject: "Version", unknown: "Unknown"}.rank(versions, softwareRows)
+		page.Window, page.Adoption = s.config.Store.Schedule().RecentWindow(), chart.AdoptionOf(points)
+		page.addReleases(releases)
+	}
+	page.Ranking.Sums = true
+	return s.views.render(w, http.StatusOK, "software", page)
 }
 
 func (p *softwarePage) addReleases(all census.Releases) {
@@ -129,7 +127,7 @@ func (p *softwarePage) addReleases(all census.Releases) {
 }
 
 func tablesOf(subject string, groups []census.ReleaseGroup, all census.Releases, link func(string) string) releaseTables {
-	table := releaseTable{Subject: subject, Servers: all.Servers, Active: all.MonthlyActive.Sum.N, Recent: all.Recent.Enough(), Estimated: all.Recent.Rest > 0}
+	table := releaseTable{Subject: subject, Servers: all.Servers, Active: all.MonthlyActive.Sum().N, Recent: all.Recent.Enough(), Estimated: all.Recent.Rest > 0}
 	for _, group := range groups {
 		table.Longest = max(table.Longest, group.Servers)
 	}
@@ -146,7 +144,7 @@ func tablesOf(subject string, groups []census.ReleaseGroup, all census.Releases,
 			}
 		}
 		// A new release starts on a few large servers, so a large share of accounts shows it too.
-		if larger < openRows || group.MonthlyActive.Sum.N*20 > table.Active {
+		if larger < openRows || group.MonthlyActive.Sum().N*20 > table.Active {
 			tables.Common.Rows = append(tables.Common.Rows, row)
 		} else {
 			tables.Rare.Rows = append(tables.Rare.Rows, row)

@@ -46,16 +46,17 @@ type headline struct {
 
 type figure struct {
 	Label string
-	census.Total
+	Sum   stargazer.Count
+	stargazer.Coverage
 	AtLeast bool // it is a sum over the servers that we have read
 }
 
-func headlineOf(totals census.Totals, when when) headline {
+func headlineOf(totals stargazer.Sums, when when) headline {
 	return headline{when.moment, when.Past, []figure{
-		{"Servers", census.Total{Sum: stargazer.CountOf(totals.Servers), Basis: totals.Basis}, false},
-		{"Accounts", totals.Accounts, true},
-		{"Monthly active", totals.MonthlyActive, true},
-		{"Posts", totals.Posts, true},
+		{"Servers", stargazer.CountOf(totals.Servers), totals.Coverage, false},
+		{"Accounts", totals.Accounts.Sum(), totals.Accounts.Coverage, true},
+		{"Monthly active", totals.MonthlyActive.Sum(), totals.MonthlyActive.Coverage, true},
+		{"Posts", totals.Posts.Sum(), totals.Posts.Coverage, true},
 	}}
 }
 
@@ -126,7 +127,7 @@ func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (page *stargazingPage) addSummary(summary census.Summary) {
-	page.Summary, page.Totals = summary, headlineOf(summary.Totals, page.When)
+	page.Summary, page.Totals = summary, headlineOf(summary.Sums, page.When)
 	page.World = chart.WorldOf(summary.Countries, countryName)
 	page.Networks = ranker{subject: "Network", unknown: "Small or unknown"}.rank(summary.Networks, rankedRows).withRemainder("Behind a CDN", summary)
 	page.CDNs = ranker{subject: "CDN"}.rank(summary.CDNs, rankedRows).withRemainder("No CDN seen", summary)

@@ -248,16 +248,12 @@ func BenchmarkPartners(b *testing.B) {
 				start := time.Now()
 				ask()
 				first := time.Since(start)
-				var cpu time.Duration
 				for b.Loop() {
 					b.StopTimer()
 					deliver()
-					before := cpuTime()
 					b.StartTimer()
 					ask()
-					cpu += cpuTime() - before
 				}
-				b.ReportMetric(float64(cpu.Microseconds())/1000/float64(b.N), "cpu-ms/op")
 				b.ReportMetric(float64(first.Milliseconds()), "first-ms")
 			})
 		}

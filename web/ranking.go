@@ -35,7 +35,7 @@ type ranker struct {
 	link    func(name string) string // nil for none
 }
 
-func (k ranker) rank(groups []census.Group, rows int) ranking {
+func (k ranker) rank(groups []stargazer.NamedSums, rows int) ranking {
 	r := ranking{Subject: k.subject}
 	var others, otherServers, unknown int64
 	for _, group := range groups {
@@ -55,8 +55,8 @@ func (k ranker) rank(groups []census.Group, rows int) ranking {
 	return r
 }
 
-func (k ranker) row(group census.Group) rankingRow {
-	row := rankingRow{Label: group.Name, Servers: group.Servers, Accounts: group.Accounts.Sum, MonthlyActive: group.MonthlyActive.Sum}
+func (k ranker) row(group stargazer.NamedSums) rankingRow {
+	row := rankingRow{Label: group.Name, Servers: group.Servers, Accounts: group.Accounts.Sum(), MonthlyActive: group.MonthlyActive.Sum()}
 	if k.label != nil {
 		row.Label = k.label(group.Name)
 	}

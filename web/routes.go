@@ -42,7 +42,7 @@ func (s *serving) routes() []route {
 		{get, "/static/{name}", everySide, http.HandlerFunc(s.static)},
 		{get, "/stargazing", withoutCensus, s.kept(s.promisesPage)},
 		{get, "/stargazing", withCensus, s.kept(s.stargazingPage)},
-		{get, "/software", withCensus, s.kept(s.softwarePage(census.NewAdoptions(s.config.Store)))},
+		{get, "/software", withCensus, s.kept(s.softwarePage)},
 		{get, "/servers", withCensus, s.kept(s.serversPage)},
 		{get, "/servers/{host}", withCensus, s.kept(s.serverPage)},
 		{get, "/method", withCensus, s.kept(s.methodPage)},

@@ -55,15 +55,15 @@ func whenOf(path string, query url.Values, at, first, now time.Time) when {
 	w.Kept.Del("at")
 	w.Kept.Del("page") // a list is of another length on another day
 	w.Present = withQuery(w.Action, w.Kept)
-	from := endOf(w.Today)
+	from := w.Today.End()
 	if w.Past {
 		w.moment, from = at, at
 	}
-	if w.Day = stargazer.DayOf(w.moment); !from.Equal(endOf(w.Day)) {
+	if w.Day = stargazer.DayOf(w.moment); !from.Equal(w.Day.End()) {
 		w.Clock = at.UTC().Format("15:04:05.999 UTC")
 	}
 	step := func(label string, to time.Time) []whenStep {
-		if to.Before(first) || to.After(endOf(w.Today)) {
+		if to.Before(first) || to.After(w.Today.End()) {
 			return nil
 		}
 		return []whenStep{{label, withQuery(w.Action, withAt(w.Kept, atText(to)))}}
@@ -105,9 +105,6 @@ func withAt(query url.Values, at string) url.Values {
 }
 
 func atText(at time.Time) string { return export.Edition{At: at}.AtText() }
-
-// endOf is the moment that a date stands for.
-func endOf(day stargazer.Day) time.Time { return day.Plus(1).Start().Add(-time.Millisecond) }
 
 func withQuery(address string, query url.Values) string {
 	return strings.TrimSuffix(address+"?"+query.Encode(), "?")

@@ -95,7 +95,7 @@ func printTotals(ctx context.Context, w *world) error {
 		totals := census.Summarize(slices.Values(listed), clock.Now())
 		suspects := slices.DeleteFunc(slices.Clone(listed), func(s stargazer.Server) bool { return !s.Suspect() })
 		fmt.Printf("%d servers listed, %d aliases, %d accounts, %d monthly active accounts, %d suspect:\n",
-			len(listed), len(w.servers)-len(listed), totals.Accounts.Sum.N, totals.MonthlyActive.Sum.N, len(suspects))
+			len(listed), len(w.servers)-len(listed), totals.Accounts.Sum().N, totals.MonthlyActive.Sum().N, len(suspects))
 		reasons, named := map[stargazer.Suspicion]int{}, ""
 		for _, server := range suspects {
 			if reasons[server.Suspicion]++; server.Suspicion != stargazer.RandomCounts {

@@ -14,10 +14,7 @@ import (
 type Census struct {
 	At      time.Time
 	servers []*packedServer // by host
-	derived sync.Map        // the figures made by Once
-
-	estimates kept[stargazer.Estimates]
-	recent    kept[stargazer.Recent]
+	derived sync.Map        // the figures made by Once and keptWith
 }
 
 // Once returns a function that calls compute only once for each census, and
@@ -27,6 +24,18 @@ func Once[T any](compute func(*Census) T) func(*Census) T {
 		figure, _ := c.derived.LoadOrStore(&compute, sync.OnceValue(func() T { return compute(c) }))
 		return figure.(func() T)()
 	}
+}
+
+// keptWith is Once for a figure that needs the store. It keeps the first reading that succeeds.
+func keptWith[T any](c *Census, key any, read func() (T, error)) (T, error) {
+	if figure, found := c.derived.Load(key); found {
+		return figure.(T), nil
+	}
+	figure, err := read()
+	if err == nil {
+		c.derived.Store(key, figure)
+	}
+	return figure, err
 }
 
 // Len is the number of listed servers.
@@ -73,4 +82,12 @@ func applied(servers []*packedServer, changes []change) []*packedServer {
 		}
 	}
 	return append(merged, servers...)
+}
+
+// find returns a listed server, or nil.
+func (c *Census) find(host stargazer.Host) *packedServer {
+	if before, after := splitAt(c.servers, host); len(before)+len(after) < len(c.servers) {
+		return c.servers[len(before)]
+	}
+	return nil
 }

@@ -49,7 +49,6 @@ func (c *Census) Overview(limit int) Overview {
 		}
 		if s.MonthlyActive.Known {
 			active = append(active, s.MonthlyActive.N)
-			o.Concentration.Indexes = o.Concentration.Indexes.Plus(stargazer.ConcentrationOf(s.MonthlyActive))
 		}
 		if activity := s.Activity(); activity >= floor {
 			if best = append(best, candidate{activity, p}); len(best) == 2*limit {
@@ -62,7 +61,7 @@ func (c *Census) Overview(limit int) Overview {
 	for _, b := range best {
 		o.MostActive = append(o.MostActive, b.server.unpack())
 	}
-	o.Concentration.Spread, o.Concentration.Active = spreadOf(accounts), spreadOf(active)
+	o.Concentration = Concentration{spreadOf(accounts), spreadOf(active), c.Summary().Concentration}
 	return o
 }
 

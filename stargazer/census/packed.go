@@ -26,31 +26,15 @@ type packedServer struct {
 	rest        unique.Handle[stargazer.Server]      // without those and its Description
 }
 
-func pack(s stargazer.Server) *packedServer { return packLike(s, nil) }
-
-// packLike shares what it can with another state of the same server, which may be
-// nil. Comparing with that one is far quicker than interning.
-func packLike(s stargazer.Server, other *packedServer) *packedServer {
-	p := new(packedServer)
-	if other != nil && other.title == s.Title && other.description.Value().Software == s.Software {
-		p.host, p.title, p.searchWords = other.host, other.title, other.searchWords
-	} else {
-		p.host, p.title, p.searchWords = s.Host, s.Title, searchWords(s)
-	}
+func pack(s stargazer.Server) *packedServer {
+	p := &packedServer{host: s.Host, title: s.Title, searchWords: searchWords(s)}
 	s.Host, s.Title = "", ""
 	p.accounts, p.monthlyActive = takeCount(&s.Accounts), takeCount(&s.MonthlyActive)
 	p.posts, p.peers = takeCount(&s.Posts), takeCount(&s.PeerCount)
 	p.firstSeen, p.describedAt, p.lastVisit = take(&s.FirstSeen).UnixMilli(), take(&s.DescribedAt).UnixMilli(), take(&s.LastVisit).UnixMilli()
 	p.halfYearActive, p.comments, p.downSince = takeCount(&s.HalfYearActive), takeCount(&s.Comments), take(&s.DownSince).UnixMilli()
-	if other != nil {
-		p.description, p.rest = other.description, other.rest
-	}
-	if description := take(&s.Description); other == nil || other.description.Value() != description {
-		p.description = unique.Make(description)
-	}
-	if other == nil || other.rest.Value() != s {
-		p.rest = unique.Make(s)
-	}
+	p.description = unique.Make(take(&s.Description))
+	p.rest = unique.Make(s)
 	return p
 }
 

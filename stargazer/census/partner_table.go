@@ -63,10 +63,9 @@ func (r *Reader) PartnerTable(ctx context.Context) (*PartnerTable, error) {
 		return nil, err
 	}
 	var named stargazer.PartnerDay
-	servers := walk(t.census.servers)
 	for i := range partners.List {
 		p := &partners.List[i]
-		row := PartnerRow{Partner: p, State: p.State(t.Trend, t.At), Week: p.Week(), table: t, listed: servers.to(p.Host)}
+		row := PartnerRow{Partner: p, State: p.State(t.Trend, t.At), Week: p.Week(), table: t, listed: t.census.find(p.Host)}
 		t.Rows[i] = row
 		t.States[row.State]++
 		named.Add(row.Week)
@@ -93,7 +92,7 @@ func (r PartnerRow) Server() stargazer.Server {
 	if held && original == "" {
 		return stargazer.Server{Host: r.Host, Status: stargazer.OptedOut}
 	}
-	if before, after := splitAt(r.table.census.servers, original); len(before)+len(after) < r.table.census.Len() {
+	if r.table.census.find(original) != nil {
 		return stargazer.Server{Host: r.Host, Status: stargazer.Alias, AliasOf: original}
 	}
 	return stargazer.Server{}

@@ -1,7 +1,6 @@
 package census
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -63,7 +62,7 @@ func changeAtRandom(t *testing.T, db *storetest.DB, random *rand.Rand) {
 	db.Visit(report)
 }
 
-func TestAPastCensusMadeFromAnotherIsWhatTheStoreHolds(t *testing.T) {
+func TestAPastCensusIsWhatTheStoreHoldsAfterEveryChange(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		r, random := NewReader(db.Store), rand.New(rand.NewPCG(1, 2))
@@ -79,25 +78,6 @@ func TestAPastCensusMadeFromAnotherIsWhatTheStoreHolds(t *testing.T) {
 			}
 			samePast(t, db, r, early) // the same time again, across a change
 			samePast(t, db, r, times[len(times)-1-random.IntN(min(len(times), 6))])
-		}
-	})
-}
-
-func TestOnlyServersThatDifferAreReadForATimeNearby(t *testing.T) {
-	t.Parallel()
-	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		r := NewReader(db.Store)
-		db.Visit(storetest.Described("a.test", 500))
-		then := db.Clock.Now()
-		db.Visit(storetest.Described("b.test", 600))
-		later := db.Clock.Now()
-		db.Clock.Advance(time.Hour)
-		first := samePast(t, db, r, then).servers[0]
-		db.Must(db.Forget(t.Context(), "b.test"))
-		for _, at := range []time.Time{then, later} {
-			if servers := samePast(t, db, r, at).servers; len(servers) != 1 || servers[0] != first {
-				t.Errorf("at %s, a.test was read again or b.test is still there", at)
-			}
 		}
 	})
 }
@@ -124,41 +104,6 @@ func TestAPastDateShowsWhatWasThenThePresent(t *testing.T) {
 		for at, want := range seen {
 			if diff := cmp.Diff(want, slices.Collect(samePast(t, db, r, at).All)); diff != "" {
 				t.Fatalf("at %s (-then +now):\n%s", at, diff)
-			}
-		}
-		if rows := bytes.Count(db.Dump(), []byte("\npacked_history:")); rows < 6 {
-			t.Errorf("only %d rows were packed", rows)
-		}
-	})
-}
-
-func TestEveryChangeReachesThePackedHistory(t *testing.T) {
-	t.Parallel()
-	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		random := rand.New(rand.NewPCG(5, 6))
-		packed := func() []string {
-			raw := db.Raw()
-			defer raw.Close()
-			rows, err := raw.QueryContext(t.Context(), "SELECT host, since, until, states, coalesce(alias_of, '') || coalesce(first_seen, 0) FROM packed_history ORDER BY host, since")
-			db.Must(err)
-			defer rows.Close()
-			var all []string
-			for row := [5]string{}; rows.Next(); all = append(all, fmt.Sprintf("%q", row)) {
-				db.Must(rows.Scan(&row[0], &row[1], &row[2], &row[3], &row[4]))
-			}
-			db.Must(rows.Err())
-			return all
-		}
-		for step := range 200 {
-			db.Clock.Advance(time.Hour)
-			if changeAtRandom(t, db, random); step%5 > 0 {
-				continue
-			}
-			kept := packed()
-			db.Exec("DELETE FROM packed_history")
-			db.Repack()
-			if diff := cmp.Diff(packed(), kept); diff != "" {
-				t.Fatalf("after step %d (-anew +kept):\n%s", step, diff)
 			}
 		}
 	})

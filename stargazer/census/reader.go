@@ -31,7 +31,6 @@ type Reader struct {
 	present  *Cache[struct{}, *Census]
 	past     *Cache[int64, *Census] // by Unix milliseconds
 	building *semaphore.Weighted    // one past census at a time
-	built    []Entry[*Census]       // the past censuses built last, oldest first; guarded by building
 
 	names    *Cache[struct{}, NameCounts]
 	exchange map[Side]exchangeCache
@@ -83,6 +82,21 @@ func (r *Reader) At(ctx context.Context, at time.Time) (*Census, error) {
 		census, err := r.pastCensus(ctx, at)
 		return census, math.MaxInt64, err // only a new revision changes the past
 	})
+}
+
+func (r *Reader) pastCensus(ctx context.Context, at time.Time) (*Census, error) {
+	if err := r.building.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer r.building.Release(1)
+	census := &Census{At: at}
+	for server, err := range r.store.Servers(ctx, at) {
+		if err != nil {
+			return nil, err
+		}
+		census.servers = append(census.servers, pack(server))
+	}
+	return census, nil
 }
 
 // updated returns the servers of a census with the changes made since it was read.

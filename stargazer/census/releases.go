@@ -55,14 +55,14 @@ func (c *Census) Running(name string) iter.Seq[stargazer.Server] {
 // Releases are the counted servers of one software. Its groups come newest
 // first, and end with that of the servers whose release is unknown.
 type Releases struct {
-	Totals
+	stargazer.Sums
 	Branches, Releases []ReleaseGroup
 	Recent             stargazer.RecentShares // by release
 }
 
 // ReleaseGroup is the servers on one release or branch.
 type ReleaseGroup struct {
-	Group
+	stargazer.NamedSums
 	Recent *stargazer.Interval // its share in the last few days; nil while the sample is too small
 	Behind string              // of a release: the newer one of its branch that is in wide use
 }
@@ -78,7 +78,7 @@ func (r *Reader) Releases(ctx context.Context, c *Census, software string) (Rele
 	for s := range servers {
 		if s.Counted(c.At) {
 			release := s.Release()
-			all.add(&s)
+			all.Add(&s)
 			releases.add(release, &s)
 			branches.add(stargazer.BranchOf(release), &s)
 		}
@@ -99,7 +99,7 @@ func newestFirst(g groups, shares stargazer.RecentShares) []ReleaseGroup {
 	ranked := g.ranked()
 	sorted := make([]ReleaseGroup, min(len(ranked), mostReleases))
 	for i := range sorted {
-		if sorted[i].Group = ranked[i]; shares.Enough() {
+		if sorted[i].NamedSums = ranked[i]; shares.Enough() {
 			sorted[i].Recent = new(shares.Of(ranked[i].Name))
 		}
 	}

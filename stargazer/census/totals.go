@@ -1,7 +1,6 @@
 package census
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -9,73 +8,21 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// Basis is what stands behind a figure: how many servers, and when they were read.
-type Basis struct {
-	Servers        int64
-	Oldest, Newest time.Time // zero with no server
-}
-
-func (b *Basis) add(describedAt time.Time) {
-	if b.Servers == 0 || describedAt.Before(b.Oldest) {
-		b.Oldest = describedAt
-	}
-	if describedAt.After(b.Newest) {
-		b.Newest = describedAt
-	}
-	b.Servers++
-}
-
-// Total is a sum over the servers that report a count. With none it is unknown.
-type Total struct {
-	Sum stargazer.Count
-	Basis
-}
-
-func (t *Total) add(count stargazer.Count, describedAt time.Time) {
-	if count.Known {
-		t.Sum = stargazer.CountOf(t.Sum.N + count.N)
-		t.Basis.add(describedAt)
-	}
-}
-
-// Totals are the sums over a set of servers.
-type Totals struct {
-	Basis
-	Accounts, MonthlyActive, Posts Total
-}
-
-func (t *Totals) add(s *stargazer.Server) {
-	t.Basis.add(s.DescribedAt)
-	t.Accounts.add(s.Accounts, s.DescribedAt)
-	t.MonthlyActive.add(s.MonthlyActive, s.DescribedAt)
-	t.Posts.add(s.Posts, s.DescribedAt)
-}
-
-// Group is the servers that have something in common.
-type Group struct {
-	Name string // empty for those of which it is unknown
-	Totals
-}
-
-type groups map[string]*Group
+type groups map[string]*stargazer.NamedSums
 
 func (g groups) add(name string, s *stargazer.Server) {
-	group := g[name]
-	if group == nil {
-		group = &Group{Name: name}
-		g[name] = group
+	if g[name] == nil {
+		g[name] = &stargazer.NamedSums{Name: name}
 	}
-	group.add(s)
+	g[name].Add(s)
 }
 
-func (g groups) ranked() []Group {
-	ranked := make([]Group, 0, len(g))
+func (g groups) ranked() []stargazer.NamedSums {
+	ranked := make([]stargazer.NamedSums, 0, len(g))
 	for _, group := range g {
 		ranked = append(ranked, *group)
 	}
-	slices.SortFunc(ranked, func(a, b Group) int {
-		return cmp.Or(cmp.Compare(b.Servers, a.Servers), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(ranked, stargazer.ByServers)
 	return ranked
 }
 
@@ -91,12 +38,12 @@ type Uncounted struct {
 // Summary is the figures of a census. Its groups come largest first.
 type Summary struct {
 	At time.Time
-	Totals
+	stargazer.Sums
 	Uncounted Uncounted
-	Software  []Group
+	Software  []stargazer.NamedSums
 	// Each counted server is either in Countries or in CDNs.
-	Countries, CDNs []Group
-	Networks        []Group // of the servers in Countries; small ones have none
+	Countries, CDNs []stargazer.NamedSums
+	Networks        []stargazer.NamedSums // of the servers in Countries; small ones have none
 }
 
 // Listed is the number of servers, counted or not.
@@ -111,7 +58,7 @@ func Summarize(listed iter.Seq[stargazer.Server], at time.Time) Summary {
 	for s := range listed {
 		switch s.Uncounted(at) {
 		case "":
-			summary.add(&s)
+			summary.Add(&s)
 			software.add(s.Software, &s)
 			if s.Location.CDN != "" {
 				cdns.add(s.Location.CDN, &s)
@@ -136,12 +83,12 @@ func Summarize(listed iter.Seq[stargazer.Server], at time.Time) Summary {
 
 // Versions adds up the counted servers that run one software, in all and by
 // version, largest first.
-func Versions(listed iter.Seq[stargazer.Server], software string, at time.Time) (Totals, []Group) {
-	var totals Totals
+func (c *Census) Versions(software string) (stargazer.Sums, []stargazer.NamedSums) {
+	var totals stargazer.Sums
 	versions := groups{}
-	for s := range listed {
-		if s.Software == software && s.Counted(at) {
-			totals.add(&s)
+	for s := range c.Running(software) {
+		if s.Counted(c.At) {
+			totals.Add(&s)
 			versions.add(s.Version, &s)
 		}
 	}

@@ -25,12 +25,17 @@ func TestSummarizeCountsOnlyWhatIsKnownAndTrusted(t *testing.T) {
 		{Status: stargazer.Up, DescribedAt: now.Add(-stargazer.FreshFor), Description: large},
 	}), now)
 
-	want := Totals{
-		Basis:         Basis{3, old, recent},
-		Accounts:      Total{stargazer.CountOf(12), Basis{2, old, recent}},
-		MonthlyActive: Total{stargazer.CountOf(0), Basis{1, recent, recent}},
+	type figure struct {
+		Sum            stargazer.Count
+		Servers        int64
+		Oldest, Newest time.Time
 	}
-	if diff := cmp.Diff(want, got.Totals); diff != "" {
+	figures := []figure{{Servers: got.Servers, Oldest: got.Oldest(), Newest: got.Newest()}}
+	for _, sum := range []stargazer.CoveredSum{got.Accounts, got.MonthlyActive, got.Posts} {
+		figures = append(figures, figure{sum.Sum(), sum.Servers, sum.Oldest(), sum.Newest()})
+	}
+	want := []figure{{stargazer.Count{}, 3, old, recent}, {stargazer.CountOf(12), 2, old, recent}, {stargazer.CountOf(0), 1, recent, recent}, {}}
+	if diff := cmp.Diff(want, figures); diff != "" {
 		t.Error(diff)
 	}
 	if got.Uncounted != (Uncounted{1, 1, 1, 1}) {
@@ -40,7 +45,7 @@ func TestSummarizeCountsOnlyWhatIsKnownAndTrusted(t *testing.T) {
 	for _, group := range slices.Concat(got.Software, got.Countries, got.CDNs) {
 		names = append(names, group.Name)
 	}
-	if !slices.Equal(names, []string{"b", "a", "", "FR", "Edge"}) || got.Software[0].Accounts.Sum != stargazer.CountOf(12) {
+	if !slices.Equal(names, []string{"b", "a", "", "FR", "Edge"}) || got.Software[0].Accounts.Sum() != stargazer.CountOf(12) {
 		t.Errorf("groups %q, the first with %+v", names, got.Software[0])
 	}
 }

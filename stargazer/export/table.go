@@ -21,7 +21,7 @@ type Source interface {
 	Now(context.Context) (time.Time, error)
 	Revision(context.Context) (int64, error)
 	StaleReadings(context.Context) (int64, error)
-	Timelines(ctx context.Context, until time.Time) iter.Seq2[stargazer.Timeline, error]
+	Timelines(ctx context.Context, until time.Time, columns ...string) iter.Seq2[stargazer.Timeline, error]
 	Visits(ctx context.Context, until time.Time) iter.Seq2[stargazer.Visit, error]
 	Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.Server, error]
 	Snapshots(ctx context.Context, until time.Time) iter.Seq2[stargazer.Snapshot, error]

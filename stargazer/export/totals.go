@@ -10,7 +10,14 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-type total = stargazer.DayTotal
+// total is the figures of one group at the end of one day.
+type total struct {
+	Day       stargazer.Day
+	Dimension stargazer.Dimension
+	Rank      int64
+	stargazer.NamedSums
+	Uncounted stargazer.Counts[stargazer.Exclusion]
+}
 
 // Totals is the figures of the census at the end of each finished day.
 var Totals = withRows(Table{
@@ -81,14 +88,27 @@ func totalRows(source Source, ctx context.Context, at time.Time) iter.Seq2[total
 			yield(total{}, err)
 			return
 		}
-		totals := stargazer.NewDailyTotals(last)
-		for timeline, err := range source.Timelines(ctx, totals.End()) {
+		daily := stargazer.NewDaily("", last.End(), stargazer.GroupsOf)
+		for timeline, err := range source.Timelines(ctx, last.End(), "software", "accounts", "monthly_active", "posts", "country", "cdn") {
 			if err != nil {
 				yield(total{}, err)
 				return
 			}
-			totals.Add(timeline)
+			daily.Add(timeline)
 		}
-		totals.All(func(t total) bool { return yield(t, nil) })
+		for day := range daily.Days {
+			all := stargazer.NamedSums{Sums: day.Groups[stargazer.Group{Dimension: stargazer.InAll}]}
+			if !yield(total{day.Day, stargazer.InAll, 1, all, day.Uncounted}, nil) {
+				return
+			}
+			for _, dimension := range []stargazer.Dimension{stargazer.BySoftware, stargazer.ByCountry, stargazer.ByCDN} {
+				ranked := stargazer.Ranked(day.Groups, dimension)
+				for i, group := range ranked[:min(len(ranked), stargazer.MaxGroups)] {
+					if !yield(total{day.Day, dimension, int64(i + 1), group, nil}, nil) {
+						return
+					}
+				}
+			}
+		}
 	}
 }

@@ -75,7 +75,7 @@ func TestEachServerCountsOnce(t *testing.T) {
 		t.Run(engine.Name, func(t *testing.T) {
 			db := engine.Open(t)
 			for name, c := range cases {
-				for _, table := range []string{"hosts", "servers", "snapshots", "packed_history"} {
+				for _, table := range []string{"hosts", "servers", "snapshots"} {
 					db.Exec("DELETE FROM " + table)
 				}
 				for _, report := range c.visits {

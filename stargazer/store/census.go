@@ -37,7 +37,7 @@ func (s *Store) Server(ctx context.Context, host stargazer.Host, at time.Time) (
 	d := &directory{conn: s.read(ctx)}
 	server := d.RecordOf(host).Server
 	if !at.IsZero() && server.Status != stargazer.OptedOut {
-		past, err := serversAt(d.conn, nil, at, hostsAmong([]stargazer.Host{host}))
+		past, err := serversAt(d.conn, nil, at, oneHost(host))
 		d.note(err)
 		server = append(past, stargazer.Server{})[0]
 	}
@@ -63,39 +63,6 @@ func (s *Store) Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.S
 		}
 		return slices.DeleteFunc(page, func(s stargazer.Server) bool { return !s.Listed() }), failed("read servers", err)
 	})
-}
-
-// PastChanges calls changed, in order, for each name that may stand otherwise at one past time than it
-// did at another, as that was read at a revision. A server that is not to be listed has only its Host.
-func (s *Store) PastChanges(ctx context.Context, at, from time.Time, since int64, changed func(stargazer.Server)) error {
-	// A snapshot with the time of its own description came with a visit. An alias's past is masked by its original too.
-	hosts, err := list(s.read(ctx), whole[stargazer.Host], `SELECT host FROM visits WHERE ended_at > $1 AND ended_at <= $2
-		UNION ALL SELECT host FROM snapshots WHERE observed_at > $1 AND observed_at <= $2 AND coalesce(described_at, 0) <> observed_at
-		UNION ALL SELECT host FROM servers WHERE revision > $3
-		UNION ALL SELECT a.host FROM servers o CROSS JOIN servers a WHERE o.revision > $3 AND a.alias_of = o.host`,
-		min(at.UnixMilli(), from.UnixMilli()), max(at.UnixMilli(), from.UnixMilli()), since)
-	if err != nil {
-		return failed("find changes to the past", err)
-	}
-	slices.Sort(hosts)
-	var page []stargazer.Server
-	for batch := range slices.Chunk(slices.Compact(hosts), historiesAtOnce) {
-		if page, err = serversAt(s.read(ctx), page, at, hostsAmong(batch)); err != nil {
-			return failed("read changes to the past", err)
-		}
-		rest := page
-		for _, host := range batch {
-			server := stargazer.Server{Host: host}
-			if len(rest) > 0 && rest[0].Host == host {
-				if rest[0].Listed() {
-					server = rest[0]
-				}
-				rest = rest[1:]
-			}
-			changed(server)
-		}
-	}
-	return nil
 }
 
 // ConfirmedAliases returns the aliases that a server names as its own.

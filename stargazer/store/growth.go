@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"regexp"
-	"time"
 
 	"example.org/stargazer/stargazer"
 )
@@ -51,15 +50,18 @@ func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth,
 	if !present.HasPublicPast(d.RecordOf(present.AliasOf)) || present.FirstSeen.IsZero() || d.err != nil {
 		return nil, d.err
 	}
-	snapshots, err := list(c, func(s *stargazer.Snapshot) []any {
+	var timeline stargazer.Timeline
+	var err error
+	timeline.Snapshots, err = list(c, func(s *stargazer.Snapshot) []any {
+		s.FirstSeen = present.FirstSeen
 		return []any{stamp{&s.ObservedAt}, text(&s.Status), &s.Accounts, &s.MonthlyActive, text(&s.Suspicion), stamp{&s.DescribedAt}}
 	}, "SELECT observed_at, status, accounts, monthly_active, suspicion, described_at FROM snapshots WHERE host = $1 ORDER BY observed_at", host)
 	if err != nil {
 		return nil, err
 	}
-	described, err := list(c, func(at *time.Time) []any { return []any{stamp{at}} },
-		"SELECT ended_at FROM visits WHERE host = $1 AND outcome = 'described' ORDER BY ended_at", host)
-	return stargazer.GrowthOf(present.FirstSeen, snapshots, described), err
+	timeline.Visits, err = list(c, func(v *stargazer.Visit) []any { return []any{stamp{&v.EndedAt}} },
+		"SELECT ended_at FROM visits WHERE host = $1 AND "+changingVisit+" ORDER BY ended_at", host)
+	return stargazer.GrowthOf(timeline), err
 }
 
 // settleGrowth replaces each touched host's old part with its new one.

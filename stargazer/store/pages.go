@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"strings"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,21 +28,22 @@ type hostSet struct {
 	args      []any
 }
 
+// and returns the arguments with one more.
+func (h hostSet) and(arg any) []any { return append(slices.Clip(h.args), arg) }
+
 // hostsBetween is the names after one, up to another.
 func hostsBetween(after, last stargazer.Host) hostSet {
 	return hostSet{"host > $1 AND host <= $2", []any{after, last}}
 }
 
-func hostsAmong(hosts []stargazer.Host) hostSet {
-	places, args := make([]string, len(hosts)), make([]any, len(hosts))
-	for i, host := range hosts {
-		places[i], args[i] = fmt.Sprint("$", i+1), string(host)
-	}
-	return hostSet{"host IN (" + strings.Join(places, ", ") + ")", args}
+func oneHost(host stargazer.Host) hostSet { return hostSet{"host = $1", []any{host}} }
+
+func (e *engine) hostsAmong(hosts []stargazer.Host) hostSet {
+	return hostSet{"host " + e.amongKeys(), []any{keysOf(slices.Values(hosts))}}
 }
 
-// amongKeys is the condition "is one of the keys in $1", which keysOf makes. Unlike
-// hostsAmong, it gives the same statement for any number of keys.
+// amongKeys is the condition "is one of the keys in $1", which keysOf makes. It gives
+// the same statement for any number of keys.
 func (e *engine) amongKeys() string { return fmt.Sprintf(e.among, "SELECT key FROM "+e.pairs) }
 
 func keysOf[K ~string](keys iter.Seq[K]) string {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"iter"
 	"slices"
@@ -12,7 +11,7 @@ import (
 )
 
 // mask is what decides how much of a name's past may be shown. Every row of
-// history passes through one before it is packed or leaves the store.
+// history passes through one before it leaves the store.
 type mask struct {
 	present  stargazer.Server
 	original stargazer.Record // blank unless the name is now an alias
@@ -35,22 +34,26 @@ func (m *mask) apply(row *stargazer.Server) {
 
 // serversAt returns servers as they stood at a time, by name. It fills the given buffer, which may be nil.
 func serversAt(db conn, buffer []stargazer.Server, at time.Time, hosts hostSet) ([]stargazer.Server, error) {
-	var run sql.RawBytes
-	var original stargazer.Host
-	servers, aliases := buffer[:0], map[int]stargazer.Host{} // An alias's row must wait until its original has been read.
-	d, p := &directory{conn: db}, newStatePacker()
-	d.note(db.each([]any{text(&p.server.Host), stamp{&p.server.FirstSeen}, text(&original), &run}, func() error {
-		if err := p.read(run, at.UnixMilli()); err != nil || p.server.Status == "" {
-			return err
+	var row stargazer.Server
+	var m mask
+	servers, aliases := buffer[:0], map[int]mask{} // An alias's row must wait until its original has been read.
+	d := &directory{conn: db}
+	d.note(db.each(snapshotColumns.of(&row, append(m.fields(), stamp{&row.LastVisit})...), func() error {
+		server := row.VisitedAt(row.LastVisit)
+		if m.present.AliasOf != "" {
+			aliases[len(servers)] = m
+		} else {
+			m.apply(&server)
 		}
-		if servers = append(servers, p.server); original != "" {
-			aliases[len(servers)-1] = original
-		}
+		servers = append(servers, server)
 		return nil
-	}, fmt.Sprintf("SELECT host, first_seen, alias_of, states FROM packed_history WHERE %s AND since <= $%d AND until > $%[2]d ORDER BY host",
-		hosts.condition, len(hosts.args)+1), append(slices.Clip(hosts.args), min(at.UnixMilli(), endOfTime.UnixMilli()-1))...))
-	for i, original := range aliases {
-		m := mask{d.RecordOf(servers[i].Host).Server, d.RecordOf(original)}
+	}, fmt.Sprintf(`SELECT %s, %s, p.host,
+			(SELECT ended_at FROM visits WHERE host = p.host AND ended_at <= $%[4]d AND `+changingVisit+` ORDER BY ended_at DESC LIMIT 1)
+		FROM (SELECT * FROM servers WHERE %[3]s) p CROSS JOIN snapshots s
+		WHERE s.host = p.host AND s.observed_at = (SELECT max(observed_at) FROM snapshots WHERE host = p.host AND observed_at <= $%[4]d)
+		ORDER BY p.host`, snapshotColumns.list("s."), maskColumns.list("p."), hosts.condition, len(hosts.args)+1), hosts.and(at.UnixMilli())...))
+	for i, m := range aliases {
+		m.original = d.RecordOf(m.present.AliasOf)
 		m.apply(&servers[i])
 	}
 	if d.err != nil {
@@ -58,6 +61,9 @@ func serversAt(db conn, buffer []stargazer.Server, at time.Time, hosts hostSet) 
 	}
 	return slices.DeleteFunc(servers, func(s stargazer.Server) bool { return s.Host == "" }), nil
 }
+
+// changingVisit leaves out the visits that said nothing of a server.
+const changingVisit = "outcome <> 'beyond_reach'"
 
 // masks returns the masks of some names.
 func (c conn) masks(hosts hostSet) (map[stargazer.Host]*mask, error) {
@@ -83,7 +89,7 @@ func (c conn) snapshots(buffer []stargazer.Snapshot, wanted columns, hosts hostS
 	var row stargazer.Snapshot
 	err := c.each(wanted.of(&row.Server, text(&row.Host), stamp{&row.ObservedAt}), func() error { page = append(page, row); return nil },
 		fmt.Sprintf("SELECT %s, host, observed_at FROM snapshots WHERE %s AND observed_at <= $%d ORDER BY host, observed_at", wanted.list(""), hosts.condition, len(hosts.args)+1),
-		append(slices.Clip(hosts.args), until.UnixMilli())...)
+		hosts.and(until.UnixMilli())...)
 	if err != nil {
 		return nil, failed("read snapshots", err)
 	}
@@ -107,7 +113,7 @@ func (c conn) snapshots(buffer []stargazer.Snapshot, wanted columns, hosts hostS
 	return slices.DeleteFunc(page, func(s stargazer.Snapshot) bool { return s.Host == "" }), nil
 }
 
-// columnsNamed returns some columns of servers or snapshots. Reading a column costs more than finding its row.
+// columnsNamed returns some columns of servers or snapshots.
 func columnsNamed(names ...string) columns {
 	return columnsWhere(func(f stargazer.Field) bool { return slices.Contains(names, f.Column) })
 }
@@ -118,7 +124,7 @@ func withoutGaps(page []stargazer.Snapshot, err error) ([]stargazer.Snapshot, er
 
 // History returns a server's snapshots, oldest first.
 func (s *Store) History(ctx context.Context, host stargazer.Host) ([]stargazer.Snapshot, error) {
-	history, err := withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, hostsAmong([]stargazer.Host{host}), endOfTime))
+	history, err := withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, oneHost(host), endOfTime))
 	if len(history) == 0 {
 		return nil, err // A hidden history looks just like none.
 	}

@@ -164,9 +164,6 @@ func (t tx) finish() error {
 	if err := t.settleGrowth(); err != nil {
 		return err
 	}
-	if err := t.packHistory(); err != nil {
-		return err
-	}
 	return t.logRemovals()
 }
 

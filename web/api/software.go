@@ -53,14 +53,14 @@ func (a *API) Software(w http.ResponseWriter, r *http.Request) error {
 		return request.NotFound("no counted server runs software of this name")
 	}
 	answer := softwareJSON{
-		Name: name, At: timeOrNull(listed.At), totalsJSON: totalsJSONOf(all.Totals),
+		Name: name, At: timeOrNull(listed.At), totalsJSON: totalsJSONOf(all.Sums),
 		RecentBasis: recentBasisJSON{all.Recent.Large, all.Recent.Sample, all.Recent.Rest}, Provenance: a.config.Provenance,
 	}
 	for _, g := range all.Branches {
-		answer.Branches = append(answer.Branches, branchJSON{orNull(g.Name), g.Servers, g.MonthlyActive.Sum, g.Recent})
+		answer.Branches = append(answer.Branches, branchJSON{orNull(g.Name), g.Servers, g.MonthlyActive.Sum(), g.Recent})
 	}
 	for _, g := range all.Releases {
-		counts := branchJSON{orNull(stargazer.BranchOf(g.Name)), g.Servers, g.MonthlyActive.Sum, g.Recent}
+		counts := branchJSON{orNull(stargazer.BranchOf(g.Name)), g.Servers, g.MonthlyActive.Sum(), g.Recent}
 		answer.Releases = append(answer.Releases, releaseJSON{orNull(g.Name), counts, orNull(g.Behind)})
 	}
 	return writeJSON(w, encode(answer))

@@ -44,20 +44,20 @@ type groupJSON struct {
 	totalsJSON
 }
 
-func totalsJSONOf(t census.Totals) totalsJSON {
-	basis := func(b census.Basis) basisJSON {
-		return basisJSON{b.Servers, timeOrNull(b.Oldest), timeOrNull(b.Newest)}
+func totalsJSONOf(t stargazer.Sums) totalsJSON {
+	basis := func(b stargazer.Coverage) basisJSON {
+		return basisJSON{b.Servers, timeOrNull(b.Oldest()), timeOrNull(b.Newest())}
 	}
 	return totalsJSON{
-		Servers: t.Servers, Accounts: t.Accounts.Sum, MonthlyActive: t.MonthlyActive.Sum, Posts: t.Posts.Sum,
-		Basis: basesJSON{basis(t.Basis), basis(t.Accounts.Basis), basis(t.MonthlyActive.Basis), basis(t.Posts.Basis)},
+		Servers: t.Servers, Accounts: t.Accounts.Sum(), MonthlyActive: t.MonthlyActive.Sum(), Posts: t.Posts.Sum(),
+		Basis: basesJSON{basis(t.Coverage), basis(t.Accounts.Coverage), basis(t.MonthlyActive.Coverage), basis(t.Posts.Coverage)},
 	}
 }
 
-func groupsJSONOf(groups []census.Group) []groupJSON {
+func groupsJSONOf(groups []stargazer.NamedSums) []groupJSON {
 	all := make([]groupJSON, min(len(groups), stargazer.MaxGroups))
 	for i := range all {
-		all[i] = groupJSON{orNull(groups[i].Name), totalsJSONOf(groups[i].Totals)}
+		all[i] = groupJSON{orNull(groups[i].Name), totalsJSONOf(groups[i].Sums)}
 	}
 	return all
 }
@@ -70,7 +70,7 @@ func (a *API) Stats(w http.ResponseWriter, r *http.Request) error {
 	}
 	summary := listed.Summary()
 	return writeJSON(w, encode(statsJSON{
-		At: timeOrNull(summary.At), totalsJSON: totalsJSONOf(summary.Totals), Uncounted: summary.Uncounted,
+		At: timeOrNull(summary.At), totalsJSON: totalsJSONOf(summary.Sums), Uncounted: summary.Uncounted,
 		Software: groupsJSONOf(summary.Software), Countries: groupsJSONOf(summary.Countries), CDNs: groupsJSONOf(summary.CDNs),
 		Provenance: a.config.Provenance,
 	}))

@@ -25,3 +25,8 @@ ALTER TABLE state ADD COLUMN publishes_exchange BOOLEAN;
 ALTER TABLE state ADD COLUMN last_removal BIGINT;
 -- How a forgotten host had opted out before, so that an undo does not end that too.
 ALTER TABLE hosts ADD COLUMN opt_out_before TEXT CHECK (opt_out_before IN ('hidden', 'erased'));
+
+-- Past dates are read from the snapshots.
+DROP TABLE packed_history;
+ALTER TABLE state DROP COLUMN packed;
+DROP INDEX snapshots_between_readings;

@@ -43,7 +43,6 @@ func (db *DB) Fill(servers int) {
 	for at := db.Clock.Now().Add(-year); at.Before(db.Clock.Now()); at = at.AddDate(0, 0, 1) {
 		db.Exec("INSERT INTO growth VALUES ($1, $2, 0, 0, 40000, 900, -30, 3000, 50, -5)", at.Format(time.DateOnly), servers/364)
 	}
-	db.Repack()
 	if db.Config.URL != "" {
 		db.Exec("VACUUM ANALYZE") // as autovacuum would have
 	}

@@ -35,15 +35,6 @@ func (db *DB) Exec(query string, args ...any) {
 	db.Must(err)
 }
 
-// Repack has the store pack all history anew, after Exec has changed some.
-func (db *DB) Repack() {
-	db.t.Helper()
-	db.Exec("UPDATE state SET packed = 0")
-	opened, err := store.Open(db.t.Context(), db.Config) // Opening is a write.
-	db.Must(err)
-	db.Must(opened.Close())
-}
-
 // Dump returns every row of every table, a line each, as "table: value value …".
 // Both engines give the same lines for the same data, in any order.
 func (db *DB) Dump() []byte {

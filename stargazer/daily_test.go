@@ -14,11 +14,11 @@ func TestAGroupKeepsTheFewerOfItsReadingsAndItsDays(t *testing.T) {
 		for i := range rapid.IntRange(1, 40).Draw(rt, "readings") {
 			last, active := rapid.IntRange(0, days-1).Draw(rt, "last"), CountOf(rapid.Int64Range(-1, 999).Draw(rt, "active"))
 			r := countedReading{
-				lastDay: last, firstDay: rapid.IntRange(last, days-1).Draw(rt, "first"), readAt: int64(i),
-				monthlyActive: active, concentration: ConcentrationOf(active),
+				lastDay: last, firstDay: rapid.IntRange(last, days-1).Draw(rt, "first"),
+				reading: reading{readAt: int64(i), monthlyActive: active, concentration: ConcentrationOf(active)},
 			}
 			for day := r.lastDay; day <= r.firstDay; day++ {
-				want[day].add(&r)
+				want[day].add(&r.reading)
 			}
 			if group.add(r); len(group.byDay)+len(group.readings) > min(i+1, days) {
 				rt.Fatalf("%d readings are kept as %d days and %d readings", i+1, len(group.byDay), len(group.readings))

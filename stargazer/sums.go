@@ -51,7 +51,10 @@ type Sums struct {
 	Concentration                  Concentration // of active accounts
 }
 
-func (s *Sums) add(r *countedReading) {
+// Add takes in a server that counts.
+func (s *Sums) Add(server *Server) { s.add(new(readingOf(server))) }
+
+func (s *Sums) add(r *reading) {
 	s.Coverage.add(r.readAt)
 	s.Accounts.add(r.accounts, r.readAt)
 	s.MonthlyActive.add(r.monthlyActive, r.readAt)
@@ -59,50 +62,13 @@ func (s *Sums) add(r *countedReading) {
 	s.Concentration = s.Concentration.Plus(r.concentration)
 }
 
-// countedReading is a reading that counted at the end of some days in a row.
-// Days are numbered backwards, so that 0 is the last day of the table.
-type countedReading struct {
-	lastDay, firstDay              int
+// reading is what a server adds to Sums.
+type reading struct {
 	readAt                         int64
 	accounts, monthlyActive, posts Count
 	concentration                  Concentration
 }
 
-// dailySums are one group's sums on each day. It keeps readings as they are
-// until they outnumber its days, so that a made-up software name, which has few,
-// does not cost memory for every day. Either way, a day's readings are added in
-// the order in which they came, so rounding gives the same result.
-type dailySums struct {
-	byDay    []Sums
-	readings []countedReading // not yet in byDay
-	days     int
-}
-
-func (d *dailySums) add(r countedReading) {
-	d.readings, d.days = append(d.readings, r), max(d.days, r.firstDay+1)
-	if len(d.readings)+len(d.byDay) < d.days {
-		return
-	}
-	d.byDay = append(d.byDay, make([]Sums, d.days-len(d.byDay))...)
-	for i := range d.readings {
-		r := &d.readings[i]
-		for day := r.lastDay; day <= r.firstDay; day++ {
-			d.byDay[day].add(r)
-		}
-	}
-	if d.readings = d.readings[:0]; cap(d.readings) > 1 {
-		d.readings = nil
-	}
-}
-
-func (d *dailySums) on(day int) (sums Sums) {
-	if day < len(d.byDay) {
-		sums = d.byDay[day]
-	}
-	for i := range d.readings {
-		if r := &d.readings[i]; r.lastDay <= day && day <= r.firstDay {
-			sums.add(r)
-		}
-	}
-	return sums
+func readingOf(s *Server) reading {
+	return reading{s.DescribedAt.UnixMilli(), s.Accounts, s.MonthlyActive, s.Posts, ConcentrationOf(s.MonthlyActive)}
 }
