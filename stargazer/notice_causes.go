@@ -67,7 +67,7 @@ func (ps *Partners) Findings(s Schedule, standing []Notice) (findings []Finding)
 			open[notice.Cause()] = true
 		}
 	}
-	all, surge := ps.All.deliveries(), ps.surge()
+	all, surge := ps.All.Deliveries(), ps.surge()
 	for i := range ps.List {
 		p := &ps.List[i]
 		for _, f := range []Finding{p.failing(all, ps.At.Add(-patience*s.Pace)), p.wave(&ps.All, surge)} {
@@ -86,19 +86,12 @@ func (ps *Partners) Findings(s Schedule, standing []Notice) (findings []Finding)
 	return findings
 }
 
-func (t *Trend) deliveries() (sum int64) {
-	for _, day := range t {
-		sum += int64(day.Received) + int64(day.Sent)
-	}
-	return sum
-}
-
 func (p *Partner) failing(allDeliveries int64, longAgo time.Time) Finding {
 	f := Finding{Cause: Cause{PartnerFails, p.Host}, Over: p.FailingSince.IsZero()}
 	if f.Over || p.FailingSince.After(longAgo) {
 		return f
 	}
-	if trend := p.Trend(); trend.Week().Failed < fewestFailures || trend.deliveries()*importantOneIn < allDeliveries {
+	if trend := &p.Trend; trend.Week().Failed < fewestFailures || trend.Deliveries()*importantOneIn < allDeliveries {
 		return f
 	}
 	f.Holds, f.Words = true, fmt.Sprintf("Most deliveries to %s have failed since %s.", p.Host, p.FailingSince.UTC().Format(noticeTime))
@@ -126,7 +119,7 @@ func (ps *Partners) surge() float64 {
 	type witness struct{ before, today int64 }
 	var busiest []witness
 	for i := range ps.List {
-		trend := ps.List[i].Trend()
+		trend := &ps.List[i].Trend
 		var most int32
 		for _, day := range trend[:PartnerDays-1] {
 			most = max(most, day.Received)
@@ -147,7 +140,7 @@ func (ps *Partners) surge() float64 {
 
 func (p *Partner) wave(all *Trend, surge float64) Finding {
 	f := Finding{Cause: Cause{SpamWave, p.Host}, Over: true}
-	trend := p.Trend()
+	trend := &p.Trend
 	today, yesterday := trend.Today(), trend[PartnerDays-2]
 	if max(today.Received, yesterday.Received) < waveDeliveries {
 		return f

@@ -98,7 +98,7 @@ func TestWhenEveryoneSendsMoreItIsNoWave(t *testing.T) {
 			}
 			ps.List[i] = partnerWith(trend)
 			if ps.List[i].Host = Host(fmt.Sprint(i, ".test")); i < raised {
-				ps.List[i].Today = PartnerDay{Received: 1500, Accounts: 200}
+				ps.List[i].Trend[PartnerDays-1] = PartnerDay{Received: 1500, Accounts: 200}
 			}
 		}
 		if found := ps.Findings(Promised, nil); len(found) != want {
@@ -138,7 +138,7 @@ func (s *simulatedPartner) quarter(random *rand.Rand, p *Partner, day int, now t
 	if troubled && (s.mute || s.dead) {
 		more.Received = 0
 	}
-	today := &p.Today
+	today := &p.Trend[PartnerDays-1]
 	more.Accounts = int32(math.Pow(float64(today.Received+more.Received), 0.7))
 	if s.spams && (day == troubleDay || day == troubleDay+1) {
 		more.Received, more.Accounts = more.Received+poisson(random, 150), today.Accounts+poisson(random, 15)
@@ -170,7 +170,7 @@ func TestASimulatedMonthFindsEveryTroubleAndLittleElse(t *testing.T) {
 				ps.All.nextDay()
 				for i := range world {
 					world[i].mood = math.Exp(0.5 * random.NormFloat64())
-					ps.List[i].PassDays(1)
+					ps.List[i].Trend.nextDay()
 				}
 			}
 			ps.At = DayOf(someDay).Start().Add(time.Duration(look+1)*24*time.Hour/looksADay - time.Minute)

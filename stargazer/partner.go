@@ -108,33 +108,7 @@ func (t *Trend) Week() (sum PartnerDay) {
 // Partner is a server that our own has lately exchanged with.
 type Partner struct {
 	Contact
-	Today PartnerDay
-	// Earlier is the days before today, or nil until there were any. It is most of
-	// a partner's memory and seldom changes, so copies share it.
-	Earlier *[PartnerDays - 1]PartnerDay
-}
-
-// Trend returns all of the partner's days.
-func (p *Partner) Trend() (t Trend) {
-	if p.Earlier != nil {
-		copy(t[:], p.Earlier[:])
-	}
-	t[PartnerDays-1] = p.Today
-	return t
-}
-
-// Week sums the partner's last WeekDays.
-func (p *Partner) Week() PartnerDay {
-	trend := p.Trend()
-	return trend.Week()
-}
-
-// PassDays moves the partner's days along, so that today lies that many days back.
-func (p *Partner) PassDays(days int) {
-	trend := p.Trend()
-	var earlier [PartnerDays - 1]PartnerDay
-	copy(earlier[:], trend[days:])
-	p.Today, p.Earlier = PartnerDay{}, &earlier
+	Trend Trend
 }
 
 // PartnerState is how a partner stands.
@@ -165,7 +139,7 @@ func (p *Partner) State(all *Trend, now time.Time) PartnerState {
 // day. A day on which nobody was heard is our own outage, and today is not over.
 func (p *Partner) silent(all *Trend) bool {
 	var active, skipped, pause int
-	for i, day := range p.Trend() {
+	for i, day := range p.Trend {
 		switch {
 		case day.Received > 0 && active == 0:
 			active, pause = 1, 0
@@ -191,4 +165,12 @@ type Partners struct {
 	At   time.Time
 	List []Partner // by host
 	All  Trend     // of all traffic, named or not
+}
+
+// Deliveries is all that was received and sent.
+func (t *Trend) Deliveries() (sum int64) {
+	for _, day := range t {
+		sum += int64(day.Received) + int64(day.Sent)
+	}
+	return sum
 }

@@ -73,5 +73,5 @@ func TestAPartnerStaysSilentAfterItsHabitsHaveLeftTheTrend(t *testing.T) {
 }
 
 func partnerWith(trend Trend) Partner {
-	return Partner{Today: trend.Today(), Earlier: (*[PartnerDays - 1]PartnerDay)(trend[:])}
+	return Partner{Trend: trend}
 }

@@ -179,6 +179,8 @@ type Tally struct {
 	Digests  map[Host][]Digest
 	Outcomes map[Host]Outcomes // of the latest deliveries that were sent
 	Capped   bool              // a bound was hit
+	// MissedAccounts is set if a delivery was accepted whose account we had no room to read.
+	MissedAccounts bool
 	// Refused is by the sender's claimed name. It is apart from Traffic, whose hosts become partners.
 	Refused map[Host]Counts[Failure]
 	Minutes Minutes // in which the counter ran

@@ -49,7 +49,7 @@ func partnersViewOf(page frame, table *census.PartnerTable, rows []census.Partne
 		view.States = append(view.States, stateCount{state, table.States[state]})
 	}
 	for _, p := range rows {
-		row := partnerRow{PartnerFigures: p.Figures(), Host: p.Host, State: p.State, Server: viewOf(p.Server(), table.At), Behind: p.Behind(), Chart: chart.TrendOf(new(p.Trend()))}
+		row := partnerRow{PartnerFigures: p.Figures(), Host: p.Host, State: p.State, Server: viewOf(p.Server(), table.At), Behind: p.Behind(), Chart: chart.TrendOf(&p.Trend)}
 		switch p.State {
 		case stargazer.FailingPartner:
 			row.Lasted = table.At.Sub(p.FailingSince)

@@ -90,6 +90,3 @@ func (s *Site) Public() http.Handler { return (&side{s, census.Public, s.config.
 
 // Private returns the handler for the admin.
 func (s *Site) Private() http.Handler { return (&side{s, census.Private, everything}).router() }
-
-// Census returns the site's reader, so that others share what it has cached.
-func (s *Site) Census() *census.Reader { return s.census }

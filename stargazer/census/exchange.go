@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"reflect"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -16,9 +14,6 @@ import (
 
 const (
 	daysKept = 8
-	// changesChecked is the most changed servers that are looked up one by one.
-	// With more, it is cheaper to read the whole day again.
-	changesChecked = 200
 	// lifetimePerItem is how long an unfinished day is kept for each of its accounts
 	// and rows. That is many times what counting it took, so a quiet day is nearly
 	// live and a busy one is seldom counted.
@@ -56,12 +51,17 @@ func newExchangeCache(db *store.Store) exchangeCache {
 func (r *Reader) Exchange(ctx context.Context, side Side, date stargazer.Day, now time.Time) (ExchangeDay, error) {
 	date, cache := cmp.Or(date, side.LastDay(now)), r.exchange[side]
 	unfinished := date >= stargazer.DayOf(now)
-	day, err := cache.days.Get(ctx, date, func(previous Entry[ExchangeDay]) (ExchangeDay, time.Duration, error) {
+	day, err := cache.days.Get(ctx, date, func(Entry[ExchangeDay]) (ExchangeDay, time.Duration, error) {
 		if err := cache.reading.Acquire(ctx, 1); err != nil {
 			return ExchangeDay{}, 0, err
 		}
 		defer cache.reading.Release(1)
-		day, err := r.readDay(ctx, side, date, now, previous)
+		read := r.store.PublicExchange
+		if side == Private {
+			read = r.store.PrivateExchange
+		}
+		stored, err := read(ctx, date)
+		day := exchangeDayOf(stored, side, now)
 		// A finished day expires too: counts that arrive late, and the merging of
 		// old rows into others, do not change the revision.
 		lifetime := r.maxLag()
@@ -76,44 +76,6 @@ func (r *Reader) Exchange(ctx context.Context, side Side, date stargazer.Day, no
 	})
 	day.Unfinished = unfinished
 	return day, err
-}
-
-// readDay reuses the previous reading of a closed, public day if it is still
-// true. Every visit changes the revision, and checking costs far less than
-// reading thousands of rows for the next front page.
-func (r *Reader) readDay(ctx context.Context, side Side, date stargazer.Day, now time.Time, previous Entry[ExchangeDay]) (ExchangeDay, error) {
-	if side == Private {
-		stored, err := r.store.PrivateExchange(ctx, date)
-		return exchangeDayOf(stored, side, now), err
-	}
-	totals, err := r.store.ExchangeDays(ctx, date, min(date, side.LastDay(now)))
-	if err != nil {
-		return ExchangeDay{}, err
-	}
-	if len(totals) > 0 && reflect.DeepEqual(previous.Value.closedTotals, totals) {
-		if same, err := r.namesSameServers(ctx, previous); same || err != nil {
-			return previous.Value, err
-		}
-	}
-	stored, err := r.store.PublicExchange(ctx, date)
-	day := exchangeDayOf(stored, side, now)
-	day.closedTotals = totals
-	return day, err
-}
-
-// namesSameServers reports whether no server has lost or gained its row since a day was read.
-func (r *Reader) namesSameServers(ctx context.Context, day Entry[ExchangeDay]) (bool, error) {
-	var changed []stargazer.Host
-	if err := r.store.Changes(ctx, day.Revision, func(s stargazer.Server) { changed = append(changed, s.Host) }); err != nil || len(changed) > changesChecked {
-		return false, err
-	}
-	for _, host := range changed {
-		named, err := r.store.NamedOn(ctx, day.Value.Day, host)
-		if err != nil || named != slices.ContainsFunc(day.Value.Servers, func(row Traffic) bool { return row.Host == host }) {
-			return false, err
-		}
-	}
-	return true, nil
 }
 
 // RecentExchange returns the totals of up to that many closed days, oldest first.

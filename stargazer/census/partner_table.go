@@ -22,7 +22,7 @@ type PartnerTable struct {
 	Trend          *stargazer.Trend // of all traffic
 
 	census   *Census
-	unlisted unlistedNames
+	unlisted map[stargazer.Host]stargazer.Host
 }
 
 // PartnerRow is a partner in a PartnerTable.
@@ -51,12 +51,12 @@ func figuresOf(n, all stargazer.PartnerDay) PartnerFigures {
 
 // PartnerTable returns the partners as they stand now. It is for the private side.
 func (r *Reader) PartnerTable(ctx context.Context) (*PartnerTable, error) {
-	partners, err := r.readPartners(ctx, false)
+	partners, err := r.readPartners(ctx)
 	if err != nil {
 		return nil, err
 	}
 	t := &PartnerTable{At: partners.At, Trend: &partners.All, Rows: make([]PartnerRow, len(partners.List)), States: map[stargazer.PartnerState]int64{}}
-	if t.unlisted, err = r.unlistedNames(ctx); err != nil {
+	if t.unlisted, err = r.store.Unlisted(ctx); err != nil {
 		return nil, err
 	}
 	if t.census, err = r.At(ctx, time.Time{}); err != nil {
@@ -65,7 +65,7 @@ func (r *Reader) PartnerTable(ctx context.Context) (*PartnerTable, error) {
 	var named stargazer.PartnerDay
 	for i := range partners.List {
 		p := &partners.List[i]
-		row := PartnerRow{Partner: p, State: p.State(t.Trend, t.At), Week: p.Week(), table: t, listed: t.census.find(p.Host)}
+		row := PartnerRow{Partner: p, State: p.State(t.Trend, t.At), Week: p.Trend.Week(), table: t, listed: t.census.find(p.Host)}
 		t.Rows[i] = row
 		t.States[row.State]++
 		named.Add(row.Week)

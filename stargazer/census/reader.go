@@ -35,8 +35,7 @@ type Reader struct {
 	names    *Cache[struct{}, NameCounts]
 	exchange map[Side]exchangeCache
 
-	partners partnerCache
-	unlisted *Cache[struct{}, unlistedNames]
+	partners *Cache[string, *stargazer.Partners] // by the recent totals
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -48,8 +47,7 @@ func NewReader(db *store.Store) *Reader {
 		building: semaphore.NewWeighted(1),
 		names:    NewCache[struct{}, NameCounts](db.Revision, db.Clock().Steady, 1),
 		exchange: map[Side]exchangeCache{Public: newExchangeCache(db), Private: newExchangeCache(db)},
-		partners: partnerCache{lock: semaphore.NewWeighted(1)},
-		unlisted: NewCache[struct{}, unlistedNames](db.Revision, db.Clock().Steady, 1),
+		partners: NewCache[string, *stargazer.Partners](db.Revision, db.Clock().Steady, 1),
 	}
 }
 

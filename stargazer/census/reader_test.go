@@ -38,7 +38,7 @@ func TestCensusesAreKeptUntilSomethingChanges(t *testing.T) {
 	})
 }
 
-func TestAClosedDayIsReadAgainOnlyWhenARowComesOrGoes(t *testing.T) {
+func TestARowOfAClosedDayComesAndGoesWithItsServer(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		r := NewReader(db.Store)
@@ -51,20 +51,14 @@ func TestAClosedDayIsReadAgainOnlyWhenARowComesOrGoes(t *testing.T) {
 		db.Must(err)
 		db.Clock.Advance(24 * time.Hour)
 		db.Must(db.CloseDays(t.Context(), "2030-01-08"))
-		rows := func(want int) *Traffic {
+		rows := func(want int) {
 			t.Helper()
 			day, err := r.Exchange(t.Context(), Public, "2030-01-07", db.Clock.Now())
 			if db.Must(err); len(day.Servers) != want {
 				t.Fatalf("the rows are %+v, want %d", day.Servers, want)
 			}
-			return &day.Servers[0]
 		}
-		first := rows(2)
-		db.Visit(storetest.Described("b.test", 600))
-		db.Visit(storetest.Described("stranger.test", 600))
-		if rows(2) != first {
-			t.Error("the day was read again")
-		}
+		rows(2)
 		db.Visit(storetest.Described("b.test", 50))
 		rows(1)
 		db.Visit(storetest.Described("b.test", 600))

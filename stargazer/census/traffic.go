@@ -17,8 +17,6 @@ type ExchangeDay struct {
 	CountedMinutes              stargazer.Count
 	Total, Others               Traffic
 	Servers                     []Traffic // the busiest first
-
-	closedTotals []stargazer.ExchangeDay // as stored, if the day is public and closed
 }
 
 // Traffic is the exchange of a day or of one of its rows, for the API and the

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"example.org/stargazer/internal/thrift"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl/rank"
 	"example.org/stargazer/stargazer/store"
@@ -43,8 +42,7 @@ func (c *Crawler) visit(ctx context.Context, j *job) {
 		},
 		AwaitListTurn: func() {
 			c.longList.Lock() // When the context ends, so does the visit that holds it.
-			endThrift := thrift.Begin()
-			endListTurn = func() { endThrift(); c.longList.Unlock() }
+			endListTurn = c.longList.Unlock
 		},
 		Wanted: func(ctx context.Context) bool {
 			// The claim has just checked this. A wait for the database here would

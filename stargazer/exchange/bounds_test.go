@@ -3,46 +3,47 @@ package exchange_test
 import (
 	"bytes"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
 	"testing/iotest"
-	"time"
 
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
-func TestAStalledBodyGivesUpItsRoomToAnHonestOne(t *testing.T) {
+func TestAFullTapPassesALargeDeliveryOnUnread(t *testing.T) {
 	r := newRig(t, storetest.SQLite.Open(t))
-	_, tap := r.tapped(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
-	large := delivery("/inbox", strings.Repeat(" ", exchange.MaxActivityBytes-len(like))+like)
-	closed := make(chan bool, 20)
-	for range cap(closed) { // more than there is room for
-		conn, err := net.Dial("tcp", tap.Listener.Addr().String())
-		r.Must(err)
-		defer conn.Close()
-		go func() {
-			_, _ = io.WriteString(conn, large[:len(large)-1])
-			_, _ = io.Copy(io.Discard, conn)
-			closed <- true
-		}()
-	}
-	select {
-	case <-closed:
-	case <-time.After(20 * time.Second):
-		t.Fatal("all the stalled bodies are held")
-	}
-	for range 20 { // each must give its room back
-		if answer := send(t, tap, large); !strings.HasPrefix(answer, "HTTP/1.1 200") {
-			t.Fatal(answer)
+	large := strings.Repeat(" ", exchange.MaxActivityBytes-len(like)) + like
+	arrived, release := make(chan int64), make(chan struct{})
+	_, tap := r.tapped(func(_ http.ResponseWriter, r *http.Request) {
+		size, _ := io.Copy(io.Discard, r.Body)
+		arrived <- size
+		<-release
+	})
+	var senders sync.WaitGroup
+	deliver := func(body string) {
+		senders.Go(func() { send(t, tap, delivery("/inbox", body)) })
+		if size := <-arrived; size != int64(len(body)) {
+			t.Errorf("%d of %d bytes arrived", size, len(body))
 		}
 	}
-	if got := r.awaitReceived(t, firstDay, 20); got.Received["Like"] != 20 || got.Accounts != 1 || got.Refused.Sum() != 0 {
+	for range 17 { // one more than there is room for
+		deliver(large)
+	}
+	deliver(like)
+	close(release)
+	senders.Wait()
+	if got := r.awaitReceived(t, firstDay, 18); got.Received["Like"] != 17 || got.Received[stargazer.OtherActivity] != 1 || !got.LowerBound {
 		t.Errorf("%+v", got)
+	}
+	deliver(large)
+	senders.Wait()
+	if got := r.awaitReceived(t, firstDay, 19); got.Received["Like"] != 18 {
+		t.Errorf("the room was not given back: %+v", got)
 	}
 }
 

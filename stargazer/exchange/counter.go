@@ -38,6 +38,7 @@ type Event struct {
 	Type       stargazer.ActivityType
 	Status     int // 0 for no answer
 	DurationMS stargazer.Count
+	Unread     bool // the tap had no room to read its type and actor
 }
 
 // ErrRepeated means that the events were counted before.
@@ -59,7 +60,6 @@ type Counter struct {
 	notedMinute  time.Time     // the last in which counting was noted
 	lastUpkeep   time.Duration // by the steady clock
 	agedKey      *dayKey       // the last whose age was stored
-	stored       storedDigests
 }
 
 const (
@@ -115,18 +115,15 @@ func (c *Counter) currentKey() *dayKey {
 }
 
 // Count stores events, all or none, before it returns. If id is not 0, events
-// under an id that was stored before give ErrRepeated and are not counted. It empties the list of pieces.
-func (c *Counter) Count(ctx context.Context, id int64, pieces ...[]Event) error {
+// under an id that was stored before give ErrRepeated and are not counted.
+func (c *Counter) Count(ctx context.Context, id int64, events []Event) error {
 	c.storing.RLock()
 	defer c.storing.RUnlock()
 	c.mu.Lock()
 	key := c.today()
 	b := newBatch(key, id)
-	for i, piece := range pieces {
-		for _, event := range piece {
-			b.add(key, event)
-		}
-		pieces[i] = nil // so that it can be freed while the batch grows
+	for _, event := range events {
+		b.add(key, event)
 	}
 	c.mu.Unlock()
 	return c.store(ctx, b)
@@ -146,15 +143,9 @@ func (c *Counter) countLater(event Event) {
 func (c *Counter) store(ctx context.Context, b *batch) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	tally, err := c.stored.without(ctx, c.Store, b)
-	if err != nil {
-		return err
-	}
-	added, err := c.Store.AddExchange(ctx, tally)
-	if added {
-		c.stored.add(tally)
-	} else if err == nil {
-		err = ErrRepeated
+	added, err := c.Store.AddExchange(ctx, b.Tally)
+	if !added && err == nil {
+		return ErrRepeated
 	}
 	return err
 }
@@ -186,8 +177,7 @@ func (c *Counter) Flush(ctx context.Context) error {
 		return nil
 	}
 	c.storing.Lock()
-	c.stored.keepOnly(key.day)
-	c.storing.Unlock()
+	defer c.storing.Unlock()
 	if err := c.Store.CloseDays(ctx, closable); err != nil {
 		return err
 	}

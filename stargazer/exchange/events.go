@@ -13,25 +13,17 @@ import (
 	"math"
 	"net/http"
 	"strings"
-	"time"
 
-	"example.org/stargazer/internal/thrift"
+	"golang.org/x/sync/semaphore"
+
 	"example.org/stargazer/stargazer"
 )
 
 // MaxEventsBytes is the largest request of events.
 const MaxEventsBytes = 16 << 20
 
-const (
-	// reportArrivals is how many requests of events, or of traces, may wait or be on their way in at once.
-	reportArrivals = 1024
-	// reportPatience allows for a sender on a busy machine.
-	reportPatience = 5 * time.Second
-	// leastEventsRoom lets at most 64 requests be counted at once, however small they are.
-	leastEventsRoom = MaxEventsBytes / 64
-	// largeEventsBytes is the size from which a request's garbage is collected early.
-	largeEventsBytes = 2 << 20
-)
+// leastEventsRoom lets at most 64 requests be counted at once, however small they are.
+const leastEventsRoom = MaxEventsBytes / 64
 
 // longestDeliveryMS is a day.
 const longestDeliveryMS = 24 * 60 * 60 * 1000
@@ -39,11 +31,10 @@ const longestDeliveryMS = 24 * 60 * 60 * 1000
 // Events answers POST /events. With no token it is off. The handler bounds the memory
 // of all its requests together, so make only one.
 func (c *Counter) Events(token string) http.Handler {
-	bodies := &intake{free: MaxEventsBytes, mostArriving: reportArrivals, busyPatience: reportPatience}
+	room := semaphore.NewWeighted(MaxEventsBytes)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		arrival := bodies.admit(w, r)
-		defer arrival.leave()
-		status, result := c.takeEvents(w, r, arrival, token)
+		setDeadline(w, r)
+		status, result := c.takeEvents(w, r, room, token)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(result) // the sender may have gone
@@ -65,7 +56,7 @@ func hasToken(r *http.Request, token string) bool {
 	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
-func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, arrival *arrival, token string) (int, reply) {
+func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, room *semaphore.Weighted, token string) (int, reply) {
 	tooLarge := reply{Error: fmt.Sprintf("send at most %d MiB a request", MaxEventsBytes>>20)}
 	switch {
 	case token == "":
@@ -76,19 +67,20 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, arrival *ar
 	case r.ContentLength > MaxEventsBytes:
 		return http.StatusRequestEntityTooLarge, tooLarge
 	}
-	head, whole, err := arrival.readSmall(r.ContentLength)
+	head, whole, err := readSmall(r)
 	size := lengthOr(r, MaxEventsBytes)
 	if whole {
 		size = int64(len(head))
 	}
-	if err != nil || arrival.reserve(max(size, leastEventsRoom)) != nil {
+	if size = max(size, leastEventsRoom); err != nil || awaitRoom(r, room, size) != nil {
 		return http.StatusServiceUnavailable, brokeOff
 	}
-	if size >= largeEventsBytes {
-		defer thrift.Begin()()
+	defer room.Release(size)
+	if !whole {
+		setDeadline(w, r) // The wait was ours.
 	}
-	body := &failureKeeper{Reader: http.MaxBytesReader(w, io.NopCloser(io.MultiReader(bytes.NewReader(head), arrival)), MaxEventsBytes)}
-	pieces, err := parseEvents(body, c.Names)
+	body := &failureKeeper{Reader: http.MaxBytesReader(w, io.NopCloser(io.MultiReader(bytes.NewReader(head), r.Body)), MaxEventsBytes)}
+	events, err := parseEvents(body, c.Names)
 	_, _ = io.Copy(io.Discard, body) // after a bad line, or the sender might not get the answer
 	switch _, over := errors.AsType[*http.MaxBytesError](body.err); {
 	case over:
@@ -103,18 +95,14 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, arrival *ar
 		sum := sha256.Sum256([]byte(key))
 		id = int64(binary.BigEndian.Uint64(sum[:]) | 1)
 	}
-	events := 0
-	for _, piece := range pieces {
-		events += len(piece)
-	}
-	switch err := c.Count(r.Context(), id, pieces...); {
+	switch err := c.Count(r.Context(), id, events); {
 	case errors.Is(err, ErrRepeated):
 		return http.StatusOK, reply{Repeated: true}
 	case err != nil:
 		c.Log.Error("events were not stored", "error", err)
 		return http.StatusServiceUnavailable, reply{Error: "the database failed: send the request again, with the same Idempotency-Key"}
 	}
-	return http.StatusOK, reply{Events: events}
+	return http.StatusOK, reply{Events: len(events)}
 }
 
 type eventLine struct {
@@ -126,11 +114,8 @@ type eventLine struct {
 	DurationMS *float64  `json:"duration_ms"`
 }
 
-// eventsInAPiece keeps a long list from needing one large allocation, and lets it be freed as it is counted.
-const eventsInAPiece = 4096
-
-// parseEvents reads JSON Lines as they arrive, into pieces. Its own errors quote no input, which may name a person.
-func parseEvents(body io.Reader, names stargazer.Names) (pieces [][]Event, err error) {
+// parseEvents reads JSON Lines as they arrive. Its own errors quote no input, which may name a person.
+func parseEvents(body io.Reader, names stargazer.Names) (events []Event, err error) {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, MaxEventsBytes+1)
 	for number := 1; lines.Scan(); number++ {
@@ -145,12 +130,9 @@ func parseEvents(body io.Reader, names stargazer.Names) (pieces [][]Event, err e
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
-		if len(pieces) == 0 || len(pieces[len(pieces)-1]) == eventsInAPiece {
-			pieces = append(pieces, make([]Event, 0, min(len(pieces), 1)*eventsInAPiece))
-		}
-		pieces[len(pieces)-1] = append(pieces[len(pieces)-1], event)
+		events = append(events, event)
 	}
-	return pieces, lines.Err()
+	return events, lines.Err()
 }
 
 func parseEvent(text []byte, names stargazer.Names) (Event, error) {

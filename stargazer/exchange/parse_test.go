@@ -73,8 +73,7 @@ func FuzzEvents(f *testing.F) {
 	f.Add([]byte(`{"direction": "out", "host": "a.test", "actor": "x", "type": "Like", "status": 0, "duration_ms": 1.5}` + "\r\n"))
 	ourWords := regexp.MustCompile(`^line \d+: (not a JSON object; send one a line|(direction|host|status|duration_ms) must be [\w ",]+)$`)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		pieces, err := parseEvents(bytes.NewReader(body), labNames)
-		events := slices.Concat(pieces...)
+		events, err := parseEvents(bytes.NewReader(body), labNames)
 		if err != nil && (events != nil || !ourWords.MatchString(err.Error())) {
 			t.Fatalf("%d events, and %q", len(events), err)
 		}

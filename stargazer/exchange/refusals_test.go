@@ -75,9 +75,9 @@ func TestARefusalChangesNothingButPrivateCounts(t *testing.T) {
 		db.Must(err)
 		totals, err := db.ExchangeDays(ctx, day, day)
 		db.Must(err)
-		named, err := db.NamedOn(ctx, day, "partner.test")
-		if db.Must(err); named || len(public.Servers) != 1 || len(totals) != 1 || strings.Contains(fmt.Sprint(public, totals), "refused") {
-			t.Errorf("in public: %+v, %+v, named %t", public, totals, named)
+		named, err := db.ExchangeWith(ctx, "partner.test", day, day, false)
+		if db.Must(err); len(named) > 0 || len(public.Servers) != 1 || len(totals) != 1 || strings.Contains(fmt.Sprint(public, totals), "refused") {
+			t.Errorf("in public: %+v, %+v, named on %v", public, totals, named)
 		}
 	})
 }

@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"example.org/stargazer/stargazer"
 )
 
@@ -22,18 +24,14 @@ import (
 // account. A larger one is passed on and counted without them.
 const MaxActivityBytes = 1 << 20
 
-const (
-	// tapRoomBytes is the memory for all the bodies that are not small.
-	tapRoomBytes = 16 << 20
-	// tapArrivals is how many bodies may be on their way in at once.
-	tapArrivals = 512
-)
+// tapRoomBytes is the memory for all the bodies that are not small.
+const tapRoomBytes = 16 << 20
 
 // Tap is a reverse proxy that counts the inbox deliveries which its upstream
 // accepts or refuses. It changes neither requests nor answers, and never waits for the count.
 type Tap struct {
 	counter      *Counter
-	intake       intake
+	room         *semaphore.Weighted // in bytes
 	proxy        *httputil.ReverseProxy
 	loggedMinute atomic.Int64 // when an error was last logged, to log one a minute at most
 }
@@ -41,7 +39,7 @@ type Tap struct {
 // NewTap returns a tap in front of upstream, of which only the scheme and the
 // host are used.
 func NewTap(counter *Counter, upstream *url.URL) *Tap {
-	t := &Tap{counter: counter, intake: intake{free: tapRoomBytes, mostArriving: tapArrivals, busyPatience: 2 * time.Second}}
+	t := &Tap{counter: counter, room: semaphore.NewWeighted(tapRoomBytes)}
 	t.proxy = &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { rewrite(r, upstream) },
 		Transport: &http.Transport{
@@ -74,44 +72,35 @@ func rewrite(r *httputil.ProxyRequest, upstream *url.URL) {
 
 func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := &statusRecorder{ResponseWriter: w}
-	arrival := t.intake.admit(w, r)
-	counting := false // then count gives the room back
-	defer func() {
-		if !counting {
-			arrival.leave()
-		}
-	}()
-	r = r.WithContext(r.Context()) // a copy, since net/http goes on using the body of its own
-	r.Body = arrival
+	setDeadline(w, r)
 	if r.Method != http.MethodPost || !isInbox(r.URL.Path) {
 		t.proxy.ServeHTTP(answer, r)
 		return
 	}
-	body, err := readAhead(r, arrival)
+	r = r.WithContext(r.Context()) // a copy, since net/http goes on using the body of its own
+	body, err := t.readAhead(r)
 	if err != nil {
+		t.room.Release(body.room)
 		panic(http.ErrAbortHandler) // the sender broke off, or was too slow
 	}
 	signatures := signaturesOf(r.Header)
 	// Deferred, since ReverseProxy panics if the answer's body breaks off.
 	defer func() {
-		if !t.counter.tapping.TryRLock() { // the lock is refused only during shutdown
-			return
+		if t.counter.tapping.TryRLock() { // the lock is refused only during shutdown
+			go t.count(answer.status, signatures, body)
+		} else {
+			t.room.Release(body.room)
 		}
-		counting = body != nil
-		go func() {
-			if t.count(answer.status, signatures, body); body != nil {
-				arrival.leave()
-			}
-		}()
 	}()
 	t.proxy.ServeHTTP(answer, r)
 }
 
-func (t *Tap) count(status int, signatures []string, body []byte) {
+func (t *Tap) count(status int, signatures []string, body tappedBody) {
 	defer t.counter.tapping.RUnlock()
-	event := Event{Status: status, Host: signer(signatures, t.counter.Names)}
+	defer t.room.Release(body.room)
+	event := Event{Status: status, Host: signer(signatures, t.counter.Names), Unread: body.noRoom}
 	if stargazer.Accepted(status) || len(signatures) == 0 { // Nothing in a refused body is counted.
-		event.Type, event.Actor = readActivity(body)
+		event.Type, event.Actor = readActivity(body.bytes)
 	}
 	if len(signatures) > 0 || event.Actor != "" { // else the path only looked like an inbox
 		t.counter.countLater(event)
@@ -123,28 +112,32 @@ func isInbox(path string) bool {
 	return strings.Contains(strings.ToLower(path)+"/", "inbox/")
 }
 
-// readAhead returns the body, or nil if it is too large, and leaves it to be
-// read again. Copying it on the way would miss it whenever the upstream answers
-// before it reads.
-func readAhead(r *http.Request, arrival *arrival) ([]byte, error) {
+// tappedBody is what the tap has read of a delivery.
+type tappedBody struct {
+	bytes  []byte // nil if the body is too large, or there was no room
+	room   int64  // that it holds
+	noRoom bool
+}
+
+// readAhead reads the body and leaves it to be read again. Copying it on the way would
+// miss it whenever the upstream answers before it reads. A delivery never waits for room.
+func (t *Tap) readAhead(r *http.Request) (body tappedBody, err error) {
 	if r.ContentLength > MaxActivityBytes {
-		return nil, nil
+		return body, nil
 	}
-	body, whole, err := arrival.readSmall(r.ContentLength)
-	if err == nil && !whole {
-		size := lengthOr(r, MaxActivityBytes)
-		if err = arrival.reserve(size); err == nil {
-			body, whole, err = arrival.readOn(append(make([]byte, 0, size+1), body...))
+	read, whole, err := readSmall(r)
+	if size := lengthOr(r, MaxActivityBytes); err == nil && !whole {
+		if body.noRoom = !t.room.TryAcquire(size); !body.noRoom {
+			body.room = size
+			read, whole, err = readOn(read, r.Body, size)
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
 	if !whole {
-		r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), arrival))
-		return nil, nil
+		r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(read), r.Body))
+		return body, err
 	}
-	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	body.bytes = read
+	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(read)), nil }
 	r.Body, _ = r.GetBody()
 	return body, nil
 }

@@ -18,7 +18,6 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
-	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -193,7 +192,7 @@ func TestOutcomesAreStoredAsTheDeliveriesEnded(t *testing.T) {
 	r.export(to, http.StatusOK, d.last(6, 500), d.last(5, 202), d.last(3, 500), d.last(4, 202),
 		trace(5).delivery(), trace(4).delivery(), trace(3).delivery(), trace(2).delivery(), trace(1).delivery())
 	want := stargazer.Outcomes(0).With(true).With(false).With(true).With(false).With(false).With(true)
-	partners, err := r.Partners(t.Context(), store.PartnerReading{}, false)
+	partners, err := r.Partners(t.Context(), false)
 	if r.Must(err); len(partners.List) != 1 || partners.List[0].Outcomes != want {
 		t.Errorf("%+v, want outcomes %d", partners.List, want)
 	}

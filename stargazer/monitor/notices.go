@@ -12,11 +12,10 @@ import (
 
 // Notifier raises notices, and posts them to the admin's webhook.
 type Notifier struct {
-	Store    *store.Store
-	Clock    stargazer.Clock
-	Log      *slog.Logger
-	Partners func(context.Context) (*stargazer.Partners, error)
-	Webhook  string // or empty
+	Store   *store.Store
+	Clock   stargazer.Clock
+	Log     *slog.Logger
+	Webhook string // or empty
 
 	inbox stargazer.InboxMark
 }
@@ -52,7 +51,7 @@ func (n *Notifier) Look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	partners, err := n.Partners(ctx)
+	partners, err := n.Store.Partners(ctx, true)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/monitor"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -46,7 +45,7 @@ func newChat(t *testing.T, db *storetest.DB) *chat {
 }
 
 func (c *chat) notifier() *monitor.Notifier {
-	return &monitor.Notifier{Store: c.db.Store, Log: slog.Default(), Webhook: c.url, Partners: census.NewReader(c.db.Store).Partners}
+	return &monitor.Notifier{Store: c.db.Store, Log: slog.Default(), Webhook: c.url}
 }
 
 // expect runs a round, which must bring one message that holds the text, or none if that is empty.

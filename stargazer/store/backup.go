@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -126,29 +127,29 @@ func (t tx) replaceAll(from, sqlite conn, format int) error {
 // keepAccounts stores what another database's digests prove of a day, as a lower
 // bound. It uses only columns that every format has.
 func (t tx) keepAccounts(from conn, day stargazer.Day, format int) error {
-	named := map[stargazer.Host]bool{}
-	var s stargazer.Server
-	err := from.each([]any{&s.Host, &s.Status, stamp{&s.FirstSeen}, &s.Accounts, text(&s.Suspicion)},
-		func() error { named[s.Host] = s.NamedInPublic(); return nil },
-		"SELECT host, status, first_seen, accounts, suspicion FROM servers WHERE host IN (SELECT host FROM digests WHERE day = $1)", day)
-	if err != nil {
-		return err
+	digests := from.digestsOf(day)
+	if format < firstWithSingleDigests {
+		digests.source = from.engine.types.Replace("{digests from runs}")
 	}
-	counts, err := from.countDigests(day, func(host stargazer.Host) bool { return named[host] })
-	if err != nil {
+	rows, err := list(from, func(r *trafficRow) []any {
+		return []any{&r.Host, text(&r.Server.Status), stamp{&r.Server.FirstSeen}, &r.Server.Accounts, text(&r.Server.Suspicion)}
+	}, `SELECT d.host, status, first_seen, accounts, suspicion
+		FROM (SELECT DISTINCT host FROM digests WHERE day = $1) d LEFT JOIN servers s ON s.host = d.host`, day)
+	var counts dayRow
+	if err := cmp.Or(err, digests.count(&counts, rows, func(r trafficRow) bool { return r.Server.NamedInPublic() })); err != nil {
 		return err
 	}
 	var key any = dayNumber(day)
 	if format < firstWithDayNumbers {
 		key = day
 	}
-	for host, accounts := range counts.byHost {
-		if err := t.exec("UPDATE exchange SET accounts = $3 WHERE day = $1 AND host = $2 AND accounts < $3", key, host, accounts); err != nil {
+	for _, row := range rows {
+		if err := t.exec("UPDATE exchange SET accounts = $3 WHERE day = $1 AND host = $2 AND accounts < $3", key, row.Host, row.Accounts); err != nil {
 			return err
 		}
 	}
 	return t.exec(`UPDATE exchange_days SET lower_bound = TRUE, digests = 0, accounts = CASE WHEN accounts < $2 THEN $2 ELSE accounts END,
-		folded_accounts = CASE WHEN folded_accounts < $3 THEN $3 ELSE folded_accounts END WHERE day = $1`, day, counts.all, counts.unnamed)
+		folded_accounts = CASE WHEN folded_accounts < $3 THEN $3 ELSE folded_accounts END WHERE day = $1`, day, counts.Accounts, counts.foldedAccounts)
 }
 
 func (t tx) replaceTable(from conn, table string) error {

@@ -9,8 +9,6 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// Everything that this file returns may be shown in public.
-
 func hostAndServerFields(s *stargazer.Server) []any {
 	return serverColumns.of(s, text(&s.Host))
 }
@@ -84,4 +82,14 @@ func (s *Store) ServerOfDomain(ctx context.Context, domain stargazer.Host) (star
 		}
 	}
 	return "", failed("look for the server of "+string(domain), d.err)
+}
+
+// Unlisted returns the names that have a status but no place in the census. An alias
+// leads to its original, and a server that opted out to nothing. It is for the private side.
+func (s *Store) Unlisted(ctx context.Context) (map[stargazer.Host]stargazer.Host, error) {
+	names := map[stargazer.Host]stargazer.Host{}
+	var name, original stargazer.Host
+	err := s.read(ctx).each([]any{&name, text(&original)}, func() error { names[name] = original; return nil },
+		"SELECT host, NULL FROM servers WHERE status = 'opted_out' UNION ALL SELECT host, alias_of FROM servers WHERE alias_of IS NOT NULL")
+	return names, failed("read the names that are not listed", err)
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -24,7 +23,7 @@ func TestLateCountsMoveNoTimeOfAPartnerBackwards(t *testing.T) {
 		today := stargazer.DayOf(db.Clock.Now())
 		hearFrom(t, db, "a.test", today)
 		hearFrom(t, db, "a.test", today.Plus(-1))
-		partners, err := db.Partners(t.Context(), store.PartnerReading{}, false)
+		partners, err := db.Partners(t.Context(), false)
 		if db.Must(err); !partners.List[0].LastReceived.Equal(db.Clock.Now()) || stargazer.DayOf(partners.List[0].FirstSeen) != today.Plus(-1) {
 			t.Errorf("%+v", partners.List[0].Contact)
 		}

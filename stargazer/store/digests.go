@@ -3,108 +3,93 @@ package store
 import (
 	"context"
 	"encoding/binary"
+	"iter"
+	"maps"
 	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
 )
 
-// keyDigests are the digests made under one key, by host, with repeats.
-type keyDigests map[stargazer.Host][]stargazer.Digest
-
-func (c conn) saveDigests(day stargazer.Day, keyTag int64, digests keyDigests) error {
+// saveDigests stores those of a tally's digests that are new, for as long as the day has room.
+// A host's digests go to Others unless it has one of the rows.
+func (t tx) saveDigests(day *dayRow, tally stargazer.Tally, rows map[stargazer.Host]*trafficRow) error {
+	const columns, width = "day, host, key_tag, digest", 4
 	var values []any
-	for host, run := range digests {
-		packed := make([]byte, 0, 8*len(run))
-		for _, digest := range run {
-			packed = binary.BigEndian.AppendUint64(packed, uint64(digest))
+	for host := range tally.Traffic {
+		digests := tally.Digests[host]
+		if rows[host] == nil {
+			host = stargazer.Others
 		}
-		values = append(values, day, keyTag, host, packed)
+		for _, digest := range slices.Compact(slices.Sorted(slices.Values(digests))) {
+			values = append(values, day.Day, host, tally.KeyTag, binary.BigEndian.AppendUint64(nil, uint64(digest)))
+		}
 	}
-	return c.insertAll("digests", "day, key_tag, host, digests", values, "")
+	for len(values) > 0 {
+		n := min(len(values), valuesPerStatement) / width
+		if n = min(n, stargazer.DigestsPerDay-day.digests); n <= 0 {
+			day.Capped = true
+			return nil
+		}
+		added, err := t.change(t.insert("digests", columns, n, width)+" ON CONFLICT DO NOTHING", values[:n*width]...)
+		if err != nil {
+			return err
+		}
+		day.digests, values = day.digests+int(added), values[n*width:]
+	}
+	return nil
 }
 
-// digests returns a day's digests by the tag of their key.
-func (c conn) digests(day stargazer.Day) (map[int64]keyDigests, error) {
-	byKey := map[int64]keyDigests{}
-	var keyTag int64
+// digestTable is where a day's digests are counted.
+type digestTable struct {
+	conn
+	source string // a table, or a subquery
+	day    stargazer.Day
+}
+
+func (c conn) digestsOf(day stargazer.Day) digestTable { return digestTable{c, "digests", day} }
+
+// accountsByHost returns each host's count under the key that gives the largest. Counts
+// under two keys are never added, since the same accounts may be in both.
+func (d digestTable) accountsByHost() (accounts map[stargazer.Host]int64, twoKeys bool, err error) {
+	accounts, keys := map[stargazer.Host]int64{}, map[int64]bool{}
 	var host stargazer.Host
-	var packed []byte
-	err := c.each([]any{&keyTag, text(&host), &packed}, func() error {
-		if byKey[keyTag] == nil {
-			byKey[keyTag] = keyDigests{}
-		}
-		run := byKey[keyTag][host]
-		for digest := range slices.Chunk(packed, 8) {
-			run = append(run, stargazer.Digest(binary.BigEndian.Uint64(digest)))
-		}
-		byKey[keyTag][host] = run
+	var keyTag, n int64
+	err = d.each([]any{&host, &keyTag, &n}, func() error {
+		accounts[host], keys[keyTag] = max(accounts[host], n), true
 		return nil
-	}, "SELECT key_tag, host, digests FROM digests WHERE day = $1", day)
-	return byKey, err
+	}, "SELECT host, key_tag, count(DISTINCT digest) FROM "+d.source+" WHERE day = $1 GROUP BY host, key_tag", d.day)
+	return accounts, len(keys) > 1, err
 }
 
-// Digests returns what is stored of a day under one key, so that a process
-// need not store it again after a restart.
-func (s *Store) Digests(ctx context.Context, day stargazer.Day, keyTag int64) (map[stargazer.Host][]stargazer.Digest, error) {
-	byKey, err := s.read(ctx).digests(day)
-	return byKey[keyTag], failed("read the digests of "+string(day), err)
+// accountsOf counts the accounts of some hosts together.
+func (d digestTable) accountsOf(hosts iter.Seq[stargazer.Host]) (accounts int64, err error) {
+	err = d.row(`SELECT coalesce(max(n), 0) FROM (SELECT count(DISTINCT digest) AS n FROM `+d.source+
+		" WHERE day = $2 AND host "+d.engine.amongKeys()+" GROUP BY key_tag) AS by_key", keysOf(hosts), d.day).Scan(&accounts)
+	return accounts, err
 }
 
-// accountCounts are the distinct accounts that a day's digests prove.
-type accountCounts struct {
-	byHost       map[stargazer.Host]int64
-	all, unnamed int64
-	keys         int
-}
-
-// add takes in the digests of one more key. Counts under two keys are never added,
-// since the same accounts may be in both.
-func (a *accountCounts) add(digests keyDigests, named func(stargazer.Host) bool) {
-	if a.keys++; a.byHost == nil {
-		a.byHost = map[stargazer.Host]int64{}
+// count raises the accounts of a day and its rows to what the digests prove. The
+// rows that are not named are counted together too.
+func (d digestTable) count(day *dayRow, rows []trafficRow, named func(trafficRow) bool) error {
+	byHost, twoKeys, err := d.accountsByHost()
+	if err != nil || len(byHost) == 0 {
+		return err
 	}
-	var all, unnamed []stargazer.Digest
-	for host, run := range digests {
-		own := distinct(run)
-		a.byHost[host] = max(a.byHost[host], int64(len(own)))
-		if all = append(all, own...); !named(host) {
-			unnamed = append(unnamed, own...)
+	var unnamed []stargazer.Host
+	for i, row := range rows {
+		if rows[i].Accounts = max(row.Accounts, byHost[row.Host]); !named(row) {
+			unnamed = append(unnamed, row.Host)
 		}
 	}
-	a.all, a.unnamed = max(a.all, int64(len(distinct(all)))), max(a.unnamed, int64(len(distinct(unnamed))))
-}
-
-func distinct(digests []stargazer.Digest) []stargazer.Digest {
-	slices.Sort(digests)
-	return slices.Compact(digests)
-}
-
-// raise lifts the accounts of a day and its rows to these counts.
-func (a accountCounts) raise(day *dayRow, rows []trafficRow) {
-	for i, row := range rows {
-		rows[i].Accounts = max(row.Accounts, a.byHost[row.Host])
+	all, err := d.accountsOf(maps.Keys(byHost))
+	if err != nil {
+		return err
 	}
-	day.Accounts, day.foldedAccounts = max(day.Accounts, a.all), max(day.foldedAccounts, a.unnamed)
-	day.LowerBound = day.LowerBound || a.keys > 1
-}
-
-// countDigests counts a day's accounts. Those of the hosts that are not named are counted together too.
-func (c conn) countDigests(day stargazer.Day, named func(stargazer.Host) bool) (counts accountCounts, err error) {
-	byKey, err := c.digests(day)
-	for _, digests := range byKey {
-		counts.add(digests, named)
-	}
-	return counts, err
-}
-
-// namedAmong returns the test of whether a host has one of the rows that pass another test.
-func namedAmong(rows []trafficRow, named func(trafficRow) bool) func(stargazer.Host) bool {
-	hosts := make(map[stargazer.Host]bool, len(rows))
-	for _, row := range rows {
-		hosts[row.Host] = named(row)
-	}
-	return func(host stargazer.Host) bool { return hosts[host] }
+	folded, err := d.accountsOf(slices.Values(unnamed))
+	day.Accounts, day.foldedAccounts = max(day.Accounts, all), max(day.foldedAccounts, folded)
+	day.LowerBound = day.LowerBound || twoKeys
+	return err
 }
 
 // countAccounts returns an open day's rows with their accounts counted, and counts the day's.
@@ -116,9 +101,7 @@ func (c conn) countAccounts(day *dayRow, named func(trafficRow) bool) ([]traffic
 	for i := range rows {
 		rows[i].WasPublic = rows[i].Server.NamedInPublic() && !rows[i].OnlyRefused()
 	}
-	counts, err := c.countDigests(day.Day, namedAmong(rows, named))
-	counts.raise(day, rows)
-	return rows, err
+	return rows, c.digestsOf(day.Day).count(day, rows, named)
 }
 
 // saveAccounts stores what a day's digests prove, with the day as it is given.

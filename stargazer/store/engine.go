@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -43,6 +44,11 @@ const (
 	// readerCache is 256 KiB. Any write empties a reader's cache, and the system caches the file too.
 	readerCache = "cache_size(-256)"
 
+	// Until format 5, a row of digests held a run of them. These split the runs.
+	digestsFromRuns = "(SELECT day, host, key_tag, substr(digests, 8 * place.key + 1, 8) AS digest FROM digests, %s) AS single"
+	sqlitePlaces    = "json_each('[' || substr(replace(hex(zeroblob(length(digests) / 8)), '00', ',0'), 2) || ']') AS place"
+	postgresPlaces  = "generate_series(0, length(digests) / 8 - 1) AS place (key)"
+
 	sqliteDayNumber   = "unixepoch(day) / 86400"
 	postgresDayNumber = "CAST(day AS DATE) - DATE '1970-01-01'"
 )
@@ -80,7 +86,8 @@ func openSQLiteFile(ctx context.Context, file string, disposable bool) (engine, 
 		readers:  connect(readConnections, "query_only(ON)", readerCache),
 		reserved: connect(reservedConnections, "query_only(ON)", readerCache),
 		types: strings.NewReplacer("{key}", "TEXT", "{bytes}", "BLOB", "{clustered}", "WITHOUT ROWID", "{random lot}", "random() & 1073741823",
-			"{day as number}", sqliteDayNumber, "{traffic as bytes}", "CAST(traffic AS BLOB)"),
+			"{day as number}", sqliteDayNumber, "{traffic as bytes}", "CAST(traffic AS BLOB)",
+			"{digests from runs}", fmt.Sprintf(digestsFromRuns, sqlitePlaces)),
 		dayNumber:   sqliteDayNumber,
 		countTables: "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = $1",
 		pairs:       "json_each($1)",
@@ -140,7 +147,8 @@ func openPostgres(config Config) (engine, error) {
 		readers:  connect(readConnections),
 		reserved: connect(reservedConnections),
 		types: strings.NewReplacer("{key}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "{clustered}", "", "{random lot}", "floor(random() * 1073741824)",
-			"{day as number}", postgresDayNumber, "{traffic as bytes}", "convert_to(traffic, 'UTF8')"),
+			"{day as number}", postgresDayNumber, "{traffic as bytes}", "convert_to(traffic, 'UTF8')",
+			"{digests from runs}", fmt.Sprintf(digestsFromRuns, postgresPlaces)),
 		dayNumber: postgresDayNumber,
 		pairs:     "json_each_text(CAST($1 AS json))",
 		// Statistics never know of today's rows, and would have IN rerun for each.

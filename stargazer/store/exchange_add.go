@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -64,7 +65,6 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 	if err := t.noteContacts(tally, func(host stargazer.Host) bool { return rows[host] != nil }, at); err != nil {
 		return err
 	}
-	digests := keyDigests{}
 	for host, traffic := range tally.Traffic {
 		row := rows[host]
 		if row == nil {
@@ -72,13 +72,6 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 		}
 		row.Merge(*traffic)
 		day.Merge(*traffic)
-		fresh := tally.Digests[host]
-		if room := stargazer.DigestsPerDay - day.digests; len(fresh) > room {
-			fresh, day.Capped = fresh[:room], true
-		}
-		if day.digests += len(fresh); len(fresh) > 0 {
-			digests[row.Host] = append(digests[row.Host], fresh...)
-		}
 	}
 	if err := t.addRefusals(&day, rows, tally.Refused); err != nil {
 		return err
@@ -87,18 +80,18 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 	for _, row := range rows {
 		changed = append(changed, *row)
 	}
-	if !day.closed {
-		err = t.saveDigests(day.Day, tally.KeyTag, digests)
-	} else if len(digests) > 0 { // too late to be set beside the day's other digests
-		day.LowerBound = true
-		var counts accountCounts
-		counts.add(digests, namedAmong(changed, func(r trafficRow) bool { return r.WasPublic }))
-		counts.raise(&day, changed)
-	}
-	if err != nil {
+	held := day.digests
+	if err := t.saveDigests(&day, tally, rows); err != nil {
 		return err
 	}
-	day.LowerBound, day.folded = day.LowerBound || day.Capped, false
+	if day.closed && day.digests > held { // They came too late to be set beside the day's other digests.
+		day.LowerBound = true
+		err := t.digestsOf(day.Day).count(&day, changed, func(r trafficRow) bool { return r.WasPublic })
+		if err := errors.Join(err, t.exec("DELETE FROM digests WHERE day = $1", day.Day)); err != nil {
+			return err
+		}
+	}
+	day.LowerBound, day.folded = day.LowerBound || day.Capped || tally.MissedAccounts, false
 	if err := t.saveTraffic(changed); err != nil {
 		return err
 	}

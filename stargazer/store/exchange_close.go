@@ -93,5 +93,6 @@ func (t tx) foldHost(host stargazer.Host) error {
 			return err
 		}
 	}
-	return t.exec("UPDATE digests SET host = '' WHERE host = $1", host)
+	const own = " FROM digests WHERE day IN (SELECT day FROM exchange_days WHERE NOT closed) AND host = $1"
+	return t.execAll([]string{"INSERT INTO digests SELECT day, '', key_tag, digest" + own + " ON CONFLICT DO NOTHING", "DELETE" + own}, host)
 }

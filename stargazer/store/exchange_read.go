@@ -53,12 +53,6 @@ func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.E
 	return day.WithPublicRows(rows), nil
 }
 
-// NamedOn reports whether a host has a row of its own in a closed day's public exchange.
-func (s *Store) NamedOn(ctx context.Context, day stargazer.Day, host stargazer.Host) (bool, error) {
-	rows, err := s.read(ctx).trafficRows("e.day = $1 AND e.host = $2", dayNumber(day), host)
-	return len(rows) > 0 && rows[0].Public(), failed("read the exchange with "+string(host), err)
-}
-
 // ExchangeDays returns the totals of the closed days from first to last, oldest
 // first, without their rows. They are public.
 func (s *Store) ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error) {

@@ -19,11 +19,12 @@ const Format = 5
 
 // These formats brought what code that reads older ones must know of.
 const (
-	firstWithExchange    = 2
-	firstWithDayNumbers  = 3
-	firstWithSurveys     = 3
-	firstWithRemovedWith = 3
-	firstWithCrawled     = 5
+	firstWithExchange      = 2
+	firstWithDayNumbers    = 3
+	firstWithSurveys       = 3
+	firstWithRemovedWith   = 3
+	firstWithSingleDigests = 5
+	firstWithCrawled       = 5
 )
 
 // FormatError means that the database is not in this release's format.

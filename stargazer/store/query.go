@@ -13,9 +13,10 @@ import (
 
 // conn runs the statements of one call, in a transaction or outside.
 type conn struct {
-	ctx  context.Context
-	pool *pool
-	tx   *sql.Tx // or nil
+	ctx    context.Context
+	pool   *pool
+	engine *engine
+	tx     *sql.Tx // or nil
 	// statements, if not nil, keeps those of a transaction that may repeat one many times.
 	statements map[string]*sql.Stmt
 }

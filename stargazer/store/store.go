@@ -141,7 +141,7 @@ type tx struct {
 
 func (s *Store) read(ctx context.Context) conn {
 	s.readers.prepareWanted(ctx)
-	return conn{ctx: ctx, pool: s.readers}
+	return conn{ctx: ctx, pool: s.readers, engine: &s.engine}
 }
 
 // write runs a transaction. Writers take turns, on PostgreSQL as on SQLite, so
@@ -176,7 +176,7 @@ func (s *Store) locked(ctx context.Context, action string, work func(tx) error) 
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	t := tx{conn: conn{ctx, s.writers, begun, map[string]*sql.Stmt{}}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stargazer.Growth{}, removals: new([]removal)}
+	t := tx{conn: conn{ctx, s.writers, &s.engine, begun, map[string]*sql.Stmt{}}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stargazer.Growth{}, removals: new([]removal)}
 	if s.lockQuery != "" {
 		if err := t.exec(s.lockQuery); err != nil {
 			return err

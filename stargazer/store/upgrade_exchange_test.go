@@ -84,7 +84,9 @@ func TestTheExchangeOfFormat2IsUpgradedWhole(t *testing.T) {
 		}
 		for rank, want := range []bool{true, false} {
 			db.Visit(storetest.Described(madeUpPartner(rank), 500))
-			if named, err := db.NamedOn(t.Context(), stargazer.DayOf(storetest.Start).Plus(-1), madeUpPartner(rank)); named != want || err != nil {
+			yesterday := stargazer.DayOf(storetest.Start).Plus(-1)
+			days, err := db.ExchangeWith(t.Context(), madeUpPartner(rank), yesterday, yesterday, false)
+			if named := len(days) > 0; named != want || err != nil {
 				t.Errorf("partner %d is named in public: %t, %v", rank, named, err)
 			}
 		}
@@ -123,5 +125,31 @@ func BenchmarkUpgradeOfAYear(b *testing.B) {
 			db.Must(errors.Join(db.Shrink(b.Context()), db.Scrub(b.Context())))
 			b.Logf("%v, at most %.0f MiB resident; %.0f MiB, then %.0f", time.Since(start), memory.Stop(), upgraded, databaseMiB(db))
 		})
+	}
+}
+
+func TestRunsOfDigestsAreCountedByABackupAndAfterTheUpgrade(t *testing.T) {
+	t.Parallel()
+	for _, engine := range storetest.Engines {
+		config, today := format2WithExchange(t, engine, 1, 2), stargazer.DayOf(storetest.Start).Plus(-1)
+		config.Existing, config.AnyFormat = true, true
+		older := openAs(t, config)
+		older.Exec("UPDATE exchange_days SET closed = FALSE, digests = 6")
+		older.Exec("UPDATE exchange SET accounts = 0")
+		for _, run := range []struct {
+			rank    int
+			digests string
+		}{{0, "AAAAAAAABBBBBBBBCCCCCCCC"}, {0, "BBBBBBBB"}, {1, "CCCCCCCC\x00DDDDDDD"}} {
+			older.Exec("INSERT INTO digests VALUES ($1, 7, $2, $3)", today, madeUpPartner(run.rank), []byte(run.digests))
+		}
+		restored := storetest.SQLite.Open(t)
+		restore(t, restored, backUp(t, older), true)
+		config.Existing = false
+		for _, db := range []*storetest.DB{restored, openAs(t, config)} {
+			day, err := db.PrivateExchange(t.Context(), today)
+			if db.Must(err); day.Accounts != 4 || day.Servers[0].Accounts+day.Servers[1].Accounts != 5 || day.LowerBound != (db == restored) {
+				t.Errorf("%s: %+v", engine.Name, day)
+			}
+		}
 	}
 }

@@ -42,7 +42,6 @@ const (
 // Failures on our side.
 const (
 	errInterrupted failure = "The visit was called off on our side."
-	errNoRoom      failure = "We had no memory free for so long a robots.txt. The limit is ours."
 	errNoIPv6      failure = "The server has only IPv6 addresses, and our machine has no working IPv6. The limit is ours."
 	errNoIPv4      failure = "The server has only IPv4 addresses, and our machine has no working IPv4. The limit is ours."
 )

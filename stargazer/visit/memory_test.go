@@ -47,22 +47,8 @@ func TestAWaitOfOursDoesNotUseUpTheServersTime(t *testing.T) {
 	})
 }
 
-func TestALongRobotsFileNeedsRoomAndGivesItBack(t *testing.T) {
-	long := strings.Repeat("# a comment\n", 10_000) + stargazer.OptOutRules
-	for name, c := range map[string]struct {
-		text string
-		used int64
-		want stargazer.Outcome
-	}{
-		"long, with room":     {long, 0, stargazer.KeptOutByName},
-		"long, with no room":  {long, robotsRoomBytes, stargazer.Interrupted},
-		"short, with no room": {stargazer.OptOutRules, robotsRoomBytes, stargazer.KeptOutByName},
-	} {
-		w := newWorld(t, routes{robotsPath: body(c.text)})
-		visitor := w.visitor()
-		visitor.robotsRoom.used.Store(c.used)
-		same(t, name, visitor.Visit(t.Context(), w.plan).Outcome, c.want)
-		same(t, name+": requests", len(w.Requests()), 1)
-		same(t, name+": room used", visitor.robotsRoom.used.Load(), c.used)
-	}
+func TestTheEndOfALongRobotsFileIsObeyed(t *testing.T) {
+	w := newWorld(t, routes{robotsPath: body(strings.Repeat("# a comment\n", 10_000) + stargazer.OptOutRules)})
+	same(t, "the outcome", w.visitor().Visit(t.Context(), w.plan).Outcome, stargazer.KeptOutByName)
+	same(t, "requests", len(w.Requests()), 1)
 }

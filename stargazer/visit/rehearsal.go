@@ -39,7 +39,6 @@ func Rehearse(ctx context.Context, robotsText []byte, link string, readPeers boo
 		Visitor: &Visitor{config: Config{Clock: noWaits{}}, names: names},
 		plan:    stargazer.Plan{Host: cmp.Or(host, "server.example"), ReadPeers: readPeers},
 	}
-	v.robots.room = &v.robotsRoom
 	var r Rehearsal
 	if linked, refusal := v.follow(v.urlOf(stargazer.WellKnownPath), v.withScheme(link), nodeInfoDocument); refusal == "" {
 		r.LinkedPath = linked.RequestURI()

@@ -2,7 +2,6 @@ package visit
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -85,12 +84,7 @@ func resultOf(outcome stargazer.Outcome, subject string, why failure) *result {
 
 func (v *visit) readRobots(ctx context.Context) *result {
 	const subject = "robots.txt"
-	got := v.fetch(ctx, v.urlOf(stargazer.RobotsPath), robotsFile, func(body io.Reader) error {
-		if err := v.robots.readFrom(body); !errors.Is(err, errTooLarge) {
-			return err
-		}
-		return nil
-	})
+	got := v.fetch(ctx, v.urlOf(stargazer.RobotsPath), robotsFile, v.robots.readFrom)
 	if got.status != 0 {
 		v.report.Memory.RobotsRefused = got.failure == errDenied
 	}
@@ -101,7 +95,7 @@ func (v *visit) readRobots(ctx context.Context) *result {
 		// A site that sends unknown paths to its home page has no robots.txt.
 		// Any other redirect that we do not follow may hide rules.
 		result := v.obey(v.plan.Memory.BarredPath)
-		if result != nil || !v.robots.WebPage && why != errHomePage && !emptyChallenge(got, v.robots.size) {
+		if result != nil || !v.robots.WebPage && why != errHomePage && !emptyChallenge(got, len(v.robots.text)) {
 			v.report.BanLifted = result == nil && v.plan.Wishes.OptedOut
 			return result
 		}
@@ -111,8 +105,6 @@ func (v *visit) readRobots(ctx context.Context) *result {
 			return walledOut
 		}
 		return nil
-	case why == errNoRoom:
-		return &result{outcome: stargazer.Interrupted, reason: string(why)}
 	case why == errInterrupted, why == errElsewhere:
 		return v.endsVisit(subject, why)
 	case why == errDenied && v.plan.Memory.RobotsRefused:

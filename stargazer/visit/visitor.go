@@ -44,7 +44,6 @@ type Visitor struct {
 	guard      guard
 	resolver   *net.Resolver
 	ipVersions ipVersions
-	robotsRoom robotsRoom
 }
 
 // New checks the configuration. It contacts nobody.
@@ -73,8 +72,7 @@ func New(config Config) (*Visitor, error) {
 // report, never an error. It dials the plan's addresses and looks nothing up.
 func (v *Visitor) Visit(ctx context.Context, plan stargazer.Plan) (report stargazer.Report) {
 	this := &visit{Visitor: v, plan: plan, report: stargazer.Report{Host: plan.Host, Memory: plan.Memory}}
-	this.ask, this.robots.room = this.request, &v.robotsRoom
-	defer this.robots.release()
+	this.ask = this.request
 	defer func() {
 		// The panic's value may quote the document, so it is dropped.
 		if recover() != nil {

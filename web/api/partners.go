@@ -55,7 +55,7 @@ func partnerJSONOf(row census.PartnerRow, all *stargazer.Trend) partnerJSON {
 	} else if server.Status != "" {
 		p.Server = appendServer(nil, &server)
 	}
-	trend := row.Trend()
+	trend := row.Trend
 	for i := range trend {
 		day := &trend[i]
 		if p.Trend.Received[i] = day.Received; all[i].Sent > 0 {

@@ -30,3 +30,15 @@ ALTER TABLE hosts ADD COLUMN opt_out_before TEXT CHECK (opt_out_before IN ('hidd
 DROP TABLE packed_history;
 ALTER TABLE state DROP COLUMN packed;
 DROP INDEX snapshots_between_readings;
+
+-- Each account's digest has a row of its own, so that the database can count them.
+CREATE TABLE single_digests (
+	day     {key} NOT NULL,
+	host    {key} NOT NULL,
+	key_tag BIGINT NOT NULL,
+	digest  {bytes} NOT NULL,
+	PRIMARY KEY (day, host, key_tag, digest)
+) {clustered};
+INSERT INTO single_digests SELECT DISTINCT day, host, key_tag, digest FROM {digests from runs};
+DROP TABLE digests;
+ALTER TABLE single_digests RENAME TO digests;
