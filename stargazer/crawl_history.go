@@ -4,7 +4,7 @@ package stargazer
 // own server's partners are private, so neither may be mixed into the other unasked.
 type CrawlHistory struct {
 	Crawled bool // it has been served with the crawler on
-	Visited bool // it holds a visit to a host that was not removed
+	Visited bool // it holds a trace of a visit
 }
 
 // HoldsPartners reports whether the database names servers only because they are our partners.

@@ -74,8 +74,8 @@ func statusAfter(before Status, outcome Outcome) Status {
 func (r Record) described(report Report, d Directory) Record {
 	r.Lapses = r.Lapses.after(report.Unread)
 	description, identity := r.completed(report)
-	if identity.OwnDomain == "" && r.keepsOwnDomain(description, d) {
-		identity.OwnDomain = r.OwnDomain
+	if identity.OwnDomain == "" {
+		identity.OwnDomain = r.standingDomain(description, d)
 	}
 	r.Identity, r.Erased = identity, false
 	fresh := r
@@ -94,15 +94,17 @@ func (r Record) described(report Report, d Directory) Record {
 	return fresh
 }
 
-// keepsOwnDomain reports whether the domain that a server once gave still holds for a reading
-// that gives none, as when the instance API is barred. A removal of that domain must find
-// the server. The link ends if the name was only a copy, or now runs other software.
-func (r Record) keepsOwnDomain(fresh Description, d Directory) bool {
+// standingDomain returns the domain that a server once gave, for a reading that gives none,
+// as when the instance API is barred. A removal of that domain must still find the server.
+// The link ends if the name was only a copy, or now runs other software.
+func (r Record) standingDomain(fresh Description, d Directory) Host {
 	if r.Status == Alias {
-		return r.KeptOutBy(d.RecordOf(r.AliasOf)) != ""
+		return r.KeptOutBy(d.RecordOf(r.AliasOf))
 	}
-	software := cleanSoftware(fresh.Software)
-	return r.Software == "" || software == "" || harmlessSoftware(software) == harmlessSoftware(r.Software)
+	if software := cleanSoftware(fresh.Software); r.Software != "" && software != "" && harmlessSoftware(software) != harmlessSoftware(r.Software) {
+		return ""
+	}
+	return r.OwnDomain
 }
 
 // Ruled returns the record under the admin's ruling, with its latest reading judged again.

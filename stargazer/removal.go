@@ -42,22 +42,32 @@ func (r Record) Readmitted(standing OptOut) Record {
 }
 
 // liftsOptOut reports whether a visit that gave no description still ends an opt-out.
-// The domain of a server's accounts never gives one, and must be able to lift its ban.
-// A name with a hidden past stays out, unless it now leads to a server that it kept out.
+// The domain of a server's accounts never gives one, and must be able to lift its ban:
+// by its robots.txt, or by leading to that server. A name with a hidden past stays out.
 func (r Record) liftsOptOut(report Report, d Directory) bool {
-	if report.Outcome == PointsElsewhere && d.RecordOf(report.PointsTo).AliasOf == r.Host {
-		return true
+	switch {
+	case !r.FirstSeen.IsZero():
+		return false
+	case report.Outcome == PointsElsewhere:
+		return report.BanLifted || d.RecordOf(report.PointsTo).AliasOf == r.Host
 	}
-	return report.BanLifted && r.FirstSeen.IsZero() && (report.Outcome == PointsElsewhere || report.Outcome == NotAServer)
+	return report.BanLifted && report.Outcome == NotAServer
 }
 
-// KeptOutBy returns the domain whose opt-out keeps this name unlisted, if the name
-// gives that domain as its own. The original is the record of which it is an alias.
+// KeptOutBy returns the domain whose opt-out keeps this name unlisted, if the name gives that
+// domain as its own, or gives none and lies under it. The original is the record of which it is an alias.
 func (r Record) KeptOutBy(original Record) Host {
-	if original.Status == OptedOut && r.claimedDomain() == original.Host {
+	if original.Status == OptedOut && (r.OwnDomain == original.Host || r.OwnDomain == "" && r.Host.isUnder(original.Host)) {
 		return original.Host
 	}
 	return ""
+}
+
+// AsErasedAlias returns what is left of a name once its original is erased, or bars archivers.
+func (r Record) AsErasedAlias(original Record) Record {
+	blank := Record{Server: Server{Host: r.Host}}
+	blank.OwnDomain = r.KeptOutBy(original) // Its next visit must know whose ban keeps it out.
+	return blank.WithOriginal(original.Host)
 }
 
 // RemovedWith returns the names that a host's removal covers: those that give it as

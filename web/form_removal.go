@@ -45,13 +45,13 @@ func removalWords(host stargazer.Host, r store.Removal) string {
 	if len(r.Unlisted) > 0 {
 		words += " The server behind it is erased too, with its history: " + someOf(r.Unlisted) + "."
 	} else if len(r.Along) > 0 {
-		words += " The same goes for the server behind it, which had " + plural(int64(len(r.Along)), "other name") + "."
+		words += " The same goes for " + plural(int64(len(r.Along)), "other name") + " that belonged to it."
 	}
 	if len(r.StillListed) > 0 {
 		words += fmt.Sprintf(" Not removed, and still listed and visited: %s. We cannot tell that the same people run those names. For one that is yours, %s.",
 			someOf(r.StillListed), removeByOwnName(r.StillListed[0]))
-	} else if !r.WasListed && len(r.Along) == 0 {
-		words += " If your server runs under another name, it is not removed. In that case, " + removeByOwnName("SERVER") + "."
+	} else if !r.WasListed && len(r.Unlisted) == 0 {
+		words += " If your server is listed under another name, it is not removed. In that case, " + removeByOwnName("SERVER") + "."
 	}
 	return words
 }

@@ -25,13 +25,15 @@ func TestTheAnswerToARemovalSaysWhatWasErasedAndWhatWasNot(t *testing.T) {
 		}
 		db.Visit(stargazer.Report{Host: "hidden.split.test", Outcome: stargazer.KeptOut})
 		db.Visit(stargazer.Report{Host: "leads.test", Outcome: stargazer.PointsElsewhere, PointsTo: "far.test"})
+		db.Visit(stargazer.Report{Host: "site.test", Outcome: stargazer.PointsElsewhere, PointsTo: "www.site.test"})
 		f := serve(t, db, withRecord(true))
 		for host, want := range map[string][]string{
 			"split.test":   {"No server was listed under exactly this name", "still listed and visited: social.split.test.", "_stargazer.social.split.test"},
 			"told.test":    {"erased too, with its history: social.told.test.", "still listed and visited: blog.told.test."},
 			"leads.test":   {"still listed and visited: far.test."},
 			"plain.test":   {"It is erased with its history"},
-			"unknown.test": {"If your server runs under another name, it is not removed"},
+			"unknown.test": {"If your server is listed under another name, it is not removed"},
+			"site.test":    {"1 other name that belonged to it", "it is not removed"},
 		} {
 			answer := f.post("/removal-requests", "host="+host)
 			if f.answered(answer, http.StatusOK, want...); strings.Contains(answer.body, "It is erased") != (host == "plain.test") {

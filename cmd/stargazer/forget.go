@@ -39,10 +39,10 @@ func (p program) forget(ctx context.Context, s *store.Store, host stargazer.Host
 	}
 	fmt.Fprintln(p.stdout, host, "is erased and will not be visited again")
 	for _, name := range removal.Along {
-		fmt.Fprintf(p.stdout, "so is %s, which is the same server\n", name)
+		fmt.Fprintf(p.stdout, "so is %s, which belongs to it\n", name)
 	}
-	if !removal.WasListed && len(removal.Along) == 0 {
-		fmt.Fprintln(p.stdout, "no server was listed under exactly this name")
+	if !removal.WasListed && len(removal.Unlisted) == 0 {
+		fmt.Fprintln(p.stdout, "none of this was a listed server")
 	}
 	for _, name := range removal.StillListed {
 		fmt.Fprintf(p.stdout, "%s is still listed; if it was meant, run: stargazer forget %[1]s\n", name)

@@ -226,3 +226,25 @@ func TestNoClockLosesOrRedatesAnythingWithoutRewind(t *testing.T) {
 		})
 	}
 }
+
+func TestAWrongClockLeavesNoKeyThatIsNotInUse(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	today, r := stargazer.DayOf(db.Clock.Now()), newRig(t, db)
+	r.boot()
+	db.Clock.Jump(aDay)
+	r.runFor(stargazer.JumpWait)
+	db.Clock.Jump(-aDay)
+	_, err := r.Rewind(t.Context())
+	r.Must(err)
+	if r.boot(); r.hasKeyOf(today.Plus(1)) || !r.hasKeyOf(today) {
+		t.Error("after a rewind, tomorrow's key is kept, or today has none")
+	}
+
+	db.Clock.Jump(-aYear)
+	r.StartAsService()
+	r.counter, err = exchange.NewCounter(exchange.Config{Store: r.Store, Clock: r.Store.Clock(), KeyDir: r.keys, Idle: true})
+	r.Must(err)
+	if r.flush(); r.hasKeyOf(today) {
+		t.Error("a service that counts nothing keeps the key while the clock is behind")
+	}
+}

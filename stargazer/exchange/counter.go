@@ -74,7 +74,7 @@ const (
 func NewCounter(config Config) (*Counter, error) {
 	c := &Counter{Config: config}
 	c.key, c.lastUpkeep = c.newKey(), c.Clock.Steady()
-	if err := destroyOldKeys(c.KeyDir, c.key.day); err != nil || c.Idle {
+	if err := destroyOldKeys(c.KeyDir, c.Clock.Now()); err != nil || c.Idle {
 		return c, err
 	}
 	return c, c.key.load(c.KeyDir)
@@ -96,7 +96,7 @@ func (c *Counter) today() *dayKey {
 	if c.key = c.newKey(); sameDay && !c.Idle {
 		c.wornOut = append(c.wornOut, old)
 	}
-	if err := errors.Join(old.destroy(c.KeyDir), destroyOldKeys(c.KeyDir, c.key.day)); err != nil {
+	if err := errors.Join(old.destroy(c.KeyDir), destroyOldKeys(c.KeyDir, stargazer.Later(now, c.key.day.Start()))); err != nil {
 		c.Log.Error("an old day key could not be destroyed", "error", err)
 	}
 	if !c.Idle {
@@ -234,7 +234,12 @@ func (c *Counter) destroyWornOutDigests(ctx context.Context) error {
 
 // storeKeyAge lets a key's age outlast a restart, and takes on the age that an earlier run stored.
 func (c *Counter) storeKeyAge(ctx context.Context, key *dayKey) error {
-	if c.Idle {
+	if c.Idle { // It has no key to date, so one that an earlier run left must not wait for a wrong clock.
+		if c.Store.ClockState().FarBehind() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			return key.destroy(c.KeyDir)
+		}
 		return nil
 	}
 	c.mu.Lock()

@@ -113,15 +113,16 @@ func (k *dayKey) destroy(dir string) error {
 
 var keyFile = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)\.key(\.\d+)?$`)
 
-// destroyOldKeys keeps today's key, and also tomorrow's, which a process whose
-// clock is ahead may be using.
-func destroyOldKeys(dir string, today stargazer.Day) error {
+// destroyOldKeys keeps today's key. Just before midnight it also keeps tomorrow's,
+// which another process may have begun to use.
+func destroyOldKeys(dir string, now time.Time) error {
+	today, soon := stargazer.DayOf(now), stargazer.DayOf(now.Add(stargazer.LongestStep))
 	files, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, file := range files {
-		if name := keyFile.FindStringSubmatch(file.Name()); name != nil && name[1] != string(today) && name[1] != string(today.Plus(1)) {
+		if name := keyFile.FindStringSubmatch(file.Name()); name != nil && name[1] != string(today) && name[1] != string(soon) {
 			if failed := os.Remove(filepath.Join(dir, file.Name())); !errors.Is(failed, fs.ErrNotExist) {
 				err = errors.Join(err, failed)
 			}

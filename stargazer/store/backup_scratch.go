@@ -7,6 +7,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -21,8 +24,9 @@ type scratchFolder struct {
 func newScratchFolder(ctx context.Context, parent, prefix string) (f scratchFolder, err error) {
 	entries, _ := os.ReadDir(parent) // Making the new folder reports a parent that is missing.
 	for _, entry := range entries {
-		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
-			left := scratchFolder{path: filepath.Join(parent, entry.Name())}
+		number, found := strings.CutPrefix(entry.Name(), prefix)
+		left := scratchFolder{path: filepath.Join(parent, entry.Name())}
+		if _, err := strconv.ParseUint(number, 10, 64); found && err == nil && entry.IsDir() && left.holdsOnlyOurFiles() {
 			if !isBusy(left.takeLock(ctx, "rw")) {
 				left.remove()
 			} else {
@@ -38,6 +42,13 @@ func newScratchFolder(ctx context.Context, parent, prefix string) (f scratchFold
 		return f, err
 	}
 	return f, nil
+}
+
+var scratchFile = regexp.MustCompile(`^(lock|` + regexp.QuoteMeta(FileName) + `)(-wal|-shm|-journal)?$`)
+
+func (f scratchFolder) holdsOnlyOurFiles() bool {
+	files, err := os.ReadDir(f.path)
+	return err == nil && !slices.ContainsFunc(files, func(file os.DirEntry) bool { return !scratchFile.MatchString(file.Name()) })
 }
 
 // takeLock uses SQLite's lock on an empty database, which works on every system and ends with its process.

@@ -258,7 +258,10 @@ func TestFormat2OnPostgreSQLIsBackedUpAsItIs(t *testing.T) {
 
 func TestABackupClearsWhatAKilledOneLeftButNotOneUnderWay(t *testing.T) {
 	db, dir := storetest.SQLite.Open(t), t.TempDir()
-	for _, name := range []string{".stargazer-backup-1/stargazer.db", ".stargazer-backup-2/lock", ".stargazer-backup-3/lock", ".mine/lock"} {
+	for _, name := range []string{
+		".stargazer-backup-1/stargazer.db", ".stargazer-backup-2/lock", ".stargazer-backup-3/lock",
+		".mine/lock", ".stargazer-backup-2026/mine.db", ".stargazer-backup-mine/stargazer.db",
+	} {
 		db.Must(errors.Join(os.Mkdir(filepath.Dir(filepath.Join(dir, name)), 0o700), os.WriteFile(filepath.Join(dir, name), nil, 0o600)))
 	}
 	underWay, err := sql.Open("sqlite", filepath.Join(dir, ".stargazer-backup-3/lock"))
@@ -266,7 +269,7 @@ func TestABackupClearsWhatAKilledOneLeftButNotOneUnderWay(t *testing.T) {
 	defer underWay.Close()
 	_, err = underWay.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
 	db.Must(errors.Join(err, db.Backup(t.Context(), filepath.Join(dir, "backup.db"))))
-	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{".mine", ".stargazer-backup-3", "backup.db"}) {
+	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{".mine", ".stargazer-backup-2026", ".stargazer-backup-3", ".stargazer-backup-mine", "backup.db"}) {
 		t.Errorf("left: %v", left)
 	}
 }

@@ -17,7 +17,8 @@ func (s *Store) crawlHistory(db conn, format int) (h stargazer.CrawlHistory, err
 	if format == 0 {
 		return h, nil
 	}
-	err = db.row("SELECT EXISTS (SELECT 1 FROM visits) OR EXISTS (SELECT 1 FROM hosts WHERE last_visit IS NOT NULL AND NOT forgotten)").Scan(&h.Visited)
+	err = db.row(`SELECT EXISTS (SELECT 1 FROM visits) OR EXISTS (SELECT 1 FROM hosts WHERE last_visit IS NOT NULL)
+		OR EXISTS (SELECT 1 FROM servers s JOIN hosts h ON h.host = s.host WHERE s.status = 'opted_out' AND NOT h.forgotten)`).Scan(&h.Visited)
 	if err != nil {
 		return h, err
 	}

@@ -109,3 +109,22 @@ func TestARestoreNeverMixesPrivatePartnersIntoACensus(t *testing.T) {
 		}
 	})
 }
+
+func TestAnyTraceOfAVisitToAPartnerBarsTheCrawl(t *testing.T) {
+	t.Parallel()
+	for name, leaveTrace := range map[string]func(*storetest.DB, string){
+		"it was removed since": func(db *storetest.DB, _ string) { db.Must(db.Forget(t.Context(), "partner.test")) },
+		"only the log of removals knew it": func(db *storetest.DB, backup string) {
+			loseDatabase(db)
+			restore(t, db, backup, false)
+		},
+	} {
+		db := storetest.SQLite.Open(t)
+		backup := backUp(t, db)
+		db.Visit(outcome("partner.test", stargazer.KeptOut))
+		leaveTrace(db, backup)
+		if _, err := db.AdoptFlags(t.Context(), true, false); !errors.Is(err, store.ErrPartnersArePrivate) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

@@ -81,11 +81,10 @@ func (t tx) eraseAlias(before stargazer.Record, original stargazer.Host) error {
 	if err := t.eraseHistory(before.Host, endOfTime); err != nil {
 		return err
 	}
-	blank := stargazer.Record{Server: stargazer.Server{Host: before.Host}}
-	if before.KeptOutBy(server) != "" { // Its next visit must know whose ban keeps it out.
-		blank.OwnDomain = original
+	if !before.FirstSeen.IsZero() {
+		t.noteRemoval(removal{kind: erasedAlong, host: before.Host, with: original})
 	}
-	return t.saveServer(before, blank.WithOriginal(original), t.now)
+	return t.saveServer(before, before.AsErasedAlias(server), t.now)
 }
 
 // eraseExchange takes a name out of all that is kept of our dealings with it.

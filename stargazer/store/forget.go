@@ -12,7 +12,7 @@ import (
 // Removal is what came of forgetting a name.
 type Removal struct {
 	WasListed bool
-	Along     []stargazer.Host // all that the name's removal has taken along
+	Along     []stargazer.Host // all that the name's removal has taken along, servers or not
 	// Unlisted are those of them that were listed until now, and so may be named in public.
 	Unlisted []stargazer.Host
 	// StillListed may be the server that was meant, though nothing proves that it belongs to the name.
@@ -96,11 +96,15 @@ func (s *Store) UndoForget(ctx context.Context, host stargazer.Host) (keepOut []
 func (t tx) undoForget(host stargazer.Host) (keepOut []stargazer.Host, err error) {
 	t.noteRemoval(removal{kind: wasUndone, host: host})
 	d := &directory{conn: t.conn}
-	for _, name := range append(d.forgottenWith(host), host) {
+	banned := d.QueueEntry(host).OptOutBefore == stargazer.Erased
+	for _, name := range append([]stargazer.Host{host}, d.forgottenWith(host)...) {
 		h, before := hostRow{d.QueueEntry(name), true}, d.RecordOf(name)
 		after := before.Readmitted(h.OptOutBefore)
 		if after.Status == stargazer.OptedOut {
 			keepOut = append(keepOut, name)
+		} else if banned { // The domain's ban covers the servers behind it again.
+			after.OwnDomain = host
+			after = after.WithOriginal(host)
 		}
 		h.Unforget(t.schedule, t.now)
 		d.note(t.saveHost(h))

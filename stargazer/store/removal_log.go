@@ -42,11 +42,12 @@ const (
 	wasUndone    removalKind = "undo"
 	wasErased                = removalKind(stargazer.Erased)
 	wasHidden                = removalKind(stargazer.Hidden)
+	erasedAlong  removalKind = "erased-alias" // an earlier name of the second host
 	barsHistory  removalKind = "no-history"
 	cameBack     removalKind = "return"
 )
 
-var removalKinds = []removalKind{logStarted, wasForgotten, wasUndone, wasErased, wasHidden, barsHistory, cameBack}
+var removalKinds = []removalKind{logStarted, wasForgotten, wasUndone, wasErased, wasHidden, erasedAlong, barsHistory, cameBack}
 
 // String ends in a full stop, so that a line which was cut off never names another host.
 func (r removal) String() string {
@@ -67,7 +68,8 @@ func parseRemoval(line string) (r removal, ok bool) {
 			return r, false
 		}
 	}
-	return r, badTime == nil && badID == nil && slices.Contains(removalKinds, r.kind) && (r.host == "") == (r.kind == logStarted)
+	return r, badTime == nil && badID == nil && slices.Contains(removalKinds, r.kind) && (r.host == "") == (r.kind == logStarted) &&
+		(r.with != "" || r.kind != erasedAlong)
 }
 
 func (t tx) noteRemoval(r removal) { *t.removals = append(*t.removals, r) }
@@ -173,6 +175,8 @@ func (t tx) repeatRemoval(r removal) error {
 	case r.kind == wasUndone && forgotten:
 		_, d.err = t.undoForget(r.host)
 	case r.kind == wasUndone, forgotten:
+	case r.kind == erasedAlong:
+		return t.eraseAlias(before, r.with)
 	case r.kind == barsHistory:
 		return t.repeatWishes(before, "", true)
 	case r.kind != cameBack:

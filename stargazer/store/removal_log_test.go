@@ -159,3 +159,54 @@ func FuzzRemovalLog(f *testing.F) {
 		}
 	})
 }
+
+func TestARestoreErasesTheEarlierNameOfARemovedServer(t *testing.T) {
+	t.Parallel()
+	for name, damage := range map[string]func(*storetest.DB){
+		"the database is lost": loseDatabase,
+		"the log is lost":      func(db *storetest.DB) { db.Must(os.Remove(filepath.Join(db.Config.Dir, store.RemovalLogName))) },
+	} {
+		db := storetest.SQLite.Open(t)
+		db.Visit(storetest.Described("old.test", 500))
+		file := backUp(t, db)
+		db.Visit(storetest.Described("new.test", 700))
+		db.Visit(points("old.test", "new.test"))
+		db.Must(db.Forget(t.Context(), "new.test"))
+		damage(db)
+		if restore(t, db, file, false); len(listed(t, db, present)) > 0 || filesHold(t, db.Config.Dir, "Title of old") {
+			t.Errorf("%s: the earlier name is back", name)
+		}
+	}
+}
+
+func TestTheBanOfAnAccountDomainOutlastsAnUndoAndAnUpgrade(t *testing.T) {
+	t.Parallel()
+	for name, meanwhile := range map[string]func(*storetest.DB){
+		"an undo": func(db *storetest.DB) {
+			db.Must(errors.Join(db.Forget(t.Context(), "split.test"), db.UndoForget(t.Context(), "split.test")))
+		},
+		"an upgrade": func(db *storetest.DB) { db.Exec("UPDATE servers SET own_domain = NULL") }, // Format 4 did not keep it.
+	} {
+		db := storetest.SQLite.Open(t)
+		db.Visit(serves("social.split.test", "split.test", 5))
+		db.Visit(outcome("split.test", stargazer.KeptOutByName))
+		meanwhile(db)
+		db.Visit(serves("social.split.test", "", 5))
+		if domain, err := db.KeptOutBy(t.Context(), "social.split.test"); err != nil || domain != "split.test" || len(listed(t, db, present)) > 0 {
+			t.Errorf("after %s, it is kept out by %q (%v)", name, domain, err)
+		}
+	}
+}
+
+func TestAHiddenServerThatMovesToItsAliasStaysHidden(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	for _, report := range []stargazer.Report{
+		storetest.Described("shy.test", 500), points("www.shy.test", "shy.test"), outcome("shy.test", stargazer.KeptOut), points("shy.test", "www.shy.test"),
+	} {
+		db.Visit(report)
+	}
+	if got := shown(t, db, "shy.test", present); got.Status != stargazer.OptedOut || len(history(t, db, "shy.test")) > 0 {
+		t.Errorf("%+v", got)
+	}
+}

@@ -25,7 +25,7 @@ func OpenBackup(ctx context.Context, file string) (*Backup, error) {
 	if _, err := os.Stat(file); err != nil {
 		return nil, err
 	}
-	dir, err := newScratchFolder(ctx, os.TempDir(), "stargazer-restore-")
+	dir, err := newScratchFolder(ctx, os.TempDir(), ".stargazer-restore-")
 	if err != nil {
 		return nil, err
 	}
@@ -166,8 +166,10 @@ func (t tx) remember() (m memory, err error) {
 	if err != nil {
 		return m, err
 	}
-	m.servers, err = list(t.conn, func(r *stargazer.Record) []any { return []any{&r.Host, &r.Status, &r.Erased, &r.NoHistory} },
-		"SELECT host, status, erased, no_history FROM servers")
+	m.servers, err = list(t.conn, func(r *stargazer.Record) []any {
+		return []any{&r.Host, &r.Status, &r.Erased, &r.NoHistory, text(&r.AliasOf)}
+	},
+		"SELECT host, status, erased, no_history, alias_of FROM servers")
 	return m, err
 }
 
@@ -232,7 +234,7 @@ func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) 
 			return 0, err
 		}
 	}
-	return removals, nil
+	return removals, t.eraseEarlierNames(replaced.servers)
 }
 
 // forgetAs repeats a removal on request, with the opt-out that an undo must leave standing.
@@ -241,4 +243,17 @@ func (t tx) forgetAs(was hostRow) error {
 		return err
 	}
 	return t.saveHost(was)
+}
+
+// eraseEarlierNames erases the servers that have, since the backup, become aliases of one that keeps no history.
+func (t tx) eraseEarlierNames(replaced []stargazer.Record) error {
+	d := &directory{conn: t.conn}
+	for _, was := range replaced {
+		if original := d.RecordOf(was.AliasOf); original.Erased || original.NoHistory {
+			if loaded := d.RecordOf(was.Host); !loaded.FirstSeen.IsZero() {
+				d.note(t.eraseAlias(loaded, was.AliasOf))
+			}
+		}
+	}
+	return d.err
 }
