@@ -8,12 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-chi/chi/v5/middleware"
-
 	"example.org/stargazer/stargazer/census"
-	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/web/api"
-	"example.org/stargazer/web/internal/crowd"
+	"example.org/stargazer/web/internal/fairqueue"
+	"example.org/stargazer/web/internal/pagecache"
 	"example.org/stargazer/web/internal/request"
 )
 
@@ -25,8 +23,8 @@ const exportsInAll, exportsEach = 6, 2
 type serving struct {
 	*side
 	data                 *api.API
-	cache                *crowd.Cache
-	quick, slow, exports *crowd.Line
+	cache                *pagecache.Cache
+	quick, slow, exports *fairqueue.Line
 	cores                int
 }
 
@@ -34,8 +32,8 @@ func (s *side) serving(data *api.API) *serving {
 	cores := max(runtime.GOMAXPROCS(0)/2, 1)
 	lifetime := min(max(s.config.Store.Schedule().Pace/6, time.Second), 10*time.Second)
 	return &serving{
-		side: s, data: data, cores: cores, cache: crowd.NewCache(s.config.Store.Moment, lifetime),
-		quick: crowd.NewLine(cores, 1), slow: crowd.NewLine(cores, 1), exports: crowd.NewLine(exportsInAll, exportsEach),
+		side: s, data: data, cores: cores, cache: pagecache.NewCache(s.config.Store.Moment, lifetime),
+		quick: fairqueue.NewLine(cores, 1), slow: fairqueue.NewLine(cores, 1), exports: fairqueue.NewLine(exportsInAll, exportsEach),
 	}
 }
 
@@ -47,7 +45,7 @@ func (s *serving) kept(handle request.Handler) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer, err := s.cache.Get(r.Context(), r.URL.RequestURI(),
-			func(work func()) error { return s.inLine(r, work) }, func() *crowd.Answer { return s.record(handle, r) })
+			func(work func()) error { return s.inLine(r, work) }, func() *pagecache.Answer { return s.record(handle, r) })
 		s.send(w, r, answer, err)
 	})
 }
@@ -55,7 +53,7 @@ func (s *serving) kept(handle request.Handler) http.Handler {
 // fresh serves an answer that is worked out for each request.
 func (s *serving) fresh(handle request.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var answer *crowd.Answer
+		var answer *pagecache.Answer
 		err := s.inLine(r, func() { answer = s.record(handle, r) })
 		s.send(w, r, answer, err)
 	})
@@ -69,11 +67,11 @@ func (s *serving) inLine(r *http.Request, work func()) error {
 	return line.Do(r.Context(), s.clientOf(r), work)
 }
 
-func (s *serving) record(handle request.Handler, r *http.Request) *crowd.Answer {
-	return crowd.Record(func(w http.ResponseWriter) { s.explaining(handle, r).ServeHTTP(w, r) })
+func (s *serving) record(handle request.Handler, r *http.Request) *pagecache.Answer {
+	return pagecache.Record(func(w http.ResponseWriter) { s.explaining(handle, r).ServeHTTP(w, r) })
 }
 
-func (s *serving) send(w http.ResponseWriter, r *http.Request, answer *crowd.Answer, err error) {
+func (s *serving) send(w http.ResponseWriter, r *http.Request, answer *pagecache.Answer, err error) {
 	switch {
 	case err == nil:
 		answer.ServeHTTP(w, r)
@@ -97,8 +95,7 @@ func (s *serving) clientOf(r *http.Request) string {
 
 // streamed serves a file that is too large to hold.
 func (s *serving) streamed(handle request.Handler) http.Handler {
-	compress := middleware.Compress(5, "text/csv", export.JSONL.MediaType)
-	stream := crowd.InTurns(s.cores, compress(s.data.Serve(handle)))
+	stream := fairqueue.InTurns(s.cores, pagecache.Compress(s.data.Serve(handle)))
 	return s.data.Serve(func(w http.ResponseWriter, r *http.Request) error {
 		return s.exports.Do(r.Context(), s.clientOf(r), func() { stream.ServeHTTP(w, r) })
 	})
@@ -122,7 +119,7 @@ var ownRobots = fixed("text/plain; charset=utf-8", "max-age=86400", []byte("User
 
 // fixed is an answer that never changes while the program runs.
 func fixed(contentType, cacheControl string, content []byte) http.Handler {
-	return crowd.Record(func(w http.ResponseWriter) {
+	return pagecache.Record(func(w http.ResponseWriter) {
 		w.Header().Set("Cache-Control", cacheControl)
 		request.Send(w, http.StatusOK, contentType, content)
 	})

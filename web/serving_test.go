@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -96,6 +98,32 @@ func TestOurOwnRobotsKeepsCrawlersOutOfDatesAndFilters(t *testing.T) {
 	} {
 		if err != nil || rules.TestAgent(path, "anybot") != allowed {
 			t.Errorf("%s should be allowed: %v (%v)", path, allowed, err)
+		}
+	}
+}
+
+func TestContentCodingAndRevalidationFollowHTTP(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	db.Visit(storetest.Described("a.test", 500))
+	f := serve(t, db)
+	sheet := regexp.MustCompile(`/static/\w+-style.css`).FindString(f.fetch("/stargazing").body)
+	public := f.site.Public()
+	ask := func(path, header, value string) *httptest.ResponseRecorder {
+		got, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, path, nil)
+		r.Header.Set(header, value)
+		public.ServeHTTP(got, r)
+		return got
+	}
+	for _, path := range []string{"/stargazing", "/api/v1/stats", "/export/servers.csv", "/export/servers.jsonl", "/robots.txt", sheet} {
+		for accepted, coding := range map[string]string{"": "", "gzip": "gzip", "br, GZIP;q=0.5": "gzip", "gzip;q=0": "", "deflate": ""} {
+			if got := ask(path, "Accept-Encoding", accepted).Header(); got.Get("Content-Encoding") != coding || !slices.Equal(got["Vary"], []string{"Accept-Encoding"}) {
+				t.Errorf("%s for %q: %v", path, accepted, got)
+			}
+		}
+		whole := ask(path, "Accept-Encoding", "gzip").Header()
+		if again := ask(path, "If-None-Match", whole.Get("ETag")); again.Code != http.StatusNotModified || again.Header().Get("Cache-Control") != whole.Get("Cache-Control") {
+			t.Errorf("%s again: %d, %v", path, again.Code, again.Header())
 		}
 	}
 }

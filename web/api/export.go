@@ -11,7 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"example.org/stargazer/stargazer/export"
-	"example.org/stargazer/web/internal/crowd"
+	"example.org/stargazer/web/internal/pagecache"
 	"example.org/stargazer/web/internal/request"
 )
 
@@ -63,8 +63,8 @@ func (a *API) Export(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	tag := crowd.TagOf(append(state, a.config.Version...))
-	if crowd.NotModified(w, r, tag) {
+	tag := pagecache.TagOf(append(state, a.config.Version...))
+	if pagecache.NotModified(w, r, tag) {
 		return nil
 	}
 	out := &download{w: w, header: headerOf(file, tag), patience: a.patience}

@@ -1,8 +1,7 @@
-// Package crowd lets the site serve any number of readers at a bounded cost. An
+// Package pagecache lets the site serve any number of readers at a bounded cost. An
 // answer is made and compressed once (answer.go, the place to start) and kept for
-// all who ask the same (cache.go). What must be worked out anew waits in a line
-// that is fair to each client (line.go).
-package crowd
+// all who ask the same (cache.go).
+package pagecache
 
 import (
 	"bytes"
@@ -12,10 +11,9 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/gzhttp"
 )
 
 // sendTimeout frees an answer from a reader who has stopped reading.
@@ -44,25 +42,39 @@ type recorder struct {
 func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }
 
-var zippers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+func newRecorder() *recorder {
+	return &recorder{status: http.StatusOK, header: http.Header{"Vary": {"Accept-Encoding"}}}
+}
+
+// Compress does all of the site's content coding. It offers only gzip, and leaves alone what is packed already.
+var Compress, _ = gzhttp.NewWrapper(gzhttp.EnableZstd(false), gzhttp.MinSize(0), gzhttp.ContentTypeFilter(func(contentType string) bool {
+	return gzhttp.DefaultContentTypeFilter(contentType) && !strings.Contains(contentType, "parquet")
+})) // These options are valid.
+
+// takesGzip asks Compress whether it would compress the answer to a request.
+func takesGzip(r *http.Request) (yes bool) {
+	Compress(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, yes = w.(*gzhttp.GzipResponseWriter)
+	})).ServeHTTP(&recorder{header: http.Header{}}, r)
+	return yes
+}
 
 // Record returns what write answers.
 func Record(write func(http.ResponseWriter)) *Answer {
-	got := &recorder{status: http.StatusOK, header: http.Header{"Vary": {"Accept-Encoding"}}}
+	got := newRecorder()
 	write(got)
 	a := &Answer{status: got.status}
 	if a.status == http.StatusOK {
 		a.tag = TagOf(got.Bytes())
 		got.header.Set("ETag", a.tag)
 	}
-	var zipped bytes.Buffer
-	zipper := zippers.Get().(*gzip.Writer)
-	defer zippers.Put(zipper)
-	zipper.Reset(&zipped)
-	_, _ = zipper.Write(got.Bytes()) // a buffer takes everything
-	_ = zipper.Close()
-	a.plain, a.zipped = formOf(got.header, got.Bytes()), formOf(got.header, zipped.Bytes())
-	a.zipped.header.Set("Content-Encoding", "gzip")
+	zipped := newRecorder()
+	asking := &http.Request{Method: http.MethodGet, Header: http.Header{"Accept-Encoding": {"gzip"}}}
+	Compress(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		maps.Copy(w.Header(), got.header)
+		_, _ = w.Write(got.Bytes()) // a buffer takes everything
+	})).ServeHTTP(zipped, asking)
+	a.plain, a.zipped = formOf(got.header, got.Bytes()), formOf(zipped.header, zipped.Bytes())
 	return a
 }
 
@@ -75,11 +87,14 @@ func formOf(header http.Header, body []byte) form {
 func (a *Answer) size() int { return len(a.plain.body) + len(a.zipped.body) + 2048 }
 
 func (a *Answer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if control, set := a.plain.header["Cache-Control"]; set { // A 304 must have it too.
+		w.Header()["Cache-Control"] = control
+	}
 	if a.tag != "" && r.Method != http.MethodPost && NotModified(w, r, a.tag) {
 		return
 	}
 	chosen := a.plain
-	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+	if takesGzip(r) {
 		chosen = a.zipped
 	}
 	maps.Copy(w.Header(), chosen.header)

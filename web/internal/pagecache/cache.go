@@ -1,4 +1,4 @@
-package crowd
+package pagecache
 
 import (
 	"context"
@@ -13,14 +13,17 @@ import (
 // cacheBytes has room for some forty of the largest pages.
 const cacheBytes = 12 << 20
 
+// readingTimeout ends the wait for a database that hangs.
+const readingTimeout = 5 * time.Second
+
 // Cache keeps answers until the data changes. It asks the database at every
 // request, so that an opt-out shows at once, whichever process stored it.
 type Cache struct {
-	moments  *sharedReading
+	read     func(context.Context) (store.Moment, error)
 	lifetime time.Duration
 
 	mu      sync.Mutex
-	latest  *reading
+	state   store.State                  // under which all entries were begun
 	entries map[[sha256.Size]byte]*entry // by a hash, since an address may name a person
 	size    int
 }
@@ -36,7 +39,7 @@ type entry struct {
 // NewCache returns a cache whose answers also end after a lifetime, since pages
 // say how long ago things happened.
 func NewCache(read func(context.Context) (store.Moment, error), lifetime time.Duration) *Cache {
-	return &Cache{moments: &sharedReading{read: read}, lifetime: lifetime, latest: &reading{}, entries: map[[sha256.Size]byte]*entry{}}
+	return &Cache{read: read, lifetime: lifetime, entries: map[[sha256.Size]byte]*entry{}}
 }
 
 // Get returns the answer for an address. If there is none, and none is being built,
@@ -44,17 +47,14 @@ func NewCache(read func(context.Context) (store.Moment, error), lifetime time.Du
 // caller that is still in line, since that one's client may be holding it up.
 func (c *Cache) Get(ctx context.Context, address string, inLine func(work func()) error, build func() *Answer) (built *Answer, err error) {
 	key := sha256.Sum256([]byte(address))
-	reading, err := c.moments.next(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if reading.err != nil { // Some pages need no database, and the others say what failed.
+	asked, err := c.moment(ctx)
+	if err != nil { // Some pages need no database, and the others say what failed.
 		err = inLine(func() { built = build() })
 		return built, err
 	}
-	for e, _ := c.find(key, reading, false); ; e = nil {
+	for e, _ := c.find(key, asked, false); ; e = nil {
 		if e == nil {
-			if err = inLine(func() { e, built = c.buildUnlessFound(key, reading, build) }); err != nil || built != nil {
+			if err = inLine(func() { e, built = c.buildUnlessFound(ctx, key, build) }); err != nil || built != nil {
 				return built, err
 			}
 		}
@@ -67,8 +67,19 @@ func (c *Cache) Get(ctx context.Context, address string, inLine func(work func()
 	}
 }
 
-func (c *Cache) buildUnlessFound(key [sha256.Size]byte, r *reading, build func() *Answer) (found *entry, built *Answer) {
-	e, isNew := c.find(key, r, true)
+func (c *Cache) moment(ctx context.Context) (store.Moment, error) {
+	ctx, cancel := context.WithTimeout(ctx, readingTimeout)
+	defer cancel()
+	return c.read(ctx)
+}
+
+// buildUnlessFound reads the state again, since the caller may have waited long in its line.
+func (c *Cache) buildUnlessFound(ctx context.Context, key [sha256.Size]byte, build func() *Answer) (found *entry, built *Answer) {
+	now, err := c.moment(ctx)
+	if err != nil {
+		return nil, build()
+	}
+	e, isNew := c.find(key, now, true)
 	if !isNew {
 		return e, nil
 	}
@@ -80,26 +91,22 @@ func (c *Cache) buildUnlessFound(key [sha256.Size]byte, r *reading, build func()
 }
 
 // find returns the entry for a key or, if asked to add one, a new entry that the
-// caller must finish. All entries were begun under the latest reading's state, and
-// that reading is no older than the caller's.
-func (c *Cache) find(key [sha256.Size]byte, r *reading, add bool) (e *entry, isNew bool) {
+// caller must finish.
+func (c *Cache) find(key [sha256.Size]byte, now store.Moment, add bool) (e *entry, isNew bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if r.number > c.latest.number {
-		if r.State != c.latest.State {
-			c.size = 0
-			clear(c.entries)
-		}
-		c.latest = r
+	if now.State != c.state {
+		c.state, c.size = now.State, 0
+		clear(c.entries)
 	}
-	if e = c.entries[key]; e != nil && (c.latest.Steady-e.made).Abs() < c.lifetime {
+	if e = c.entries[key]; e != nil && (now.Steady-e.made).Abs() < c.lifetime {
 		e.popular = true
 		return e, false
 	}
 	if c.drop(key); !add {
 		return nil, false
 	}
-	e = &entry{made: c.latest.Steady, ready: make(chan struct{})}
+	e = &entry{made: now.Steady, ready: make(chan struct{})}
 	c.entries[key] = e
 	return e, true
 }

@@ -1,4 +1,5 @@
-package crowd
+// Package fairqueue bounds how many answers are worked out at once, so that no client can shut others out.
+package fairqueue
 
 import (
 	"context"

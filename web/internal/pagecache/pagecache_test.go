@@ -1,10 +1,8 @@
-package crowd
+package pagecache
 
 import (
-	"bytes"
 	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -38,6 +36,11 @@ func TestAnAnswerIsSentInTheFormThatWasAskedFor(t *testing.T) {
 	}
 	if body, _ := io.ReadAll(unzipped); string(body) != "stars" || plain.Body.String() != "stars" || plain.Header().Get("Content-Encoding") != "" {
 		t.Errorf("%q and %q", body, plain.Body)
+	}
+	for _, refusal := range []string{"gzip;q=0", "deflate", "br, gzip; q=0.0"} {
+		if got := send("Accept-Encoding", refusal); got.Body.String() != "stars" || got.Header().Get("Content-Encoding") != "" {
+			t.Errorf("%s got %q", refusal, got.Body)
+		}
 	}
 	if got := send("If-None-Match", `"other", `+plain.Header().Get("ETag")); got.Code != http.StatusNotModified || got.Body.Len() > 0 {
 		t.Errorf("a reader that holds it got %d", got.Code)
@@ -108,84 +111,4 @@ func TestAWalkNeitherGrowsTheCacheNorEvictsWhatIsPopular(t *testing.T) {
 	if len(c.entries) > cacheBytes>>20+1 {
 		t.Errorf("%d answers of 1 MiB are held", len(c.entries))
 	}
-}
-
-func TestNobodyGetsAReadingThatBeganBeforeTheyAsked(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var reads atomic.Int64
-		s := &sharedReading{read: func(ctx context.Context) (store.Moment, error) {
-			defer time.Sleep(10 * time.Millisecond)
-			reads.Add(1)
-			return still(ctx)
-		}}
-		for range 100 {
-			go func(asked time.Time) {
-				if r, _ := s.next(t.Context()); int64(r.Steady) < asked.UnixNano() {
-					t.Error("the reading is too old")
-				}
-			}(time.Now())
-			time.Sleep(time.Millisecond)
-		}
-		if time.Sleep(time.Second); reads.Load() > 12 {
-			t.Errorf("%d queries", reads.Load())
-		}
-	})
-}
-
-func TestAGreedyClientWaitsBehindItself(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		line := NewLine(1, 1)
-		var refused atomic.Int64
-		for range waitingEach + 7 {
-			go func() {
-				err := line.Do(t.Context(), "greedy", func() { time.Sleep(10 * time.Millisecond) })
-				if refusal, ok := errors.AsType[*request.Refusal](err); ok && refusal.Status == http.StatusTooManyRequests {
-					refused.Add(1)
-				}
-			}()
-		}
-		synctest.Wait()
-		start := time.Now()
-		if err := line.Do(t.Context(), "modest", func() {}); err != nil || time.Since(start) > 10*time.Millisecond {
-			t.Errorf("another client waited %s: %v", time.Since(start), err)
-		}
-		time.Sleep(time.Minute)
-		if synctest.Wait(); refused.Load() != 7 || len(line.clients) > 0 {
-			t.Errorf("%d were refused, and %d clients are remembered", refused.Load(), len(line.clients))
-		}
-		go func() { _ = line.Do(t.Context(), "stuck", func() { <-t.Context().Done() }) }()
-		synctest.Wait()
-		err := line.Do(t.Context(), "modest", func() { t.Error("two ran at once") })
-		if refusal, ok := errors.AsType[*request.Refusal](err); !ok || refusal.Status != http.StatusServiceUnavailable {
-			t.Errorf("a full line gave %v", err)
-		}
-	})
-}
-
-// stalled is a reader that reads nothing.
-type stalled struct {
-	http.ResponseWriter
-	ctx context.Context
-}
-
-func (s stalled) Write([]byte) (int, error) { <-s.ctx.Done(); return 0, s.ctx.Err() }
-
-func TestAStalledStreamGivesUpItsTurn(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var computing atomic.Int64
-		stream := InTurns(1, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			if computing.Add(1) > 1 {
-				t.Error("two compute at once")
-			}
-			time.Sleep(time.Second)
-			computing.Add(-1)
-			_, _ = w.Write([]byte("rows"))
-		}))
-		go stream.ServeHTTP(stalled{httptest.NewRecorder(), t.Context()}, nil)
-		synctest.Wait()
-		got := httptest.NewRecorder()
-		if stream.ServeHTTP(got, nil); !bytes.Equal(got.Body.Bytes(), []byte("rows")) {
-			t.Errorf("got %q", got.Body)
-		}
-	})
 }

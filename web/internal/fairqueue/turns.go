@@ -1,4 +1,4 @@
-package crowd
+package fairqueue
 
 import (
 	"net/http"
