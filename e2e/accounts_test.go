@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
@@ -26,7 +27,7 @@ func TestExchangeKeepsNoAccountPathOrAddress(t *testing.T) {
 	if err != nil {
 		need.Missing(t, "the whole of 127.0.0.0/8 on loopback")
 	}
-	must(t, probe.Close())
+	expect.NoError(t, probe.Close())
 	sender := &http.Client{Timeout: patience, Transport: &http.Transport{
 		DisableKeepAlives: true, DialContext: (&net.Dialer{LocalAddr: &net.TCPAddr{IP: own}}).DialContext,
 	}}
@@ -38,21 +39,21 @@ func TestExchangeKeepsNoAccountPathOrAddress(t *testing.T) {
 				request := claimed(t, s.urlOf("tap")+"/users/"+lab.Canary+"/inbox", actor)
 				request.Header.Set("Signature", `keyId="`+keyID+`"`)
 				request.Header.Set("X-Forwarded-For", forwarded)
-				same(t, "the answer", statusOf(sender, request), status)
+				expect.Equal(t, "the answer", statusOf(sender, request), status)
 			}
-			same(t, "an event", s.report(`{"direction": "in", "host": "`+actor+`", "actor": "`+actor+`", "type": "`+lab.Canary+`", "status": 202}`), http.StatusOK)
-			same(t, "a bad event", s.report(`{"direction": "in", "host": "`+lab.Canary+`@north.test", "status": 202}`), http.StatusBadRequest)
+			expect.Equal(t, "an event", s.report(`{"direction": "in", "host": "`+actor+`", "actor": "`+actor+`", "type": "`+lab.Canary+`", "status": 202}`), http.StatusOK)
+			expect.Equal(t, "a bad event", s.report(`{"direction": "in", "host": "`+lab.Canary+`@north.test", "status": 202}`), http.StatusBadRequest)
 			s.stop()
 			said += s.output()
 		}
 		s := w.counting()
-		same(t, "north.test", s.today(6).row("north.test"), "1 [{Like 2 0} {other 2 0}] []")
+		expect.Equal(t, "north.test", s.today(6).row("north.test"), "1 [{Like 2 0} {other 2 0}] []")
 		said += s.page("/api/v1/exchange") + s.page("/stargazing")
 		s.kill() // which leaves SQLite's log to be searched too
 
 		stored := w.stored()
-		holds(t, "the database", stored, "north.test")
-		holds(t, "the log", said, "the tap cannot deliver")
+		expect.Contains(t, "the database", stored, "north.test")
+		expect.Contains(t, "the log", said, "the tap cannot deliver")
 		lacks(t, "the database", stored, lab.Canary, "main-key", forwarded, own.String(), eventsToken)
 		lacks(t, "the log and the answers", said, lab.Canary, "main-key", forwarded, own.String(), eventsToken)
 	})
@@ -66,22 +67,22 @@ func TestTheDayKeyIsPrivateApartFromTheDataAndGoneAfterItsDay(t *testing.T) {
 		dir = filepath.Join(w.home, "Library", "Caches", "stargazer")
 	}
 	s := w.counting()
-	same(t, "the answer", s.report(`{"direction": "in", "host": "north.test", "actor": "a", "status": 202}`), http.StatusOK)
+	expect.Equal(t, "the answer", s.report(`{"direction": "in", "host": "north.test", "actor": "a", "status": 202}`), http.StatusOK)
 	s.stop()
 
 	today := stargazer.DayOf(time.Now())
 	file := filepath.Join(dir, string(today)+".key")
 	info, err := os.Stat(file)
-	must(t, err)
-	same(t, "the mode", info.Mode(), 0o600)
+	expect.NoError(t, err)
+	expect.Equal(t, "the mode", info.Mode(), 0o600)
 	key, err := os.ReadFile(file)
-	must(t, err)
+	expect.NoError(t, err)
 
 	old := filepath.Join(dir, string(today.Plus(-1))+".key")
-	must(t, os.Rename(file, old))
+	expect.NoError(t, os.Rename(file, old))
 	w.env = append(w.env, "STARGAZER_EVENTS_TOKEN=") // even a start that counts nothing destroys it
 	w.serve().stop()
 	_, err = os.Stat(old)
-	same(t, "yesterday's key is gone", errors.Is(err, fs.ErrNotExist), true)
-	same(t, "a file or the log holds the key", strings.Contains(w.stored()+s.output(), string(key)), false)
+	expect.Equal(t, "yesterday's key is gone", errors.Is(err, fs.ErrNotExist), true)
+	expect.Equal(t, "a file or the log holds the key", strings.Contains(w.stored()+s.output(), string(key)), false)
 }

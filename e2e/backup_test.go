@@ -7,13 +7,14 @@ import (
 	"slices"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
 func (s *service) reportAccount(actor string) {
 	s.t.Helper()
-	same(s.t, "the answer", s.report(`{"direction": "in", "host": "early.test", "actor": "`+actor+`", "status": 202}`), http.StatusOK)
+	expect.Equal(s.t, "the answer", s.report(`{"direction": "in", "host": "early.test", "actor": "`+actor+`", "status": 202}`), http.StatusOK)
 }
 
 func TestBackupAndRestoreUnderTheRunningService(t *testing.T) {
@@ -38,25 +39,25 @@ func TestBackupAndRestoreUnderTheRunningService(t *testing.T) {
 		w.run("forget", "leaving.test").succeeds()
 
 		answer := w.run("restore", file).succeeds().output()
-		holds(t, "the answer", answer, "opt-outs kept from the database it replaced: 1")
+		expect.Contains(t, "the answer", answer, "opt-outs kept from the database it replaced: 1")
 		lacks(t, "the answer", answer, "pauses")
 		s.until("the service to show the backup", func() bool { return s.stats().Servers == 1 })
-		same(t, "the title", s.server("early.test").Title, "The Harbour")
+		expect.Equal(t, "the title", s.server("early.test").Title, "The Harbour")
 		s.showsOnlyOptOut("leaving.test")
 		lacks(t, "the database", w.stored(), "The Lighthouse", "The Pier")
 
 		// The digests are gone, so a returning account must not be added to the count.
 		s.reportAccount("a")
 		day := s.today(3)
-		same(t, "accounts", day.Accounts, 2)
-		same(t, "a lower bound", day.LowerBound, true)
+		expect.Equal(t, "accounts", day.Accounts, 2)
+		expect.Equal(t, "a lower bound", day.LowerBound, true)
 
 		// The crawl goes on, and keeps the week of a server that the backup never knew.
 		s.requestVisit("late.test")
 		s.requestVisit("last.test")
 		s.await("last.test", stargazer.Up)
 		for _, host := range []string{"early.test", "leaving.test", "late.test"} {
-			same(t, "visits to "+host, w.visits(host), 1)
+			expect.Equal(t, "visits to "+host, w.visits(host), 1)
 		}
 	})
 }
@@ -64,9 +65,9 @@ func TestBackupAndRestoreUnderTheRunningService(t *testing.T) {
 func (s *service) requestVisit(host string) {
 	s.t.Helper()
 	response, err := client.PostForm(s.url+"/visit-requests", url.Values{"host": {host}})
-	must(s.t, err)
-	must(s.t, response.Body.Close())
-	same(s.t, "the request for "+host+" is taken", response.StatusCode/100, 2)
+	expect.NoError(s.t, err)
+	expect.NoError(s.t, response.Body.Close())
+	expect.Equal(s.t, "the request for "+host+" is taken", response.StatusCode/100, 2)
 }
 
 func TestABackupMovesTheDataToPostgreSQL(t *testing.T) {
@@ -85,12 +86,12 @@ func TestABackupMovesTheDataToPostgreSQL(t *testing.T) {
 	w.run("backup", file).succeeds()
 
 	w.env = append(w.env, "STARGAZER_DATA="+t.TempDir(), "STARGAZER_DATABASE_URL="+target)
-	holds(t, "the answer", w.run("restore", file).succeeds().output(), "The crawl pauses for 1h")
-	same(t, "the census", w.run("export").succeeds().stdout.String(), census)
+	expect.Contains(t, "the answer", w.run("restore", file).succeeds().output(), "The crawl pauses for 1h")
+	expect.Equal(t, "the census", w.run("export").succeeds().stdout.String(), census)
 
 	lacks(t, "the answer", w.run("restore", file, "--no-visits-since").succeeds().output(), "pauses")
 	s = w.serve(slices.Concat(seeds, []string{"--seed", "late.test"})...)
 	s.await("late.test", stargazer.Up)
 	s.showsOnlyOptOut("leaving.test")
-	same(t, "visits to the server that moved", w.visits("early.test"), 1)
+	expect.Equal(t, "visits to the server that moved", w.visits("early.test"), 1)
 }

@@ -15,9 +15,11 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/peak"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // reader is one client, as a reverse proxy on loopback would name it.
@@ -45,7 +47,7 @@ func (r reader) succeeds(ctx context.Context, method, url, body string) bool {
 	}
 	defer answer.Body.Close()
 	_, err := io.Copy(io.Discard, answer.Body)
-	return err == nil && stargazer.Accepted(answer.StatusCode)
+	return err == nil && traffic.Accepted(answer.StatusCode)
 }
 
 // crowd keeps that many connections busy until stop, which returns their successes a second.
@@ -86,7 +88,7 @@ func BenchmarkCrowd(b *testing.B) {
 				table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 				measureThroughput(b, table, s)
 				measureBystanders(b, table, s)
-				must(b, table.Flush())
+				expect.NoError(b, table.Flush())
 			}
 		})
 	}
@@ -96,7 +98,7 @@ func compressedAnswer(b *testing.B, url string) (contentType string, body []byte
 	answer := newReader(0).ask(b.Context(), http.MethodGet, url, "", "gzip")
 	defer answer.Body.Close()
 	body, err := io.ReadAll(answer.Body)
-	must(b, err)
+	expect.NoError(b, err)
 	return answer.Header.Get("Content-Type"), body
 }
 

@@ -15,10 +15,12 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/peak"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 	"example.org/stargazer/web"
 )
 
@@ -30,10 +32,10 @@ func filled(b *testing.B, engine storetest.Engine, servers int) (*world, *storet
 	db.Clock.Set(time.Now().Add(-6 * time.Hour))
 	db.Fill(servers)
 	today := stargazer.DayOf(time.Now())
-	tally := stargazer.Tally{Day: today.Plus(-1), Traffic: map[stargazer.Host]*stargazer.Traffic{}}
+	tally := traffic.Tally{Day: today.Plus(-1), Traffic: map[stargazer.Host]*traffic.Traffic{}}
 	for i := range int64(5000) {
-		tally.Traffic[stargazer.Host(fmt.Sprintf("s%d.test", i+1))] = &stargazer.Traffic{
-			Received: stargazer.Counts[stargazer.ActivityType]{"Create": 9000 - i, "Like": 20}, Sent: stargazer.Counts[stargazer.ActivityType]{"Create": 50},
+		tally.Traffic[stargazer.Host(fmt.Sprintf("s%d.test", i+1))] = &traffic.Traffic{
+			Received: stargazer.Counts[traffic.ActivityType]{"Create": 9000 - i, "Like": 20}, Sent: stargazer.Counts[traffic.ActivityType]{"Create": 50},
 		}
 	}
 	_, err := db.AddExchange(b.Context(), tally)
@@ -45,15 +47,15 @@ func filled(b *testing.B, engine storetest.Engine, servers int) (*world, *storet
 // fetch returns how long a compressed answer took, and its size.
 func fetch(b *testing.B, url string) (time.Duration, int64) {
 	request, err := http.NewRequest(http.MethodGet, url, nil)
-	must(b, err)
+	expect.NoError(b, err)
 	request.Header.Set("Accept-Encoding", "gzip")
 	start := time.Now()
 	answer, err := client.Do(request)
-	must(b, err)
+	expect.NoError(b, err)
 	defer answer.Body.Close()
 	size, err := io.Copy(io.Discard, answer.Body)
 	// A made-up history need not look healthy.
-	if must(b, err); answer.StatusCode != http.StatusOK && !strings.HasSuffix(url, "/healthz") {
+	if expect.NoError(b, err); answer.StatusCode != http.StatusOK && !strings.HasSuffix(url, "/healthz") {
 		b.Fatalf("%s gives %s", url, answer.Status)
 	}
 	return time.Since(start), size
@@ -75,11 +77,11 @@ func onEachSize(b *testing.B, measure func(*testing.B, io.Writer, *world, *store
 			b.Run(fmt.Sprint(thousands, "k/", engine.Name), func(b *testing.B) {
 				w, db := filled(b, engine, thousands*1000)
 				_, err := build()
-				must(b, err)
+				expect.NoError(b, err)
 				for b.Loop() {
 					table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 					measure(b, table, w, db)
-					must(b, table.Flush())
+					expect.NoError(b, table.Flush())
 				}
 			})
 		}
@@ -143,7 +145,7 @@ var timedPaths = map[string][]string{
 func TestTheBenchmarkTimesEveryRoute(t *testing.T) {
 	t.Parallel()
 	site, err := web.New(web.Config{Store: storetest.SQLite.Open(t).Store, PublishExchange: true})
-	must(t, err)
+	expect.NoError(t, err)
 	router := site.Private().(chi.Routes)
 	// Files are timed apart from the pages. The rest are other addresses of pages that are timed.
 	timed := []string{"/static/{name}", "/export/{table}.{format}", "/", "/api/v1", "/export"}
@@ -151,7 +153,7 @@ func TestTheBenchmarkTimesEveryRoute(t *testing.T) {
 		path, _, _ = strings.Cut(path, "?")
 		timed = append(timed, router.Find(chi.NewRouteContext(), http.MethodGet, path))
 	}
-	must(t, chi.Walk(router, func(_, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+	expect.NoError(t, chi.Walk(router, func(_, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		if !slices.Contains(timed, route) && !router.Match(chi.NewRouteContext(), http.MethodPost, route) {
 			t.Errorf("timedPaths lacks %s", route)
 		}
@@ -204,7 +206,7 @@ func measureCommands(b *testing.B, out io.Writer, w *world) {
 		var complaint strings.Builder
 		cmd.Dir, cmd.Env, cmd.Stderr = w.home, append(slices.Clip(w.env), "STARGAZER_PUBLISH_EXCHANGE=true"), &complaint
 		start := time.Now()
-		must(b, cmd.Start())
+		expect.NoError(b, cmd.Start())
 		memory := peak.Watch(cmd.Process.Pid)
 		if err := cmd.Wait(); err != nil {
 			b.Fatalf("%s: %v: %s", args, err, &complaint)

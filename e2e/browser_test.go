@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -113,7 +114,7 @@ func TestEachUsersPathInChromium(t *testing.T) {
 	w.SetTXT(stargazer.OptOutLabel+".leaving.test", stargazer.OptOutValue)
 
 	private := w.counting("--crawl", "--revisit", "168h", "--data-license", "CC0-1.0", "--contact", "<b>admin</b> at observatory.test")
-	same(t, "the events", private.report(`{"direction": "out", "host": "stranger.test", "type": "Follow", "status": 503}`), http.StatusOK)
+	expect.Equal(t, "the events", private.report(`{"direction": "out", "host": "stranger.test", "type": "Follow", "status": 503}`), http.StatusOK)
 	private.today(1)
 	public := &service{process: private.process, url: private.urlOf("public")}
 	settings.Public, settings.Private, settings.Empty = public.url, private.url, newWorld(t, storetest.SQLite).serve("--public-url", "").url
@@ -128,7 +129,7 @@ func TestEachUsersPathInChromium(t *testing.T) {
 	}
 
 	content, err := json.Marshal(settings)
-	must(t, err)
+	expect.NoError(t, err)
 	cmd := exec.Command(node, "--test-reporter=spec", "testdata/browser/walks.js", w.file("settings.json", content))
 	cmd.Env = append(os.Environ(), "HOME="+t.TempDir())
 	walks := start(t, cmd)
@@ -136,8 +137,8 @@ func TestEachUsersPathInChromium(t *testing.T) {
 	t.Log(walks.output())
 	walks.succeeds()
 
-	same(t, "visits to the server that asked for one", w.visits("newcomer.test"), 1)
-	same(t, "requests to servers inside their week", len(w.paths("emoji.test"))+len(w.paths("leaving.test")), 0)
+	expect.Equal(t, "visits to the server that asked for one", w.visits("newcomer.test"), 1)
+	expect.Equal(t, "requests to servers inside their week", len(w.paths("emoji.test"))+len(w.paths("leaving.test")), 0)
 	public.showsOnlyOptOut("leaving.test")
 	lacks(t, "the log and the database", public.log()+w.stored(), "alice")
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
@@ -57,7 +58,7 @@ const plainRow = "plain\t1.0\t3\t\t\t"
 func linking(t *testing.T, host, text string) http.Handler {
 	links := regexp.MustCompile(`"href": ?"([^"]+/nodeinfo[^"]*)"`).FindAllStringSubmatch(text, -1)
 	highest, err := url.Parse(links[len(links)-1][1])
-	must(t, err)
+	expect.NoError(t, err)
 	nodeInfo := `{"version": "2.0", "software": {"name": "plain", "version": "1.0"}, "usage": {"users": {"total": 3}}}`
 	return serving(stargazer.WellKnownPath, strings.ReplaceAll(text, highest.Host, host), serving(highest.Path, nodeInfo, http.NotFoundHandler()))
 }
@@ -66,7 +67,7 @@ func readCorpus(t *testing.T) (samples []sample) {
 	dir := filepath.Join(need.Samples(t), "corpus")
 	read := func(file string) string {
 		content, err := os.ReadFile(filepath.Join(dir, file))
-		must(t, err)
+		expect.NoError(t, err)
 		return string(content)
 	}
 	rows := map[string]string{}
@@ -75,7 +76,7 @@ func readCorpus(t *testing.T) (samples []sample) {
 		rows[file] = row
 	}
 	files, err := filepath.Glob(filepath.Join(dir, "*", "*"))
-	must(t, err)
+	expect.NoError(t, err)
 	canaries := 0
 	for i, file := range files {
 		folder := filepath.Base(filepath.Dir(file))
@@ -134,14 +135,14 @@ func TestRealDocumentsGiveTheirRowsAndNoPersonalDetail(t *testing.T) {
 			if sample.status == stargazer.OptedOut {
 				s.showsOnlyOptOut(sample.host)
 			} else {
-				same(t, sample.file, got.row(), keptOf(sample.row))
+				expect.Equal(t, sample.file, got.row(), keptOf(sample.row))
 			}
 			lacks(t, "the answer for "+sample.file, s.page("/api/v1/servers/"+sample.host), lab.Canary)
 		}
 		lacks(t, "what is published", s.published(), lab.Canary)
 		s.kill() // so that SQLite's log is left to be read too
 		stored := w.stored()
-		holds(t, "the database", stored, "wildebeest")
+		expect.Contains(t, "the database", stored, "wildebeest")
 		lacks(t, "the database", stored, lab.Canary, "ga9eb94e8") // the private server's version
 		lacks(t, "the log", s.output(), lab.Canary)
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -46,7 +47,7 @@ func statusOf(client *http.Client, request *http.Request) int {
 func (s *service) report(lines string) (status int) {
 	s.t.Helper()
 	request, err := http.NewRequest(http.MethodPost, s.url+"/events", strings.NewReader(lines))
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	request.Header.Set("Authorization", "Bearer "+eventsToken)
 	return statusOf(client, request)
 }
@@ -83,9 +84,9 @@ func (s *service) today(activities int) (day counts) {
 	s.t.Helper()
 	s.until(fmt.Sprint(activities, " activities"), func() bool {
 		day = counts{}
-		must(s.t, json.Unmarshal([]byte(s.page("/api/v1/exchange")), &day))
+		expect.NoError(s.t, json.Unmarshal([]byte(s.page("/api/v1/exchange")), &day))
 		return day.Received+day.Sent >= activities
 	})
-	same(s.t, "activities", day.Received+day.Sent, activities)
+	expect.Equal(s.t, "activities", day.Received+day.Sent, activities)
 	return day
 }

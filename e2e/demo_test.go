@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer/lab"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -22,17 +23,17 @@ func TestTheDemoFillsItsPageSaysItIsSimulatedAndLeavesNothing(t *testing.T) {
 		totals = s.stats()
 		return totals.Servers >= 50 && len(totals.Software) >= 5 && len(totals.Countries) >= 5
 	})
-	same(t, "the API says that it is simulated", totals.Simulated, true)
-	holds(t, "the page", s.page("/stargazing"), "This is a simulation.", "The crawler is on.", totals.Software[0].Name)
+	expect.Equal(t, "the API says that it is simulated", totals.Simulated, true)
+	expect.Contains(t, "the page", s.page("/stargazing"), "This is a simulation.", "The crawler is on.", totals.Software[0].Name)
 	_, notFound := s.get("/nothing-here")
-	holds(t, "the error page", notFound, "This is a simulation.")
+	expect.Contains(t, "the error page", notFound, "This is a simulation.")
 	lacks(t, "what is published", s.published(), lab.Canary)
 
 	s.stop()
 	lacks(t, "the log", s.output(), lab.Canary, "level=ERROR")
 	for _, dir := range []string{w.home, filepath.Dir(w.data)} {
 		left, err := os.ReadDir(dir)
-		must(t, err)
+		expect.NoError(t, err)
 		if len(left) > 0 {
 			t.Errorf("left behind in %s: %v", dir, left)
 		}

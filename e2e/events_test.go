@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
-	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // runManual runs a block of the events page against s, followed by more code.
@@ -27,12 +28,12 @@ func TestTheManualsRequestCountsOnceHoweverOftenItIsSent(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, w *world) {
 		for _, answer := range []string{`{"events":2}`, `{"events":0,"repeated":true}`} {
 			s := w.counting()
-			same(t, "the answer", runManual(t, s, "curl", "", "sh", "-c"), answer+"\n")
+			expect.Equal(t, "the answer", runManual(t, s, "curl", "", "sh", "-c"), answer+"\n")
 			s.kill()
 		}
 		day := w.counting().today(2)
-		same(t, "the row", day.row("social.example"), "1 [{Create 1 0} {Follow 0 1}] [{no_answer 1}]")
-		same(t, "the mean time", day.MeanDurationMS, 10000)
+		expect.Equal(t, "the row", day.row("social.example"), "1 [{Create 1 0} {Follow 0 1}] [{no_answer 1}]")
+		expect.Equal(t, "the mean time", day.MeanDurationMS, 10000)
 	})
 }
 
@@ -49,21 +50,21 @@ func TestTheManualsWrapperReportsDeliveriesAndNeverFailsThem(t *testing.T) {
 		return runManual(t, s, "async function", deliveries, "node", "--input-type=module", "-e")
 	}
 	s := newWorld(t, storetest.SQLite).counting()
-	same(t, "the outcomes", run(s), outcomes)
+	expect.Equal(t, "the outcomes", run(s), outcomes)
 	day := s.today(3)
-	same(t, "the row", day.row("north.test"), "0 [{Create 0 3}] [{gone 1} {no_answer 1}]")
-	same(t, "the deliveries were timed", day.MeanDurationMS >= 25, true)
-	same(t, "the outcomes when reports fail", run(&service{url: breaking(t)}), outcomes)
+	expect.Equal(t, "the row", day.row("north.test"), "0 [{Create 0 3}] [{gone 1} {no_answer 1}]")
+	expect.Equal(t, "the deliveries were timed", day.MeanDurationMS >= 25, true)
+	expect.Equal(t, "the outcomes when reports fail", run(&service{url: breaking(t)}), outcomes)
 }
 
 func TestTheManualNamesEveryTypeAndFailure(t *testing.T) {
 	t.Parallel()
 	page := manualPage(t, "events.md")
-	for _, kind := range stargazer.ActivityTypes {
-		holds(t, "the page", page, fmt.Sprintf("`%s`", kind))
+	for _, kind := range traffic.ActivityTypes {
+		expect.Contains(t, "the page", page, fmt.Sprintf("`%s`", kind))
 	}
 	for status := range 1000 {
-		if row := fmt.Sprintf("| `%s` |", stargazer.FailureOf(status)); !strings.Contains(page, row) {
+		if row := fmt.Sprintf("| `%s` |", traffic.FailureOf(status)); !strings.Contains(page, row) {
 			t.Fatalf("the page lacks %s", row)
 		}
 	}

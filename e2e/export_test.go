@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
@@ -41,8 +42,8 @@ func withPast(t *testing.T, w *world) (*storetest.DB, stargazer.Day) {
 		db.Visit(report)
 	}
 	counter, err := exchange.NewCounter(exchange.Config{Store: db.Store, Clock: db.Clock, Log: slog.Default(), KeyDir: t.TempDir()})
-	must(t, err)
-	must(t, counter.Count(t.Context(), 0, []exchange.Event{
+	expect.NoError(t, err)
+	expect.NoError(t, counter.Count(t.Context(), 0, []exchange.Event{
 		{Host: "awkward.test", Type: "Create", Actor: "https://awkward.test/a", Status: 202},
 		{Host: "small.test", Type: "Like", Actor: "https://small.test/a", Status: 202},
 		{Outbound: true, Host: "awkward.test", Type: "Follow", Status: 503, DurationMS: stargazer.CountOf(40)},
@@ -50,7 +51,7 @@ func withPast(t *testing.T, w *world) (*storetest.DB, stargazer.Day) {
 	db.Visit(stargazer.Report{Host: "down.test", Outcome: stargazer.Failed})
 	db.Visit(stargazer.Report{Host: "gone.test", Outcome: stargazer.Ended})
 	db.Visit(storetest.Described("small.test", 6))
-	must(t, counter.Flush(t.Context()))
+	expect.NoError(t, counter.Flush(t.Context()))
 	return db, today.Plus(-40)
 }
 
@@ -72,14 +73,14 @@ func (d duck) ask(query string) string {
 }
 
 func (d duck) save(name, content string) {
-	must(d.t, os.WriteFile(filepath.Join(d.dir, name), []byte(content), 0o600))
+	expect.NoError(d.t, os.WriteFile(filepath.Join(d.dir, name), []byte(content), 0o600))
 }
 
 // documentedQuery returns the first SQL under a heading of the manual.
 func documentedQuery(t *testing.T, heading string) string {
 	t.Helper()
 	manual, err := os.ReadFile("../docs/api.md")
-	must(t, err)
+	expect.NoError(t, err)
 	found := regexp.MustCompile("(?s)### " + heading + "\n[^#]*?```sql\n(.*?)```").FindSubmatch(manual)
 	if found == nil {
 		t.Fatalf("docs/api.md has no query under %q", heading)
@@ -101,7 +102,7 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 	t.Parallel()
 	program := need.Program(t, "duckdb")
 	manual, err := os.ReadFile("../docs/api.md")
-	must(t, err)
+	expect.NoError(t, err)
 	timeFormat := regexp.MustCompile(`timestampformat = '.*?'`).Find(manual)
 	types := map[string]string{"string": "VARCHAR", "integer": "BIGINT", "number": "DOUBLE", "boolean": "BOOLEAN", "date": "DATE", "datetime": "TIMESTAMP WITH TIME ZONE"}
 
@@ -111,8 +112,8 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 		s, d := w.serve("--public-url", ""), duck{t, program, t.TempDir()}
 		for at, counted := range map[stargazer.Day]string{"": "4,806,", past: "7,9805,"} {
 			var described dataPackage
-			must(t, json.Unmarshal([]byte(s.page("/export/datapackage.json?at="+string(at))), &described))
-			same(t, "files", len(described.Resources), 15)
+			expect.NoError(t, json.Unmarshal([]byte(s.page("/export/datapackage.json?at="+string(at))), &described))
+			expect.Equal(t, "files", len(described.Resources), 15)
 			contents := map[string]string{}
 			for _, resource := range described.Resources {
 				name := strings.Replace(resource.Path, "-"+string(at), "", 1) // The manual's queries take names without a date.
@@ -122,7 +123,7 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 				if at != "" {
 					args = append(args, "--at", string(at))
 				}
-				same(t, "the command writes the bytes of "+resource.Path, w.run(args...).succeeds().stdout.String() == body, true)
+				expect.Equal(t, "the command writes the bytes of "+resource.Path, w.run(args...).succeeds().stdout.String() == body, true)
 
 				empty := strings.Fields(d.ask("SELECT column_name FROM (SUMMARIZE FROM '" + name + "') WHERE min IS NULL"))
 				var wantTypes, values []string
@@ -146,42 +147,42 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 				if resource.Format == "jsonl" {
 					from = fmt.Sprintf("read_json(%s, %s)", from, timeFormat)
 				}
-				same(t, "the types of "+resource.Path, d.ask("SELECT column_name, column_type FROM (DESCRIBE FROM "+from+")"), strings.Join(wantTypes, "\n"))
+				expect.Equal(t, "the types of "+resource.Path, d.ask("SELECT column_name, column_type FROM (DESCRIBE FROM "+from+")"), strings.Join(wantTypes, "\n"))
 				key := strings.Join(resource.Schema.PrimaryKey, ", ")
 				rows := d.ask(fmt.Sprintf("SELECT %s FROM %s; SELECT count(*) = count(DISTINCT (%s)) FROM %[2]s", strings.Join(values, ", "), from, key))
 				if contents[table] == "" {
 					contents[table] = rows
 				}
-				same(t, "the rows of "+resource.Path, rows, contents[table])
-				same(t, "the key of "+resource.Path+" is unique", strings.HasSuffix(rows, "\ntrue"), true)
+				expect.Equal(t, "the rows of "+resource.Path, rows, contents[table])
+				expect.Equal(t, "the key of "+resource.Path+" is unique", strings.HasSuffix(rows, "\ntrue"), true)
 			}
-			holds(t, "servers", contents["servers"], strings.ReplaceAll(awkwardTitle, `"`, `""`), "bare.test,up,NULL,")
-			holds(t, "snapshots", contents["snapshots"], fmt.Sprintf("stale.test,%d,up,", past.Plus(-80).Start().Add(time.Minute).UnixMilli()))
-			holds(t, "exchange", contents["exchange"], string(past)+",awkward.test,1,1,1,40,1,false,2,", string(past)+",others,1,0,0,NULL,1,true,2,")
-			holds(t, "visits", contents["visits"], fmt.Sprintf("stale.test,%d,described", past.Plus(-80).Start().Add(time.Minute).UnixMilli()))
-			holds(t, "totals", contents["totals"], string(past)+",all,NULL,1,7,", string(past)+",cdn,Edge,1,1,")
-			same(t, "the day's types", d.ask(documentedQuery(t, "Types of activity")), fmt.Sprintf("%s,Create,1\n%[1]s,Like,1", past))
+			expect.Contains(t, "servers", contents["servers"], strings.ReplaceAll(awkwardTitle, `"`, `""`), "bare.test,up,NULL,")
+			expect.Contains(t, "snapshots", contents["snapshots"], fmt.Sprintf("stale.test,%d,up,", past.Plus(-80).Start().Add(time.Minute).UnixMilli()))
+			expect.Contains(t, "exchange", contents["exchange"], string(past)+",awkward.test,1,1,1,40,1,false,2,", string(past)+",others,1,0,0,NULL,1,true,2,")
+			expect.Contains(t, "visits", contents["visits"], fmt.Sprintf("stale.test,%d,described", past.Plus(-80).Start().Add(time.Minute).UnixMilli()))
+			expect.Contains(t, "totals", contents["totals"], string(past)+",all,NULL,1,7,", string(past)+",cdn,Edge,1,1,")
+			expect.Equal(t, "the day's types", d.ask(documentedQuery(t, "Types of activity")), fmt.Sprintf("%s,Create,1\n%[1]s,Like,1", past))
 
 			var stats struct {
 				Servers, Accounts, Posts int64
 				MonthlyActive            int64 `json:"monthly_active"`
 			}
-			must(t, json.Unmarshal([]byte(s.page("/api/v1/stats?at="+string(at))), &stats))
+			expect.NoError(t, json.Unmarshal([]byte(s.page("/api/v1/stats?at="+string(at))), &stats))
 			totals := fmt.Sprintf("%d,%d,%d,%d", stats.Servers, stats.Accounts, stats.MonthlyActive, stats.Posts)
-			holds(t, "the API's totals", totals, counted)
+			expect.Contains(t, "the API's totals", totals, counted)
 			onPage := regexp.MustCompile(`(?s)id="totals-query">(.*?)</code>`).FindStringSubmatch(s.page("/method?at=" + string(at)))[1]
 			queries := []string{documentedQuery(t, "The totals")}
 			if at != "" { // The page is always of a past date.
-				holds(t, "the page's query", onPage, "servers-"+string(at)+".parquet")
+				expect.Contains(t, "the page's query", onPage, "servers-"+string(at)+".parquet")
 				queries = append(queries, strings.Replace(html.UnescapeString(onPage), "-"+string(at), "", 1))
 			}
 			for _, query := range queries {
 				for _, format := range []string{"csv", "jsonl", "parquet"} {
-					same(t, "the totals from "+format, d.ask(strings.Replace(query, "parquet", format, 1)), totals)
+					expect.Equal(t, "the totals from "+format, d.ask(strings.Replace(query, "parquet", format, 1)), totals)
 				}
 			}
 		}
-		holds(t, "the metadata", d.ask("SELECT key, value FROM parquet_kv_metadata('servers.parquet')"), "license,CC0-1.0", "IP geolocation by DB-IP")
+		expect.Contains(t, "the metadata", d.ask("SELECT key, value FROM parquet_kv_metadata('servers.parquet')"), "license,CC0-1.0", "IP geolocation by DB-IP")
 	})
 }
 
@@ -237,17 +238,17 @@ func TestDuckDBGetsAdoptionSurvivalAndConcentrationFromTheExports(t *testing.T) 
 				got += strings.TrimSpace(row) + " "
 			}
 		}
-		same(t, fmt.Sprint("adoption on day ", day), got, want)
+		expect.Equal(t, fmt.Sprint("adoption on day ", day), got, want)
 	}
 
 	// One of five is lost after 8 days, and one of the three that were watched for so long after 24.
-	same(t, "survival", d.ask(documentedQuery(t, "A survival curve")), "0,6,0,1.0\n8,5,1,0.8\n24,3,1,0.533\n32,2,0,0.533\n120,1,0,0.533")
+	expect.Equal(t, "survival", d.ask(documentedQuery(t, "A survival curve")), "0,6,0,1.0\n8,5,1,0.8\n24,3,1,0.533\n32,2,0,0.533\n120,1,0,0.533")
 
 	// On the first day the shares are 0.5, 0.25, 0.125, 0.1 and 0.025.
 	d.save("servers.parquet", w.run("export", "--format", "parquet", "--at", string(first)).succeeds().stdout.String())
 	const indexes = "0.33875,1.27555787"
-	same(t, "the indexes", d.ask(documentedQuery(t, "Concentration")), indexes)
-	same(t, "the indexes in totals", d.ask("SELECT hhi, shannon FROM 'totals.parquet' LIMIT 1"), indexes)
+	expect.Equal(t, "the indexes", d.ask(documentedQuery(t, "Concentration")), indexes)
+	expect.Equal(t, "the indexes in totals", d.ask("SELECT hhi, shannon FROM 'totals.parquet' LIMIT 1"), indexes)
 }
 
 func TestAnExportThatFailsSaysSo(t *testing.T) {
@@ -255,26 +256,26 @@ func TestAnExportThatFailsSaysSo(t *testing.T) {
 	w := newWorld(t, storetest.SQLite)
 	for _, args := range [][]string{{"--table", "people"}, {"--table", "exchange"}, {"--format", "xls"}, {"--at", "yesterday"}, {"--data", w.home}} {
 		refused := w.run(append([]string{"export"}, args...)...)
-		same(t, "the exit code of "+args[0], refused.wait(), 2)
-		holds(t, "the error", refused.stderr.String(), args[0])
-		same(t, "the output", refused.stdout.String(), "")
+		expect.Equal(t, "the exit code of "+args[0], refused.wait(), 2)
+		expect.Contains(t, "the error", refused.stderr.String(), args[0])
+		expect.Equal(t, "the output", refused.stdout.String(), "")
 	}
 
 	db, _ := withPast(t, w)
 	binary, err := build()
-	must(t, err)
+	expect.NoError(t, err)
 	readOnly, err := os.Open(w.file("read-only", nil))
-	must(t, err)
+	expect.NoError(t, err)
 	defer readOnly.Close()
 	unwritable := exec.Command(binary, "export")
 	unwritable.Env, unwritable.Stdout = w.env, readOnly
 	_ = unwritable.Run()
-	same(t, "the exit code of a failed write", unwritable.ProcessState.ExitCode(), 1)
+	expect.Equal(t, "the exit code of a failed write", unwritable.ProcessState.ExitCode(), 1)
 
 	db.Exec("ALTER TABLE snapshots RENAME TO lost")
 	for _, format := range []string{"csv", "jsonl", "parquet"} {
 		failed := w.run("export", "--table", "snapshots", "--format", format)
-		same(t, "the exit code of a failed read", failed.wait(), 1)
-		holds(t, "the output", failed.stdout.String(), "INCOMPLETE")
+		expect.Equal(t, "the exit code of a failed read", failed.wait(), 1)
+		expect.Contains(t, "the output", failed.stdout.String(), "INCOMPLETE")
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 )
 
@@ -33,7 +34,7 @@ type account struct {
 func newAccount(t *testing.T, id string) account {
 	t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	must(t, err)
+	expect.NoError(t, err)
 	return account{t, id, key}
 }
 
@@ -47,12 +48,12 @@ func (a account) activity(kind, name string) string {
 func (a account) signed(path, body string) *http.Request {
 	a.t.Helper()
 	request, err := http.NewRequest(http.MethodPost, "http://"+ownHost+path, strings.NewReader(body))
-	must(a.t, err)
+	expect.NoError(a.t, err)
 	sum := sha256.Sum256([]byte(body))
 	date, digest := time.Now().UTC().Format(http.TimeFormat), "SHA-256="+base64.StdEncoding.EncodeToString(sum[:])
 	sum = sha256.Sum256(fmt.Appendf(nil, "(request-target): post %s\nhost: %s\ndate: %s\ndigest: %s", path, ownHost, date, digest))
 	signature, err := rsa.SignPKCS1v15(nil, a.key, crypto.SHA256, sum[:])
-	must(a.t, err)
+	expect.NoError(a.t, err)
 	request.Header = http.Header{
 		"Content-Type": {"application/activity+json"}, "Date": {date}, "Digest": {digest},
 		"Signature": {fmt.Sprintf(`keyId="%s#main-key",algorithm="rsa-sha256",headers="(request-target) host date digest",signature=%q`,
@@ -76,11 +77,11 @@ func (w *world) startFedify(known ...account) fedify {
 	keys := map[string]string{}
 	for _, a := range known {
 		public, err := x509.MarshalPKIXPublicKey(a.key.Public())
-		must(w.t, err)
+		expect.NoError(w.t, err)
 		keys[a.id] = string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: public}))
 	}
 	content, err := json.Marshal(keys)
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	p := start(w.t, exec.Command(node, "testdata/inbox.js", w.file("keys.json", content)))
 	port := regexp.MustCompile(`port (\d+)\n`)
 	p.until("Fedify to listen", func() bool { return port.MatchString(p.stdout.String()) })

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -37,13 +38,13 @@ func TestForgetAndUndoWhileTheServiceRuns(t *testing.T) {
 		s := w.serve(flags...)
 		s.await(host, stargazer.Up)
 		s.await("staying.test", stargazer.Up)
-		holds(t, "what is published", s.published(), title)
-		holds(t, "the database", w.stored(), title)
+		expect.Contains(t, "what is published", s.published(), title)
+		expect.Contains(t, "the database", w.stored(), title)
 
-		holds(t, "the answer", w.run("forget", "https://Leaving.test/").succeeds().output(), host+" is erased")
+		expect.Contains(t, "the answer", w.run("forget", "https://Leaving.test/").succeeds().output(), host+" is erased")
 		s.showsOnlyOptOut(host)
 		lacks(t, "the database", w.stored(), title)
-		holds(t, "what is published", s.published(), "The Harbour")
+		expect.Contains(t, "what is published", s.published(), "The Harbour")
 
 		// Neither a restart, a seed nor a peer list brings it back.
 		s.stop()
@@ -55,17 +56,17 @@ func TestForgetAndUndoWhileTheServiceRuns(t *testing.T) {
 		rounds(1)
 		asked := len(w.paths(host))
 		rounds(4)
-		same(t, "requests to the forgotten server", len(w.paths(host)), asked)
+		expect.Equal(t, "requests to the forgotten server", len(w.paths(host)), asked)
 		s.showsOnlyOptOut(host)
 
 		w.Handle(host, largeSite("The New Light"))
-		holds(t, "the answer", w.run("forget", "--undo", host).succeeds().output(), host+" may be visited again")
-		same(t, "the title", s.await(host, stargazer.Up).Title, "The New Light")
+		expect.Contains(t, "the answer", w.run("forget", "--undo", host).succeeds().output(), host+" may be visited again")
+		expect.Equal(t, "the title", s.await(host, stargazer.Up).Title, "The New Light")
 		lacks(t, "the database", w.stored(), title)
 
 		again := w.run("forget", "--undo", host)
-		same(t, "the exit code of a second undo", again.wait(), 1)
-		holds(t, "the answer", again.output(), "was not forgotten")
+		expect.Equal(t, "the exit code of a second undo", again.wait(), 1)
+		expect.Contains(t, "the answer", again.output(), "was not forgotten")
 	})
 }
 
@@ -82,7 +83,7 @@ func TestForgetEndsAVisitUnderWay(t *testing.T) {
 		s.until("the visit's end", func() bool { return len(s.logged("msg=visit ")) > 0 })
 		s.showsOnlyOptOut(host)
 		s.stop()
-		same(t, "requests", len(w.paths(host)), 1)
+		expect.Equal(t, "requests", len(w.paths(host)), 1)
 		lacks(t, "the database", w.stored(), title)
 	})
 }
@@ -93,11 +94,11 @@ func TestAKillDuringTheScrubDamagesNothingAndTheNextOneFinishesIt(t *testing.T) 
 	w := newWorld(t, storetest.SQLite)
 	db := storetest.Engine{Config: func(testing.TB) store.Config { return store.Config{Dir: w.data} }}.Open(t)
 	db.Fill(servers)
-	must(t, db.Close())
+	expect.NoError(t, db.Close())
 	ask := func(query string) (answer string) {
 		raw := db.Raw()
 		defer raw.Close()
-		must(t, raw.QueryRowContext(t.Context(), query).Scan(&answer))
+		expect.NoError(t, raw.QueryRowContext(t.Context(), query).Scan(&answer))
 		return answer
 	}
 	removed := 0
@@ -114,13 +115,13 @@ func TestAKillDuringTheScrubDamagesNothingAndTheNextOneFinishesIt(t *testing.T) 
 		if forget.kill(); ask("SELECT erasures > scrubbed FROM state") == "1" {
 			interrupted++
 		}
-		same(t, "SQLite's check", ask("PRAGMA integrity_check"), "ok")
+		expect.Equal(t, "SQLite's check", ask("PRAGMA integrity_check"), "ok")
 	}
 	w.run("forget", "s1000.test").succeeds()
 	stored := w.stored()
 	for i := range removed + 1 {
 		lacks(t, "the files", stored, fmt.Sprint("The place of star ", 1000+i))
 	}
-	holds(t, "the files", stored, "The place of star 1499")
-	same(t, "the servers that are left", strings.Count(w.run("export").succeeds().stdout.String(), ".test,up,"), servers-removed-1)
+	expect.Contains(t, "the files", stored, "The place of star 1499")
+	expect.Equal(t, "the servers that are left", strings.Count(w.run("export").succeeds().stdout.String(), ".test,up,"), servers-removed-1)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/maxmind/mmdbwriter"
 	"github.com/maxmind/mmdbwriter/mmdbtype"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -23,11 +24,11 @@ var placed = location{Country: "NZ", City: "Tekapo", ASN: 64500, Network: "Plain
 // geoFile builds a file that has the record for all of loopback.
 func geoFile(t *testing.T, record mmdbtype.Map) []byte {
 	tree, err := mmdbwriter.New(mmdbwriter.Options{IncludeReservedNetworks: true})
-	must(t, err)
-	must(t, tree.Insert(&net.IPNet{IP: net.IP{127, 0, 0, 0}, Mask: net.CIDRMask(8, 32)}, record))
+	expect.NoError(t, err)
+	expect.NoError(t, tree.Insert(&net.IPNet{IP: net.IP{127, 0, 0, 0}, Mask: net.CIDRMask(8, 32)}, record))
 	var content bytes.Buffer
 	_, err = tree.WriteTo(&content)
-	must(t, err)
+	expect.NoError(t, err)
 	return content.Bytes()
 }
 
@@ -57,14 +58,14 @@ func TestGeoFilesPlaceAServerNoFinerThanItsSizeAllows(t *testing.T) {
 	flags := []string{"--crawl", "--geo", w.file("city.mmdb", cityFile(t)), "--geo", w.file("asn.mmdb", asnFile(t))}
 
 	s := w.serve(append(flags, "--seed", "small.test", "--seed", "fronted.test")...)
-	same(t, "a small server", s.await("small.test", stargazer.Up).Location, location{Country: placed.Country})
-	same(t, "a server behind a CDN", s.await("fronted.test", stargazer.Up).Location, location{CDN: "Cloudflare"})
+	expect.Equal(t, "a small server", s.await("small.test", stargazer.Up).Location, location{Country: placed.Country})
+	expect.Equal(t, "a server behind a CDN", s.await("fronted.test", stargazer.Up).Location, location{CDN: "Cloudflare"})
 	s.stop()
 	lacks(t, "the database", w.stored(), placed.City, placed.Network)
 
 	s = w.serve(append(flags, "--seed", "large.test")...)
-	same(t, "a large server", s.await("large.test", stargazer.Up).Location, placed)
-	holds(t, "the page", s.page("/stargazing"), "New Zealand", "IP geolocation by DB-IP")
+	expect.Equal(t, "a large server", s.await("large.test", stargazer.Up).Location, placed)
+	expect.Contains(t, "the page", s.page("/stargazing"), "New Zealand", "IP geolocation by DB-IP")
 	lacks(t, "the page and the log", s.page("/stargazing")+s.log(), unlocated)
 }
 
@@ -98,21 +99,21 @@ func TestFirstVisitsWaitForTheFirstGeoDownload(t *testing.T) {
 	// A stop during the wait is clean, and does not use up the seed's visit.
 	s := w.serve(flags...)
 	s.until("the wait to be logged", func() bool { return len(s.logged(waiting)) > 0 })
-	holds(t, "the page", s.page("/stargazing"), unlocated)
+	expect.Contains(t, "the page", s.page("/stargazing"), unlocated)
 	s.stop()
 	lacks(t, "the log", s.log(), "visits start", "geo update failed")
-	same(t, "visits before the download", w.visits("early.test"), 0)
+	expect.Equal(t, "visits before the download", w.visits("early.test"), 0)
 
 	s = w.serve(flags...)
 	s.until("the wait to be logged", func() bool { return len(s.logged(waiting)) > 0 })
 	close(open)
-	same(t, "the seed's first visit", s.await("early.test", stargazer.Up).Location, placed)
+	expect.Equal(t, "the seed's first visit", s.await("early.test", stargazer.Up).Location, placed)
 	lacks(t, "the page", s.page("/stargazing"), unlocated)
 	s.stop()
 
 	mirror.Close()
 	s = w.serve(append(flags, "--seed", "late.test")...)
-	same(t, "from the files that were kept", s.await("late.test", stargazer.Up).Location, placed)
+	expect.Equal(t, "from the files that were kept", s.await("late.test", stargazer.Up).Location, placed)
 	lacks(t, "the log", s.log(), waiting)
 }
 
@@ -121,7 +122,7 @@ func TestWithNoGeoFileLocationsAreUnknown(t *testing.T) {
 	w := newWorld(t, storetest.SQLite)
 	w.Handle("large.test", largeSite("Large"))
 	s := w.serve("--crawl", "--seed", "large.test")
-	same(t, "the location", s.await("large.test", stargazer.Up).Location, location{})
-	holds(t, "the page", s.page("/stargazing"), unlocated)
-	holds(t, "the log", s.log(), unlocated, "--geo-update")
+	expect.Equal(t, "the location", s.await("large.test", stargazer.Up).Location, location{})
+	expect.Contains(t, "the page", s.page("/stargazing"), unlocated)
+	expect.Contains(t, "the log", s.log(), unlocated, "--geo-update")
 }

@@ -20,6 +20,7 @@ import (
 	"syscall"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
@@ -55,15 +56,15 @@ func startGitea(t *testing.T, host string) gitea {
 	need.Program(t, "git")
 	// Not t.TempDir: another user cannot enter it, and it may be too long for a socket.
 	dir, err := os.MkdirTemp("", "stargazer-gitea-")
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, os.RemoveAll(dir)) })
 	owner, credential := unprivileged(t)
 	config, socket, public := filepath.Join(dir, "app.ini"), filepath.Join(dir, "http.sock"), filepath.Join(dir, "custom", "public")
-	must(t, os.MkdirAll(public, 0o755))
-	must(t, os.WriteFile(config, fmt.Appendf(nil, giteaConfig, owner, dir, socket, host), 0o600))
+	expect.NoError(t, os.MkdirAll(public, 0o755))
+	expect.NoError(t, os.WriteFile(config, fmt.Appendf(nil, giteaConfig, owner, dir, socket, host), 0o600))
 	if credential != nil {
 		for _, path := range []string{dir, config, filepath.Dir(public), public} {
-			must(t, os.Chown(path, int(credential.Uid), int(credential.Gid)))
+			expect.NoError(t, os.Chown(path, int(credential.Uid), int(credential.Gid)))
 		}
 	}
 	run := func(args ...string) *process {
@@ -89,13 +90,13 @@ func startGitea(t *testing.T, host string) gitea {
 func unprivileged(t *testing.T) (name string, switchTo *syscall.Credential) {
 	if os.Geteuid() != 0 {
 		current, err := user.Current()
-		must(t, err)
+		expect.NoError(t, err)
 		return current.Username, nil
 	}
 	nobody, err := user.Lookup("nobody")
-	must(t, err)
+	expect.NoError(t, err)
 	id, err := strconv.ParseUint(nobody.Uid, 10, 32)
-	must(t, err)
+	expect.NoError(t, err)
 	return nobody.Username, &syscall.Credential{Uid: uint32(id), Gid: uint32(id)}
 }
 
@@ -108,12 +109,12 @@ func TestGiteaIsDescribedThenOptsOutAndIsErased(t *testing.T) {
 	s := w.serve("--crawl", "--seed", host, "--revisit", "500ms")
 
 	// Gitea leaves out the counts that are zero.
-	same(t, "the description", s.await(host, stargazer.Up).row(), "gitea\t"+forge.version+"\t1\t\t\ttrue")
+	expect.Equal(t, "the description", s.await(host, stargazer.Up).row(), "gitea\t"+forge.version+"\t1\t\t\ttrue")
 	traces := []string{"gitea", forge.version, "/api/v1/nodeinfo"}
-	holds(t, "the database", w.stored(), traces...)
+	expect.Contains(t, "the database", w.stored(), traces...)
 	lacks(t, "the database", w.stored(), lab.Canary)
 
-	must(t, os.WriteFile(forge.robotsFile, []byte(stargazer.OptOutRules), 0o644))
+	expect.NoError(t, os.WriteFile(forge.robotsFile, []byte(stargazer.OptOutRules), 0o644))
 	s.await(host, stargazer.OptedOut)
 	s.showsOnlyOptOut(host)
 	asked, visits := len(w.paths(host)), w.visits(host)
@@ -124,7 +125,7 @@ func TestGiteaIsDescribedThenOptsOutAndIsErased(t *testing.T) {
 	s.until("two more visits", func() bool { return w.visits(host) >= visits+2 })
 	s.stop()
 	for _, path := range w.paths(host)[asked:] {
-		same(t, "a request after the opt-out", path, stargazer.RobotsPath)
+		expect.Equal(t, "a request after the opt-out", path, stargazer.RobotsPath)
 	}
 	lacks(t, "the database", w.stored(), traces...)
 }

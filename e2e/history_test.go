@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/lab"
@@ -23,13 +24,13 @@ func exchangeOn(t testing.TB, db *storetest.DB, day stargazer.Day, hosts ...stri
 	t.Helper()
 	db.Clock.Set(day.Start())
 	counter, err := exchange.NewCounter(exchange.Config{Store: db.Store, Clock: db.Clock, Log: slog.Default(), KeyDir: t.TempDir()})
-	must(t, err)
+	expect.NoError(t, err)
 	for _, host := range hosts {
-		must(t, counter.Count(t.Context(), 0, []exchange.Event{
+		expect.NoError(t, counter.Count(t.Context(), 0, []exchange.Event{
 			{Host: stargazer.Host(host), Type: "Create", Actor: "https://" + host + "/@" + lab.Canary, Status: 202},
 			{Outbound: true, Host: stargazer.Host(host), Type: "Follow", Status: 503, DurationMS: stargazer.CountOf(40)},
 		}))
 	}
 	db.Clock.Set(day.Plus(1).Start())
-	must(t, counter.Flush(t.Context()))
+	expect.NoError(t, counter.Flush(t.Context()))
 }

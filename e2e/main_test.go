@@ -60,29 +60,6 @@ func watchSources(path string, entry fs.DirEntry, err error) error {
 	return err
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
-}
-
-func holds(t testing.TB, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%.2000q", what, part, text)
-		}
-	}
-}
-
 // lacks ignores case, since the program folds names.
 func lacks(t testing.TB, what, text string, parts ...string) {
 	t.Helper()

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"example.org/stargazer/internal/expect"
 )
 
 // The addresses that the manual uses.
@@ -19,7 +21,7 @@ const (
 func manualPage(t *testing.T, name string) string {
 	t.Helper()
 	page, err := os.ReadFile(filepath.Join("..", "docs", name))
-	must(t, err)
+	expect.NoError(t, err)
 	return string(page)
 }
 

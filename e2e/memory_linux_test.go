@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sys/unix"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/lab"
@@ -66,13 +67,13 @@ func BenchmarkMemory(b *testing.B) {
 
 func statusMiB(b *testing.B, s *service, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
-	must(b, err)
+	expect.NoError(b, err)
 	found := regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)
 	if found == nil {
 		b.Fatal("the program has ended")
 	}
 	kiB, err := strconv.ParseFloat(string(found[1]), 64)
-	must(b, err)
+	expect.NoError(b, err)
 	return kiB / 1024
 }
 
@@ -80,7 +81,7 @@ func statusMiB(b *testing.B, s *service, field string) float64 {
 // what it has mapped at its start but not touched. Go ends a program that is refused.
 func capped(b *testing.B, s *service) *service {
 	limit := uint64(statusMiB(b, s, "VmData")-statusMiB(b, s, "RssAnon")+mostResidentMiB) << 20
-	must(b, unix.Prlimit(s.cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit}, nil))
+	expect.NoError(b, unix.Prlimit(s.cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit}, nil))
 	return s
 }
 
@@ -100,9 +101,9 @@ func postAtOnce(b *testing.B, url, contentType string, bodies [][]byte) {
 	var all sync.WaitGroup
 	for _, body := range bodies {
 		request, err := http.NewRequest(http.MethodPost, url, bytes.NewReader(body))
-		must(b, err)
+		expect.NoError(b, err)
 		request.Header = http.Header{"Authorization": {"Bearer " + eventsToken}, "Content-Type": {contentType}}
-		all.Go(func() { same(b, "the status", statusOf(&http.Client{}, request), http.StatusOK) }) // a turn may be long in coming
+		all.Go(func() { expect.Equal(b, "the status", statusOf(&http.Client{}, request), http.StatusOK) }) // a turn may be long in coming
 	}
 	all.Wait()
 }
@@ -180,7 +181,7 @@ func longLists(servers int, name string) func(*testing.B, *world) *service {
 		names := numbered(name, stargazer.MaxPeersBytes-10)
 		s := visitAll(b, w, servers, stargazer.PeersPath, "["+names+"null]")
 		for i := range servers {
-			holds(b, "the server", s.page(fmt.Sprintf("/api/v1/servers/server%d.test", i)), fmt.Sprintf(`"peer_count":%d`, strings.Count(names, ",")))
+			expect.Contains(b, "the server", s.page(fmt.Sprintf("/api/v1/servers/server%d.test", i)), fmt.Sprintf(`"peer_count":%d`, strings.Count(names, ",")))
 		}
 		return s
 	}
@@ -197,7 +198,7 @@ func stalledDeliveries(senders, size int) func(*testing.B, *world) *service {
 		var open sync.WaitGroup
 		for range senders {
 			conn, err := net.Dial("tcp", strings.TrimPrefix(tap, "http://"))
-			must(b, err)
+			expect.NoError(b, err)
 			open.Go(func() {
 				defer conn.Close()
 				_ = conn.SetDeadline(time.Now().Add(patience))
@@ -209,13 +210,13 @@ func stalledDeliveries(senders, size int) func(*testing.B, *world) *service {
 		}
 		for _, padding := range []int{2 << 10, 900 << 10} {
 			request, err := http.NewRequest(http.MethodPost, tap+"/inbox", strings.NewReader(strings.Repeat(" ", padding)+`{"type":"Like","actor":"https://a.test/a"}`))
-			must(b, err)
+			expect.NoError(b, err)
 			request.Header.Set("Signature", `keyId="https://a.test/key"`)
 			start := time.Now()
-			same(b, "the status", statusOf(client, request), http.StatusOK)
+			expect.Equal(b, "the status", statusOf(client, request), http.StatusOK)
 			b.ReportMetric(time.Since(start).Seconds(), fmt.Sprintf("s/honest-%dKiB", padding>>10))
 		}
-		same(b, "the row", s.today(2).row("a.test"), "1 [{Like 2 0}] []")
+		expect.Equal(b, "the row", s.today(2).row("a.test"), "1 [{Like 2 0}] []")
 		open.Wait()
 		return s
 	}

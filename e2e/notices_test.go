@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -21,7 +22,7 @@ func TestAFailingPartnerIsToldOnceAndOnlyToTheAdmin(t *testing.T) {
 	s.until("the notice", func() bool {
 		return strings.Contains(told.String(), `{"text":"Stargazer: Most deliveries to dead.test have failed`)
 	})
-	holds(t, "the private page", s.page("/stargazing"), "Most deliveries to dead.test")
+	expect.Contains(t, "the private page", s.page("/stargazing"), "Most deliveries to dead.test")
 	lacks(t, "the public page", (&service{process: s.process, url: s.urlOf("public")}).page("/stargazing"), "dead.test")
 	s.stop()
 	lacks(t, "the log", s.log(), "HOOK-SECRET")
@@ -29,5 +30,5 @@ func TestAFailingPartnerIsToldOnceAndOnlyToTheAdmin(t *testing.T) {
 	s = w.counting("--notify-url", chat.URL)
 	s.report(strings.Repeat(`{"direction": "out", "host": "dead.test", "status": 202}`+"\n", 3))
 	s.until("the recovery", func() bool { return strings.Contains(told.String(), "succeed again") })
-	same(t, "notices of the failure", strings.Count(told.String(), "have failed"), 1)
+	expect.Equal(t, "notices of the failure", strings.Count(told.String(), "have failed"), 1)
 }

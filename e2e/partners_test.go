@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -45,8 +46,8 @@ func TestWithTheCrawlerOffOnlyPartnersAreVisited(t *testing.T) {
 
 		// The short revisit makes the seed due too, and gives every lane its turns.
 		s := w.counting("--revisit", "20ms")
-		same(t, "the answer", s.report(sentToPartner), http.StatusOK)
-		same(t, "the title", s.await("partner.test", stargazer.Up).Title, "The Partner")
+		expect.Equal(t, "the answer", s.report(sentToPartner), http.StatusOK)
+		expect.Equal(t, "the title", s.await("partner.test", stargazer.Up).Title, "The Partner")
 		s.until("more visits", func() bool { return w.visits("partner.test") >= 30 })
 		s.stop()
 		for _, request := range w.Requests()[before:] {
@@ -63,7 +64,7 @@ func TestAPartnerGoesAheadOfWaitingStrangers(t *testing.T) {
 		w.leaveStrangers()
 		w.Handle("partner.test", largeSite("The Partner"))
 		s := w.counting("--public-url", "") // no visits yet
-		same(t, "the answer", s.report(sentToPartner), http.StatusOK)
+		expect.Equal(t, "the answer", s.report(sentToPartner), http.StatusOK)
 		s.stop()
 
 		s = w.serve("--crawl", "--pace", "200ms")

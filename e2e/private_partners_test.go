@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -24,19 +25,19 @@ func TestADatabaseOfPrivatePartnersDoesNotCrawlUnasked(t *testing.T) {
 
 		crawl := []string{"--crawl", "--publish-exchange=false", "--seed", "leaving.test", "--seed", "seed.test"}
 		refused := w.run(w.serveArgs(crawl...)...)
-		same(t, "the exit code", refused.wait(), 2)
-		holds(t, "the answer", refused.output(), "--publish-exchange, which also publishes the exchange of past days", "a new --data", "stargazer forget --from")
+		expect.Equal(t, "the exit code", refused.wait(), 2)
+		expect.Contains(t, "the answer", refused.output(), "--publish-exchange, which also publishes the exchange of past days", "a new --data", "stargazer forget --from")
 
 		w.env = append(w.env, "STARGAZER_DATA="+filepath.Join(t.TempDir(), "crawl"), "STARGAZER_DATABASE_URL=")
-		holds(t, "the answer", w.run("forget", "--from", cmp.Or(w.databaseURL, w.data)).succeeds().output(), "removals carried over", ": 1")
+		expect.Contains(t, "the answer", w.run("forget", "--from", cmp.Or(w.databaseURL, w.data)).succeeds().output(), "removals carried over", ": 1")
 		s = w.serve(crawl...)
 		s.await("seed.test", stargazer.Up)
 		s.showsOnlyOptOut("leaving.test")
-		same(t, "visits to the removed server", w.visits("leaving.test"), 0)
+		expect.Equal(t, "visits to the removed server", w.visits("leaving.test"), 0)
 
 		refused = w.run("restore", file)
-		same(t, "the exit code of the restore", refused.wait(), 2)
-		holds(t, "the answer", refused.output(), "nothing was changed", "--publish-exchange", "stargazer forget --from")
-		same(t, "the partner's status", s.server("early.test").Status, "")
+		expect.Equal(t, "the exit code of the restore", refused.wait(), 2)
+		expect.Contains(t, "the answer", refused.output(), "nothing was changed", "--publish-exchange", "stargazer forget --from")
+		expect.Equal(t, "the partner's status", s.server("early.test").Status, "")
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"example.org/stargazer/internal/expect"
 )
 
 // A process is a child that ends with its test.
@@ -40,7 +42,7 @@ func start(t testing.TB, cmd *exec.Cmd) *process {
 	p := &process{t: t, cmd: cmd, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &p.stdout, &p.stderr, patience
 	endWithParent(cmd)
-	must(t, cmd.Start())
+	expect.NoError(t, cmd.Start())
 	go func() {
 		defer close(p.exited)
 		_ = cmd.Wait() // wait reports the exit code
@@ -78,7 +80,7 @@ func (p *process) succeeds() *process {
 // stop sends SIGTERM and expects a clean end.
 func (p *process) stop() {
 	p.t.Helper()
-	must(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
+	expect.NoError(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
 	p.succeeds()
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 )
 
@@ -66,7 +67,7 @@ func startCaddy(t *testing.T, s *service, server string) *http.Client {
 func proxyDir(t *testing.T) (dir, socket string) {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "proxy")
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir, filepath.Join(dir, "socket")
 }
@@ -74,7 +75,7 @@ func proxyDir(t *testing.T) (dir, socket string) {
 func startProxy(t *testing.T, dir, socket, config, program string, args ...string) *http.Client {
 	t.Helper()
 	file := filepath.Join(dir, "config")
-	must(t, os.WriteFile(file, []byte(config), 0o600))
+	expect.NoError(t, os.WriteFile(file, []byte(config), 0o600))
 	cmd := exec.Command(need.Program(t, program), append(args, file)...)
 	cmd.Env = []string{"HOME=" + dir}
 	proxy := &http.Client{Timeout: patience, Transport: &http.Transport{
@@ -90,6 +91,6 @@ func startProxy(t *testing.T, dir, socket, config, program string, args ...strin
 func getThrough(t *testing.T, proxy *http.Client, path string) (status int) {
 	t.Helper()
 	request, err := http.NewRequest(http.MethodGet, "http://"+ownHost+path, nil)
-	must(t, err)
+	expect.NoError(t, err)
 	return statusOf(proxy, request)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -18,23 +19,23 @@ func TestTimesInTheFutureHoldTheServiceUntilTheAdminRewinds(t *testing.T) {
 		db.StartAsService()
 		db.Visit(storetest.Described("early.test", 500))
 		db.Visit(storetest.Described("early.test", 600))
-		must(t, db.Close())
+		expect.NoError(t, db.Close())
 
 		w.Handle("late.test", largeSite("The Pier"))
 		s := w.counting("--crawl", "--seed", "late.test")
 		private := service{process: s.process, url: s.urlOf("private")}
 		_, health := private.get("/healthz")
-		holds(t, "the health", health, "The clock is behind", "stargazer rewind")
+		expect.Contains(t, "the health", health, "The clock is behind", "stargazer rewind")
 		s.until("the notice", func() bool { return strings.Contains(private.page("/stargazing"), "stargazer rewind") })
 		s.reportAccount("a")
 
-		holds(t, "the answer", w.run("rewind").succeeds().output(), "The clock says", "snapshots:        2", "Nothing was changed")
-		same(t, "visits before the rewind", w.visits("late.test"), 0)
+		expect.Contains(t, "the answer", w.run("rewind").succeeds().output(), "The clock says", "snapshots:        2", "Nothing was changed")
+		expect.Equal(t, "visits before the rewind", w.visits("late.test"), 0)
 		w.run("rewind", "--yes").succeeds()
 		s.await("late.test", stargazer.Up)
 		s.today(1)
-		same(t, "the health", private.page("/healthz"), "ok\n")
-		same(t, "snapshots", strings.Count(s.page("/export/snapshots.csv"), "early.test,20"), 2)
-		holds(t, "the answer", w.run("rewind", "--yes").succeeds().output(), "nothing to rewind")
+		expect.Equal(t, "the health", private.page("/healthz"), "ok\n")
+		expect.Equal(t, "snapshots", strings.Count(s.page("/export/snapshots.csv"), "early.test,20"), 2)
+		expect.Contains(t, "the answer", w.run("rewind", "--yes").succeeds().output(), "nothing to rewind")
 	})
 }

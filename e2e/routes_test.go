@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/stargazer/store/storetest"
 	"example.org/stargazer/web"
@@ -18,14 +19,14 @@ import (
 func publicPaths(t testing.TB, db *storetest.DB, method string, hosts ...string) (paths []string) {
 	t.Helper()
 	site, err := web.New(web.Config{Store: db.Store, PublishExchange: true})
-	must(t, err)
+	expect.NoError(t, err)
 	fillings := map[string][]string{"{host}": hosts, "{name}": {"no-such-file", "mastodon"}}
 	for _, table := range (export.Edition{Exchange: true}).Tables() {
 		for _, format := range export.Formats {
 			fillings["{table}.{format}"] = append(fillings["{table}.{format}"], table.Name+"."+format.Name)
 		}
 	}
-	must(t, chi.Walk(site.Public().(chi.Routes), func(routed, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+	expect.NoError(t, chi.Walk(site.Public().(chi.Routes), func(routed, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		first, last := strings.IndexAny(route, "{*"), strings.LastIndexAny(route, "}*")
 		switch {
 		case routed != method:

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+
+	"example.org/stargazer/internal/expect"
 )
 
 // parameterList is how a route answers a parameter that it does not know.
@@ -53,7 +55,7 @@ func (s *service) readAll(addresses []string, earlier copyOfSite) copyOfSite {
 	read := copyOfSite{}
 	for _, address := range addresses {
 		request, err := http.NewRequest(http.MethodGet, s.url+address, nil)
-		must(s.t, err)
+		expect.NoError(s.t, err)
 		if tag := earlier[address].tag; tag != "" {
 			request.Header.Set("If-None-Match", tag)
 		}
@@ -82,7 +84,7 @@ func (c copyOfSite) unseen(words []string) []string {
 func (s *service) submit(path, host string) string {
 	s.t.Helper()
 	request, err := http.NewRequest(http.MethodPost, s.url+path, strings.NewReader(url.Values{"host": {host}, "robots": {""}}.Encode()))
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	request.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Accept": {"text/html"}}
 	answer := s.wholeAnswer(request)
 	if !slices.Contains([]int{http.StatusOK, http.StatusAccepted, http.StatusForbidden}, answer.status) {
@@ -95,10 +97,10 @@ func (s *service) submit(path, host string) string {
 func (s *service) wholeAnswer(request *http.Request) keptAnswer {
 	s.t.Helper()
 	response, err := client.Do(request)
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	body := string(content)
 	if strings.HasPrefix(body, "PAR1") {
 		body = parquetAsText(s.t, body)
@@ -110,7 +112,7 @@ func (s *service) wholeAnswer(request *http.Request) keptAnswer {
 func parquetAsText(t testing.TB, content string) string {
 	t.Helper()
 	file, err := parquet.OpenFile(strings.NewReader(content), int64(len(content)))
-	must(t, err)
+	expect.NoError(t, err)
 	var text strings.Builder
 	fmt.Fprintln(&text, file.Metadata().KeyValueMetadata)
 	for _, group := range file.Metadata().RowGroups {
@@ -130,6 +132,6 @@ func parquetAsText(t testing.TB, content string) string {
 		if errors.Is(err, io.EOF) {
 			return text.String()
 		}
-		must(t, err)
+		expect.NoError(t, err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -121,7 +122,7 @@ func turnSecretive(t *testing.T, w *world) *service {
 	w.run("forget", removedByAdmin).succeeds()
 	w.SetTXT(stargazer.OptOutLabel+"."+removedByRecord, stargazer.OptOutValue)
 	crawler := w.serve(flags...)
-	holds(t, "the removal", crawler.submit("/removal-requests", removedByRecord), "is erased")
+	expect.Contains(t, "the removal", crawler.submit("/removal-requests", removedByRecord), "is erased")
 	for host := range sites {
 		crawler.until("the visit to "+host, func() bool {
 			found := crawler.server(host)
@@ -154,18 +155,18 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 
 		// The first reading fills the caches, and shows that a secret would be seen.
 		before := site.readAll(addresses, nil)
-		same(t, "what is not seen while it is public", strings.Join(before.unseen(formerlyPublic), " "), "")
-		holds(t, "Parquet, decoded", before["/export/snapshots.parquet"].text, "Shrunkcity", ",TV,", leavers[0])
-		same(t, "the countries at first", site.countries(past[0]), "DE 3 78043, FR 2 5000, NR 7 535801, TV 1 3500")
+		expect.Equal(t, "what is not seen while it is public", strings.Join(before.unseen(formerlyPublic), " "), "")
+		expect.Contains(t, "Parquet, decoded", before["/export/snapshots.parquet"].text, "Shrunkcity", ",TV,", leavers[0])
+		expect.Equal(t, "the countries at first", site.countries(past[0]), "DE 3 78043, FR 2 5000, NR 7 535801, TV 1 3500")
 
 		crawler := turnSecretive(t, w)
 
 		// Few past dates are cached, so the one that was asked for last comes first.
 		const countriesThen = " 2 4000, DE 1 1000, FR 2 5000"
-		same(t, "the countries of the cached date", site.countries(past[0]), countriesThen)
+		expect.Equal(t, "the countries of the cached date", site.countries(past[0]), countriesThen)
 		secrets := slices.Concat(formerlyPublic, neverPublic)
 		after := site.readAll(addresses, before)
-		same(t, "what is missing of the open server", strings.Join(after.unseen([]string{"Opentitle", "Opencity", "Opennet", "Fronted, by", "Addressed box", "Called box", "Disguised box"}), " "), "")
+		expect.Equal(t, "what is missing of the open server", strings.Join(after.unseen([]string{"Opentitle", "Opencity", "Opennet", "Fronted, by", "Addressed box", "Called box", "Disguised box"}), " "), "")
 		for address, answer := range after {
 			lacks(t, address, answer.text, unasked(address, secrets)...)
 			if strings.Contains(address, "exchange") {
@@ -188,34 +189,34 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 			}
 			for _, search := range searches {
 				query := "?" + search + "&at=" + at
-				same(t, "the servers of "+query, site.found(query), "")
-				holds(t, "the page of "+query, site.page("/servers"+query), "No server matches")
+				expect.Equal(t, "the servers of "+query, site.found(query), "")
+				expect.Contains(t, "the page of "+query, site.page("/servers"+query), "No server matches")
 			}
-			holds(t, "software that only leavers ran", site.page("/software?name=quitware&at="+at), "No counted server")
-			same(t, "the servers in Germany at "+at, site.found("?country=DE&at="+at), "open.test")
+			expect.Contains(t, "software that only leavers ran", site.page("/software?name=quitware&at="+at), "No counted server")
+			expect.Equal(t, "the servers in Germany at "+at, site.found("?country=DE&at="+at), "open.test")
 		}
 		// No server behind a CDN adds to a country, though others are there.
-		same(t, "the countries now", site.countries(""), "DE 1 1000, NZ 5 109")
+		expect.Equal(t, "the countries now", site.countries(""), "DE 1 1000, NZ 5 109")
 		for _, at := range past {
-			same(t, "the countries at "+at, site.countries(at), countriesThen)
-			holds(t, "growth at "+at, site.page("/stargazing?at="+at), "Newly found <strong>&#43;5<", "Newly found <strong>&#43;10,000<")
+			expect.Equal(t, "the countries at "+at, site.countries(at), countriesThen)
+			expect.Contains(t, "growth at "+at, site.page("/stargazing?at="+at), "Newly found <strong>&#43;5<", "Newly found <strong>&#43;10,000<")
 		}
 
-		same(t, "what is not seen of the published exchange", strings.Join(after.unseen(signsOfExchange), " "), "")
-		same(t, "the one-account server's version", site.server("solo.test").Version, "4.4.3")
+		expect.Equal(t, "what is not seen of the published exchange", strings.Join(after.unseen(signsOfExchange), " "), "")
+		expect.Equal(t, "the one-account server's version", site.server("solo.test").Version, "4.4.3")
 		crawler.stop()
 		lacks(t, "the database and the log", w.stored()+crawler.log(), personal...)
 		secrets = append(secrets, signsOfExchange...)
 		census := w.serve("--publish-exchange=false", "--crawl", "--pace", "1h")
 		census.keeps(secrets, addresses, after, publicPaths(t, db, http.MethodPost))
-		holds(t, "the census", census.published(), "Opentitle")
-		holds(t, "the log", census.log(), "Public side: It shows the census, but no exchange. --publish-exchange")
+		expect.Contains(t, "the census", census.published(), "Opentitle")
+		expect.Contains(t, "the log", census.log(), "Public side: It shows the census, but no exchange. --publish-exchange")
 
 		promises := w.serve("--publish-exchange=false")
 		secrets = slices.Concat(secrets, hosts, []string{"Opentitle", "Fronted, by", "mastodon", "opted_out"})
 		promises.keeps(secrets, addresses, after, []string{"/robots-checks", "/visit-requests", "/removal-requests"})
-		holds(t, "the front page", promises.page("/stargazing"), "Our promises", publicURL+"/stargazing)")
-		holds(t, "the log", promises.log(), "names no server. --publish-exchange")
+		expect.Contains(t, "the front page", promises.page("/stargazing"), "Our promises", publicURL+"/stargazing)")
+		expect.Contains(t, "the log", promises.log(), "names no server. --publish-exchange")
 	})
 }
 
@@ -245,7 +246,7 @@ func unasked(request string, secrets []string) []string {
 func (s *service) found(query string) string {
 	s.t.Helper()
 	var list struct{ Servers []struct{ Host string } }
-	must(s.t, json.Unmarshal([]byte(s.page("/api/v1/servers"+query)), &list))
+	expect.NoError(s.t, json.Unmarshal([]byte(s.page("/api/v1/servers"+query)), &list))
 	var hosts []string
 	for _, server := range list.Servers {
 		hosts = append(hosts, server.Host)
@@ -262,7 +263,7 @@ func (s *service) countries(at string) string {
 			Servers, Accounts int
 		}
 	}
-	must(s.t, json.Unmarshal([]byte(s.page("/api/v1/stats?at="+at)), &totals))
+	expect.NoError(s.t, json.Unmarshal([]byte(s.page("/api/v1/stats?at="+at)), &totals))
 	var rows []string
 	for _, country := range totals.Countries {
 		rows = append(rows, fmt.Sprintf("%s %d %d", country.Name, country.Servers, country.Accounts))

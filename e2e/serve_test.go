@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
@@ -46,14 +47,14 @@ func TestEachVisitLogsOneLineAndNoAddressIsKept(t *testing.T) {
 
 		for host, outcome := range outcomes {
 			lines := s.logged(host)
-			same(t, "lines about "+host, len(lines), 1)
-			holds(t, "the line", strings.Join(lines, ""), "msg=visit ", "outcome="+string(outcome)+" ")
+			expect.Equal(t, "lines about "+host, len(lines), 1)
+			expect.Contains(t, "the line", strings.Join(lines, ""), "msg=visit ", "outcome="+string(outcome)+" ")
 		}
-		holds(t, "the User-Agent", w.Requests()[0].Header.Get("User-Agent"), "Stargazer/", " (+"+publicURL+"/stargazing)")
+		expect.Contains(t, "the User-Agent", w.Requests()[0].Header.Get("User-Agent"), "Stargazer/", " (+"+publicURL+"/stargazing)")
 		lacks(t, "the log", s.output(), address.String(), "level=ERROR")
 		lacks(t, "the answers", answers, address.String())
 		stored := w.stored()
-		holds(t, "the database", stored, hosts...)
+		expect.Contains(t, "the database", stored, hosts...)
 		lacks(t, "the database", stored, address.String(), string(address.AsSlice()))
 	})
 }
@@ -63,8 +64,8 @@ func TestAStopInMidVisitLosesNothingAndRepeatsNoVisit(t *testing.T) {
 	for name, end := range map[string]func(*testing.T, *service){
 		"SIGTERM": func(t *testing.T, s *service) {
 			s.stop()
-			holds(t, "the line", strings.Join(s.logged("slow.test"), ""), "outcome=interrupted")
-			same(t, "the log ends with the stop", strings.HasSuffix(s.log(), "msg=stopped\n"), true)
+			expect.Contains(t, "the line", strings.Join(s.logged("slow.test"), ""), "outcome=interrupted")
+			expect.Equal(t, "the log ends with the stop", strings.HasSuffix(s.log(), "msg=stopped\n"), true)
 			lacks(t, "the log", s.log(), "level=ERROR", "level=WARN")
 		},
 		"SIGKILL": func(_ *testing.T, s *service) { s.kill() },
@@ -84,9 +85,9 @@ func TestAStopInMidVisitLosesNothingAndRepeatsNoVisit(t *testing.T) {
 
 				s = w.serve(append(flags, "--seed", "last.test")...)
 				s.await("last.test", stargazer.Up)
-				same(t, "the title", s.server("first.test").Title, "First")
-				same(t, "visits to first.test", w.visits("first.test"), 1)
-				same(t, "visits to slow.test", w.visits("slow.test"), 1)
+				expect.Equal(t, "the title", s.server("first.test").Title, "First")
+				expect.Equal(t, "visits to first.test", w.visits("first.test"), 1)
+				expect.Equal(t, "visits to slow.test", w.visits("slow.test"), 1)
 			})
 		})
 	}
@@ -102,7 +103,7 @@ func TestFlagsComeFromTheEnvironment(t *testing.T) {
 	s := w.serve("--data-license", "CC0-1.0")
 	s.await("one.test", stargazer.Up)
 	s.await("two.test", stargazer.Up)
-	holds(t, "the page", s.page("/stargazing"), "removals@observatory.test", "CC0-1.0")
+	expect.Contains(t, "the page", s.page("/stargazing"), "removals@observatory.test", "CC0-1.0")
 }
 
 func TestAFailedStartSaysWhyInOneLine(t *testing.T) {
@@ -122,9 +123,9 @@ func TestAFailedStartSaysWhyInOneLine(t *testing.T) {
 	} {
 		// The geo file spares us the notice that locations are unknown.
 		p := w.run(w.serveArgs("--geo", w.file("city.mmdb", cityFile(t)), c.flag, c.value)...)
-		same(t, c.flag+": the exit code", p.wait(), c.code)
-		same(t, c.flag+": lines", strings.Count(p.output(), "\n"), 1)
-		holds(t, c.flag, p.stderr.String(), c.words...)
+		expect.Equal(t, c.flag+": the exit code", p.wait(), c.code)
+		expect.Equal(t, c.flag+": lines", strings.Count(p.output(), "\n"), 1)
+		expect.Contains(t, c.flag, p.stderr.String(), c.words...)
 		lacks(t, c.flag, p.output(), "hunter2")
 	}
 }

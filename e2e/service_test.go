@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -41,10 +42,10 @@ func (s *service) logged(text string) (lines []string) {
 func (s *service) get(path string) (status int, body string) {
 	s.t.Helper()
 	response, err := client.Get(s.url + path)
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	return response.StatusCode, string(content)
 }
 
@@ -84,7 +85,7 @@ func (s *service) server(host string) (found server) {
 	s.t.Helper()
 	switch status, body := s.get("/api/v1/servers/" + host); status {
 	case http.StatusOK:
-		must(s.t, json.Unmarshal([]byte(body), &found))
+		expect.NoError(s.t, json.Unmarshal([]byte(body), &found))
 	case http.StatusNotFound:
 	default:
 		s.t.Fatalf("%s gives %d: %s", host, status, body)
@@ -107,13 +108,13 @@ type stats struct {
 
 func (s *service) stats() (totals stats) {
 	s.t.Helper()
-	must(s.t, json.Unmarshal([]byte(s.page("/api/v1/stats")), &totals))
+	expect.NoError(s.t, json.Unmarshal([]byte(s.page("/api/v1/stats")), &totals))
 	return totals
 }
 
 // showsOnlyOptOut checks all that the public may learn of a host that keeps out.
 func (s *service) showsOnlyOptOut(host string) {
 	s.t.Helper()
-	same(s.t, "the answer", s.page("/api/v1/servers/"+host), `{"host":"`+host+`","status":"opted_out"}`+"\n")
+	expect.Equal(s.t, "the answer", s.page("/api/v1/servers/"+host), `{"host":"`+host+`","status":"opted_out"}`+"\n")
 	lacks(s.t, "what is published", s.published(), host)
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -46,7 +47,7 @@ func (d *soakDatabase) now() time.Time { return time.Now().Add(d.shift) }
 // checkNothingAhead looks for what a clock that jumped may have left.
 func (d *soakDatabase) checkNothingAhead() {
 	now := d.now()
-	must(d.t, d.use(func(db *sql.DB) error {
+	expect.NoError(d.t, d.use(func(db *sql.DB) error {
 		for rows, after := range map[string]any{
 			"state WHERE latest_time": now.UnixMilli(), "state WHERE last_claim": now.UnixMilli(), "hosts WHERE last_visit": now.UnixMilli(), "visits WHERE ended_at": now.UnixMilli(),
 			"snapshots WHERE observed_at": now.UnixMilli(), "surveys WHERE made_at": now.UnixMilli(), "notices WHERE raised_at": now.UnixMilli(),
@@ -56,20 +57,20 @@ func (d *soakDatabase) checkNothingAhead() {
 			if err := db.QueryRow("SELECT count(*) FROM "+rows+" > $1", after).Scan(&n); err != nil {
 				return err
 			}
-			same(d.t, rows+" is in the future", n, 0)
+			expect.Equal(d.t, rows+" is in the future", n, 0)
 		}
 		return nil
 	}))
 }
 
 func (d *soakDatabase) noteClaims() {
-	must(d.t, d.exec("CREATE TABLE soak_claims (host TEXT, at BIGINT);"+d.claimLog))
+	expect.NoError(d.t, d.exec("CREATE TABLE soak_claims (host TEXT, at BIGINT);"+d.claimLog))
 }
 
 // claims returns when each host was claimed, by the machine's clock, oldest first.
 func (d *soakDatabase) claims() map[string][]time.Time {
 	claims := map[string][]time.Time{}
-	must(d.t, d.use(func(db *sql.DB) error {
+	expect.NoError(d.t, d.use(func(db *sql.DB) error {
 		rows, err := db.Query("SELECT host, at FROM soak_claims ORDER BY at")
 		if err != nil {
 			return err
@@ -78,7 +79,7 @@ func (d *soakDatabase) claims() map[string][]time.Time {
 		for rows.Next() {
 			var host string
 			var at int64
-			must(d.t, rows.Scan(&host, &at))
+			expect.NoError(d.t, rows.Scan(&host, &at))
 			claims[host] = append(claims[host], time.UnixMilli(at))
 		}
 		return rows.Err()
@@ -132,20 +133,20 @@ func soakOnPostgres(s *soak) *soakDatabase {
 			RETURN NULL;
 		END $$;
 		CREATE TRIGGER soak_claim AFTER UPDATE OF slots ON state FOR EACH ROW EXECUTE FUNCTION soak_claim()`}
-	must(s.t, d.exec(skewedClock))
+	expect.NoError(s.t, d.exec(skewedClock))
 	d.midnight = time.Now().Add(*soakMidnight)
 	d.shift = d.midnight.Round(24 * time.Hour).Sub(d.midnight)
-	must(s.t, d.exec(fmt.Sprintf("UPDATE skew.clock SET shift = interval '%d microseconds'", d.shift.Microseconds())))
+	expect.NoError(s.t, d.exec(fmt.Sprintf("UPDATE skew.clock SET shift = interval '%d microseconds'", d.shift.Microseconds())))
 	jump := func(name, by, sign string) fault {
 		set := func(by string) func() {
-			return func() { must(s.t, d.exec("UPDATE skew.clock SET jump = interval '"+by+"'")) }
+			return func() { expect.NoError(s.t, d.exec("UPDATE skew.clock SET jump = interval '"+by+"'")) }
 		}
 		return fault{name, sign, set(by), set("0")}
 	}
 	readOnly := func(on string) func() {
 		return func() {
-			must(s.t, d.exec("ALTER SYSTEM SET default_transaction_read_only = "+on))
-			must(s.t, d.exec("SELECT pg_reload_conf()"))
+			expect.NoError(s.t, d.exec("ALTER SYSTEM SET default_transaction_read_only = "+on))
+			expect.NoError(s.t, d.exec("SELECT pg_reload_conf()"))
 		}
 	}
 	full := fault{"full disk (as a read-only database)", signOfTheDatabase, readOnly("on"), readOnly("off")}
@@ -182,12 +183,12 @@ const roomyDisk = "size=1g"
 
 func newDisk(t testing.TB) disk {
 	dir, err := os.MkdirTemp("", "stargazer-soak") // t.TempDir is too long for a socket
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	must(t, os.Chmod(dir, 0o755))
+	expect.NoError(t, os.Chmod(dir, 0o755))
 	d := disk{t, dir, unix.Mount("tmpfs", dir, "tmpfs", 0, roomyDisk) == nil}
 	if d.mounted {
-		t.Cleanup(func() { must(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+		t.Cleanup(func() { expect.NoError(t, unix.Unmount(dir, unix.MNT_DETACH)) })
 	}
 	return d
 }
@@ -197,14 +198,14 @@ func (d disk) fill() {
 	var err error
 	for range 1000 {
 		var use unix.Statfs_t
-		must(d.t, unix.Statfs(d.dir, &use))
+		expect.NoError(d.t, unix.Statfs(d.dir, &use))
 		if err = d.remount(fmt.Sprint("nr_blocks=", use.Blocks-use.Bfree)); err == nil {
 			break
 		}
 	}
-	must(d.t, err)
+	expect.NoError(d.t, err)
 }
 
-func (d disk) free() { must(d.t, d.remount(roomyDisk)) }
+func (d disk) free() { expect.NoError(d.t, d.remount(roomyDisk)) }
 
 func (d disk) remount(size string) error { return unix.Mount("", d.dir, "", unix.MS_REMOUNT, size) }

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -47,17 +48,17 @@ type door struct {
 
 func openDoor(w *world) *door {
 	inside, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	raw, err := inside.SyscallConn()
-	must(w.t, err)
-	must(w.t, raw.Control(func(fd uintptr) { err = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS_NEW, 1) }))
-	must(w.t, err)
+	expect.NoError(w.t, err)
+	expect.NoError(w.t, raw.Control(func(fd uintptr) { err = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS_NEW, 1) }))
+	expect.NoError(w.t, err)
 	d := &door{TCPListener: inside, t: w.t, byPeer: map[string]*contact{}}
 	w.StopLogging()
 	w.Serve(d)
 
 	outside, err := net.Listen("tcp", netip.AddrPortFrom(outsideTheLab, d.port()).String())
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	var listening sync.WaitGroup
 	listening.Go(func() {
 		for conn, err := outside.Accept(); err == nil; conn, err = outside.Accept() {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -100,7 +101,7 @@ func forbidden(c contact) bool {
 }
 
 func (s *soak) checkRequests(contacts []contact) {
-	same(s.t, "connections outside the lab", s.door.strays.Load(), 0)
+	expect.Equal(s.t, "connections outside the lab", s.door.strays.Load(), 0)
 	type caller struct{ agent, host string }
 	visits := map[caller][]contact{} // the latest of each
 	for _, c := range contacts {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -24,10 +25,10 @@ var readersPaths = []string{
 // askAndNeverRead leaves an answer stuck in the server, if it outgrows the kernel's buffers.
 func (s *service) askAndNeverRead(url, path string) {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(url, "http://"))
-	must(s.t, err)
+	expect.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close() })
 	_, err = fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: observatory.test\r\n\r\n", path)
-	must(s.t, err)
+	expect.NoError(s.t, err)
 }
 
 // readWithoutPause reads until the context ends, and counts the pages that it got.
@@ -58,7 +59,7 @@ func TestSlowAndNumerousReadersStallNeitherTheCrawlNorTheTap(t *testing.T) {
 			began := time.Now()
 			for range rounds {
 				visits, sent := w.visits(partner), time.Now()
-				same(t, "the tap's answer", statusOf(client, claimed(t, tap+"/inbox", "https://"+partner+"/users/ann")), http.StatusAccepted)
+				expect.Equal(t, "the tap's answer", statusOf(client, claimed(t, tap+"/inbox", "https://"+partner+"/users/ann")), http.StatusAccepted)
 				slowest = max(slowest, time.Since(sent))
 				s.until("a visit", func() bool { return w.visits(partner) > visits })
 			}
@@ -92,6 +93,6 @@ func TestSlowAndNumerousReadersStallNeitherTheCrawlNorTheTap(t *testing.T) {
 			stuckReaders, busyReaders, pages.Load(), rounds, took, slowest)
 		stop()
 		_, err := io.Copy(io.Discard, downloads[0])
-		must(t, err) // so all was done while the stuck exports held their places
+		expect.NoError(t, err) // so all was done while the stuck exports held their places
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 )
@@ -120,8 +121,8 @@ func (s *soak) populate() {
 		})))
 		s.SetCertificate(host, badCertificates[host])
 	}
-	must(s.t, s.SetAddress(outsideHost, outsideTheLab))
-	must(s.t, s.SetAddress(twoFacedHost, outsideTheLab, netip.MustParseAddr("127.0.0.1")))
+	expect.NoError(s.t, s.SetAddress(outsideHost, outsideTheLab))
+	expect.NoError(s.t, s.SetAddress(twoFacedHost, outsideTheLab, netip.MustParseAddr("127.0.0.1")))
 	s.Rebind(rebindingHost, outsideTheLab)
 }
 

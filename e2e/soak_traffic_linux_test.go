@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 )
@@ -25,8 +26,8 @@ const (
 	byKilledTap = "Announce"
 )
 
-// traffic is the senders' own record, in plain maps.
-type traffic struct {
+// soakTraffic is the senders' own record, in plain maps.
+type soakTraffic struct {
 	t        *testing.T
 	upstream string
 	now      func() time.Time // the true time of the database
@@ -44,8 +45,8 @@ type flow struct{ host, direction string }
 
 type sender struct{ host, actor string }
 
-func newTraffic(t *testing.T, now func() time.Time) *traffic {
-	tr := &traffic{
+func newTraffic(t *testing.T, now func() time.Time) *soakTraffic {
+	tr := &soakTraffic{
 		t: t, now: now, reported: map[flow]int{}, delivered: map[string]int{},
 		surely: map[stargazer.Day]map[string]bool{}, perhaps: map[stargazer.Day]map[string]bool{},
 	}
@@ -64,7 +65,7 @@ func newTraffic(t *testing.T, now func() time.Time) *traffic {
 
 // sendEvents returns a job that sends one batch to any replica until it is
 // acknowledged. One answer in five is taken for lost.
-func (tr *traffic) sendEvents(stream uint64) func(context.Context, *replicas) {
+func (tr *soakTraffic) sendEvents(stream uint64) func(context.Context, *replicas) {
 	content, route := rand.New(rand.NewPCG(*soakSeed, stream)), rand.New(rand.NewPCG(*soakSeed, ^stream))
 	return func(ctx context.Context, rs *replicas) {
 		var lines strings.Builder
@@ -109,7 +110,7 @@ func postEvents(ctx context.Context, r *replica, key, lines string) (acknowledge
 	return statusOf(client, request) == http.StatusOK
 }
 
-func (tr *traffic) noteAccount(actor string, since time.Time, acknowledged bool) {
+func (tr *soakTraffic) noteAccount(actor string, since time.Time, acknowledged bool) {
 	add := func(days map[stargazer.Day]map[string]bool, day stargazer.Day) {
 		if days[day] == nil {
 			days[day] = map[string]bool{}
@@ -126,7 +127,7 @@ func (tr *traffic) noteAccount(actor string, since time.Time, acknowledged bool)
 }
 
 // deliver sends one activity through each tap. The steady one must pass it on, whatever the fault.
-func (tr *traffic) deliver(ctx context.Context, rs *replicas) {
+func (tr *soakTraffic) deliver(ctx context.Context, rs *replicas) {
 	tr.mu.Lock()
 	from := tr.latest
 	tr.mu.Unlock()
@@ -167,7 +168,7 @@ func browse(ctx context.Context, rs *replicas) {
 	}
 }
 
-func (tr *traffic) check(steady *replica, first stargazer.Day) {
+func (tr *soakTraffic) check(steady *replica, first stargazer.Day) {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	var days map[stargazer.Day]counts
@@ -181,7 +182,7 @@ func (tr *traffic) check(steady *replica, first stargazer.Day) {
 	if !maps.Equal(reported, tr.reported) {
 		tr.t.Errorf("events counted: %v\nacknowledged: %v", reported, tr.reported)
 	}
-	same(tr.t, "deliveries counted by the steady tap", tapped[bySteadyTap], tr.delivered[bySteadyTap])
+	expect.Equal(tr.t, "deliveries counted by the steady tap", tapped[bySteadyTap], tr.delivered[bySteadyTap])
 	if tapped[byKilledTap] > tr.delivered[byKilledTap] {
 		tr.t.Errorf("the killed taps counted %d of %d deliveries", tapped[byKilledTap], tr.delivered[byKilledTap])
 	}
@@ -203,7 +204,7 @@ func countedBetween(r *replica, first, last stargazer.Day) map[stargazer.Day]cou
 	for date := first; date <= last; date = date.Plus(1) {
 		var day counts
 		if status, body := r.get("/api/v1/exchange?day=" + string(date)); status == http.StatusOK {
-			must(r.t, json.Unmarshal([]byte(body), &day))
+			expect.NoError(r.t, json.Unmarshal([]byte(body), &day))
 		}
 		days[date] = day
 	}

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -35,7 +36,7 @@ func TestSignedDeliveriesAreCountedForgedOnesAreNotAndAllArriveWithoutStargazer(
 				"another's key":  account{t, eve.id, ann.key}.signed("/inbox", body),
 				"an unknown key": account{t, "https://unknown.test/users/x", eve.key}.signed("/inbox", body),
 			} {
-				same(t, "the answer to "+what, statusOf(proxy, request), http.StatusUnauthorized)
+				expect.Equal(t, "the answer to "+what, statusOf(proxy, request), http.StatusUnauthorized)
 			}
 			inbox.accepts(proxy, ann, "Create", "/inbox")
 			inbox.accepts(proxy, ann, "Create", "/users/own/inbox")
@@ -43,15 +44,15 @@ func TestSignedDeliveriesAreCountedForgedOnesAreNotAndAllArriveWithoutStargazer(
 			inbox.accepts(proxy, cy, "Follow", "/inbox")
 
 			day := s.today(4)
-			same(t, "accounts", day.Accounts, 3)
-			same(t, "servers", len(day.Servers), 2)
-			same(t, "north.test", day.row("north.test"), "2 [{Create 2 0} {Like 1 0}] []")
-			same(t, "south.test", day.row("south.test"), "1 [{Follow 1 0}] []")
+			expect.Equal(t, "accounts", day.Accounts, 3)
+			expect.Equal(t, "servers", len(day.Servers), 2)
+			expect.Equal(t, "north.test", day.row("north.test"), "2 [{Create 2 0} {Like 1 0}] []")
+			expect.Equal(t, "south.test", day.row("south.test"), "1 [{Follow 1 0}] []")
 
 			s.kill()
 			inbox.accepts(proxy, ann, "Announce", "/inbox")
 			inbox.accepts(proxy, cy, "Like", "/users/own/inbox")
-			same(t, "the answer to a forgery", statusOf(proxy, account{t, eve.id, ann.key}.signed("/inbox", body)), http.StatusUnauthorized)
+			expect.Equal(t, "the answer to a forgery", statusOf(proxy, account{t, eve.id, ann.key}.signed("/inbox", body)), http.StatusUnauthorized)
 			lacks(t, "what Fedify verified", inbox.stdout.String(), eve.id)
 		})
 	}
@@ -96,7 +97,7 @@ func TestNginxDeliversPastAWrongUpstream(t *testing.T) {
 	t.Parallel()
 	s := newWorld(t, storetest.SQLite).tapping(breaking(t))
 	ann := newAccount(t, "https://north.test/users/ann")
-	same(t, "the answer", statusOf(startNginx(t, s, accepting(t)), ann.signed("/inbox", ann.activity("Like", "1"))), http.StatusAccepted)
+	expect.Equal(t, "the answer", statusOf(startNginx(t, s, accepting(t)), ann.signed("/inbox", ann.activity("Like", "1"))), http.StatusAccepted)
 	s.until("the complaint that the manual quotes", func() bool { return len(s.logged("the tap cannot deliver")) > 0 })
 }
 
@@ -112,20 +113,20 @@ func TestNginxTapsTheInboxesOfAllKnownSoftwareAndServesThePage(t *testing.T) {
 		/wp-json/activitypub/1.0/inbox /wp-json/activitypub/1.0/actors/1/inbox /.ghost/activitypub/inbox
 		/.ghost/activitypub/inbox/index /api/collections/own/inbox`)
 	for _, path := range paths {
-		same(t, path, statusOf(proxy, ann.signed(path, ann.activity("Like", "1"))), http.StatusAccepted)
+		expect.Equal(t, path, statusOf(proxy, ann.signed(path, ann.activity("Like", "1"))), http.StatusAccepted)
 	}
 	s.today(len(paths))
 	for _, path := range []string{"/@inbox", "/users/own/outbox", "/inboxes"} {
-		same(t, path, getThrough(t, proxy, path), http.StatusTeapot)
+		expect.Equal(t, path, getThrough(t, proxy, path), http.StatusTeapot)
 	}
-	same(t, "the page", getThrough(t, proxy, "/observatory/stargazing"), http.StatusOK)
+	expect.Equal(t, "the page", getThrough(t, proxy, "/observatory/stargazing"), http.StatusOK)
 }
 
 // claimed is a delivery straight to the tap, with a key but no true signature.
 func claimed(t *testing.T, url, actor string) *http.Request {
 	t.Helper()
 	request, err := http.NewRequest(http.MethodPost, url, strings.NewReader(`{"type": "Like", "actor": "`+actor+`"}`))
-	must(t, err)
+	expect.NoError(t, err)
 	request.Header.Set("Signature", `keyId="`+actor+`#main-key"`)
 	return request
 }
@@ -147,7 +148,9 @@ func TestAStopLosesNoTappedDelivery(t *testing.T) {
 
 		var senders sync.WaitGroup
 		held := claimed(t, tap+"/slow/inbox", "https://slow.test/users/a")
-		senders.Go(func() { same(t, "the answer to the slow delivery", statusOf(client, held), http.StatusAccepted) })
+		senders.Go(func() {
+			expect.Equal(t, "the answer to the slow delivery", statusOf(client, held), http.StatusAccepted)
+		})
 		s.until("the slow delivery", underWay.Load)
 		// The others go on until the tap is closed, and only then does the slow one end.
 		var accepted atomic.Int64
@@ -171,7 +174,7 @@ func TestAStopLosesNoTappedDelivery(t *testing.T) {
 		}
 		s.stop()
 		day := w.counting().today(int(accepted.Load()) + 1 + accounts)
-		same(t, "accounts, each seen before and after a restart", day.Accounts, accounts+1)
-		same(t, "the mark of a lower bound", day.LowerBound, false)
+		expect.Equal(t, "accounts, each seen before and after a restart", day.Accounts, accounts+1)
+		expect.Equal(t, "the mark of a lower bound", day.LowerBound, false)
 	})
 }

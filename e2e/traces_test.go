@@ -19,6 +19,7 @@ import (
 	otlp "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/internal/peak"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -76,11 +77,11 @@ func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, storetest.SQLite)
 			s := w.counting()
-			same(t, "the outcomes", fedifyDelivers(t, s, env, "accepts.test", "refuses.test", "hangs.test"), "sent sent failed failed failed failed")
+			expect.Equal(t, "the outcomes", fedifyDelivers(t, s, env, "accepts.test", "refuses.test", "hangs.test"), "sent sent failed failed failed failed")
 			day := s.today(6)
-			same(t, "accepts.test", day.row("accepts.test"), "0 [{Follow 0 2}] []")
-			same(t, "refuses.test", day.row("refuses.test"), "0 [{Follow 0 2}] [{refused 2}]")
-			same(t, "hangs.test", day.row("hangs.test"), "0 [{Follow 0 2}] [{no_answer 2}]")
+			expect.Equal(t, "accepts.test", day.row("accepts.test"), "0 [{Follow 0 2}] []")
+			expect.Equal(t, "refuses.test", day.row("refuses.test"), "0 [{Follow 0 2}] [{refused 2}]")
+			expect.Equal(t, "hangs.test", day.row("hangs.test"), "0 [{Follow 0 2}] [{no_answer 2}]")
 
 			var list struct {
 				Partners []struct {
@@ -89,16 +90,16 @@ func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
 				}
 			}
 			s.until("the partners to show every delivery", func() bool {
-				must(t, json.Unmarshal([]byte(s.page("/api/v1/partners")), &list))
+				expect.NoError(t, json.Unmarshal([]byte(s.page("/api/v1/partners")), &list))
 				sent := 0
 				for _, partner := range list.Partners {
 					sent += partner.Sent
 				}
 				return sent == 6
 			})
-			holds(t, "the partners", fmt.Sprint(list.Partners), "{accepts.test new 2 0}", "{refuses.test failing 2 2}", "{hangs.test failing 2 2}")
+			expect.Contains(t, "the partners", fmt.Sprint(list.Partners), "{accepts.test new 2 0}", "{refuses.test failing 2 2}", "{hangs.test failing 2 2}")
 			page := s.page("/partners")
-			holds(t, "the page", page, "accepts.test", "refuses.test", "hangs.test")
+			expect.Contains(t, "the page", page, "accepts.test", "refuses.test", "hangs.test")
 			answers := page + s.page("/api/v1/partners") + s.page("/api/v1/exchange") + s.page("/metrics")
 			s.stop()
 			lacks(t, "the answers, the log and the database", answers+s.output()+w.stored(), "canary", eventsToken)
@@ -122,12 +123,12 @@ func TestSixteenOfTheLargestTracesAtOnceFitInMemory(t *testing.T) {
 		})
 	}
 	body, err := proto.Marshal(&otlp.TracesData{ResourceSpans: []*otlp.ResourceSpans{{ScopeSpans: []*otlp.ScopeSpans{scope}}}})
-	must(t, err)
-	same(t, "the size in MiB, rounded up", len(body)>>20+1, 16)
+	expect.NoError(t, err)
+	expect.Equal(t, "the size in MiB, rounded up", len(body)>>20+1, 16)
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	_, _ = writer.Write(body)
-	must(t, writer.Close())
+	expect.NoError(t, writer.Close())
 
 	s := newWorld(t, storetest.SQLite).counting()
 	memory := peak.Watch(s.cmd.Process.Pid)

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
@@ -25,8 +26,8 @@ import (
 func startMariaDB(t *testing.T) (socket string) {
 	program := need.Program(t, "mariadbd")
 	dir, err := os.MkdirTemp("", "stargazer-mariadb-") // t.TempDir may be too long for a socket
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, os.RemoveAll(dir)) })
 	socket = filepath.Join(dir, "db.sock")
 	args := []string{
 		"--no-defaults", "--datadir=" + dir, "--tmpdir=" + dir, "--socket=" + socket, "--skip-networking", "--skip-grant-tables",
@@ -54,7 +55,7 @@ func startWordPress(t *testing.T, socket, database, siteURL, permalinks string) 
 		need.Missing(t, "WordPress's folder, named in STARGAZER_WORDPRESS")
 	}
 	scripts, root := t.TempDir(), t.TempDir()
-	must(t, os.CopyFS(scripts, os.DirFS("testdata/wordpress"))) // a copy, since WordPress may write there
+	expect.NoError(t, os.CopyFS(scripts, os.DirFS("testdata/wordpress"))) // a copy, since WordPress may write there
 	php := func(args ...string) *process {
 		cmd := exec.Command(program, args...)
 		cmd.Dir, cmd.Env = scripts, []string{"CORE=" + core, "SITE_URL=" + siteURL, "DB_SOCKET=" + socket, "DB_NAME=" + database}
@@ -104,15 +105,15 @@ func TestWordPressIsDescribedThenOptsOutAndIsErased(t *testing.T) {
 			s := w.serve("--crawl", "--seed", host, "--revisit", "500ms")
 
 			s.until("the first visit", func() bool { return len(s.logged(host)) > 0 })
-			holds(t, "core's X-Robots-Tag", site.robotsTags.String(), c.home+"/.well-known/nodeinfo noindex\n", c.home+c.nodeInfo+" noindex\n")
-			same(t, "the description", s.await(host, stargazer.Up).row(), "wordpress\t"+site.version+"\t1\t\t1\tfalse")
+			expect.Contains(t, "core's X-Robots-Tag", site.robotsTags.String(), c.home+"/.well-known/nodeinfo noindex\n", c.home+c.nodeInfo+" noindex\n")
+			expect.Equal(t, "the description", s.await(host, stargazer.Up).row(), "wordpress\t"+site.version+"\t1\t\t1\tfalse")
 			published := s.allAbout(t, host)
-			holds(t, "what is published", published, host, site.version)
+			expect.Contains(t, "what is published", published, host, site.version)
 			lacks(t, "what is published and logged", published+s.log(), folder, lab.Canary)
-			holds(t, "the database", w.stored(), "wordpress", site.version)
+			expect.Contains(t, "the database", w.stored(), "wordpress", site.version)
 			lacks(t, "the database", w.stored(), lab.Canary)
 
-			must(t, os.WriteFile(site.robotsFile, []byte(stargazer.OptOutRules), 0o600))
+			expect.NoError(t, os.WriteFile(site.robotsFile, []byte(stargazer.OptOutRules), 0o600))
 			s.await(host, stargazer.OptedOut)
 			s.showsOnlyOptOut(host)
 			asked, visits := len(w.paths(host)), w.visits(host)
@@ -124,7 +125,7 @@ func TestWordPressIsDescribedThenOptsOutAndIsErased(t *testing.T) {
 			s.until("two more visits", func() bool { return w.visits(host) >= visits+2 })
 			s.stop()
 			for _, path := range w.paths(host)[asked:] {
-				same(t, "a request after the opt-out", path, stargazer.RobotsPath)
+				expect.Equal(t, "a request after the opt-out", path, stargazer.RobotsPath)
 			}
 			lacks(t, "the database and the log", w.stored()+s.log(), folder)
 			lacks(t, "the database", w.stored(), traces...)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -33,7 +34,7 @@ func newWorld(t testing.TB, engine storetest.Engine) *world {
 	w := &world{t: t, databaseURL: engine.Config(t).URL, home: t.TempDir(), data: filepath.Join(t.TempDir(), "data")}
 	var err error
 	w.Lab, err = lab.Start(stargazer.SystemClock{})
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = w.Close() })
 	w.env = []string{
 		"HOME=" + w.home, "XDG_CACHE_HOME=" + filepath.Join(w.home, "cache"), "TMPDIR=" + w.home,
@@ -57,7 +58,7 @@ func onEachEngine(t *testing.T, test func(*testing.T, *world)) {
 func (w *world) file(name string, content []byte) string {
 	w.t.Helper()
 	path := filepath.Join(w.t.TempDir(), name)
-	must(w.t, os.WriteFile(path, content, 0o600))
+	expect.NoError(w.t, os.WriteFile(path, content, 0o600))
 	return path
 }
 
@@ -65,7 +66,7 @@ func (w *world) file(name string, content []byte) string {
 func (w *world) run(args ...string) *process {
 	w.t.Helper()
 	binary, err := build()
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	cmd := exec.Command(binary, args...)
 	cmd.Dir, cmd.Env = w.home, w.env
 	return start(w.t, cmd)
@@ -108,10 +109,10 @@ func (w *world) visits(host string) int {
 // every row as text.
 func (w *world) stored() string {
 	w.t.Helper()
-	must(w.t, os.MkdirAll(w.data, 0o700))
+	expect.NoError(w.t, os.MkdirAll(w.data, 0o700))
 	var all strings.Builder
 	for _, dir := range []string{w.data, w.home} {
-		must(w.t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		expect.NoError(w.t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || !entry.Type().IsRegular() {
 				return err
 			}
@@ -124,10 +125,10 @@ func (w *world) stored() string {
 		return all.String()
 	}
 	db, err := sql.Open("pgx", w.databaseURL)
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	defer db.Close()
 	var rows string
-	must(w.t, db.QueryRow("SELECT CAST(schema_to_xml('public', false, false, '') AS text)").Scan(&rows))
+	expect.NoError(w.t, db.QueryRow("SELECT CAST(schema_to_xml('public', false, false, '') AS text)").Scan(&rows))
 	return all.String() + rows
 }
 

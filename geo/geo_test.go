@@ -13,6 +13,8 @@ import (
 
 	"github.com/maxmind/mmdbwriter"
 	"github.com/maxmind/mmdbwriter/mmdbtype"
+
+	"example.org/stargazer/internal/expect"
 )
 
 type (
@@ -38,26 +40,19 @@ func network(asn mmdbtype.Uint32) record {
 	return record{"autonomous_system_number": asn, "autonomous_system_organization": text("Plain Hosting")}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // database builds a file that has r for here and hereV6. Like many that admins
 // build themselves, it has neither a type nor a description.
 func database(t *testing.T, r record) []byte {
 	t.Helper()
 	tree, err := mmdbwriter.New(mmdbwriter.Options{IncludeReservedNetworks: true})
-	must(t, err)
+	expect.NoError(t, err)
 	for _, prefix := range []string{"192.0.2.0/24", "2001:db8::/32"} {
 		_, block, _ := net.ParseCIDR(prefix)
-		must(t, tree.Insert(block, r))
+		expect.NoError(t, tree.Insert(block, r))
 	}
 	var content bytes.Buffer
 	_, err = tree.WriteTo(&content)
-	must(t, err)
+	expect.NoError(t, err)
 	return content.Bytes()
 }
 
@@ -72,15 +67,15 @@ func packed(content []byte) []byte {
 func saved(t *testing.T, content []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "fixture.mmdb")
-	must(t, os.WriteFile(path, content, 0o600))
+	expect.NoError(t, os.WriteFile(path, content, 0o600))
 	return path
 }
 
 func open(t *testing.T, paths ...string) *Locator {
 	t.Helper()
 	l, err := Open(paths...)
-	must(t, err)
-	t.Cleanup(func() { must(t, l.Close()) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, l.Close()) })
 	return l
 }
 

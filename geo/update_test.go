@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 )
 
@@ -83,7 +84,7 @@ func (m *mirror) publishMonth(month string, name text) Place {
 // update checks the requests that one Update sends.
 func (m *mirror) update(want ...string) {
 	m.t.Helper()
-	must(m.t, m.Update(m.t.Context()))
+	expect.NoError(m.t, m.Update(m.t.Context()))
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !slices.Equal(m.asked, want) {
@@ -135,7 +136,7 @@ func TestCountryStandsInUntilThereIsACityFile(t *testing.T) {
 
 	m.today = m.today.AddDate(0, 0, 1)
 	april := m.publishMonth("2030-04", "Ulm")
-	must(t, m.Update(t.Context()))
+	expect.NoError(t, m.Update(t.Context()))
 	m.expect(april)
 }
 
@@ -165,7 +166,7 @@ func TestAFailedUpdateKeepsTheOldFile(t *testing.T) {
 			m := newMirror(t)
 			old := m.publishMonth("2030-01", "Ulm")
 			m.today = m.today.AddDate(0, -2, 0)
-			must(t, m.Update(t.Context()))
+			expect.NoError(t, m.Update(t.Context()))
 
 			m.today = m.today.AddDate(0, 2, 0)
 			m.handle("city-lite-2030-03", c.handler)
@@ -199,23 +200,23 @@ func TestErrorsNameNoAddress(t *testing.T) {
 
 func TestDamageOnDiskIsMended(t *testing.T) {
 	m := newMirror(t)
-	must(t, os.Mkdir(m.Dir, 0o700))
+	expect.NoError(t, os.Mkdir(m.Dir, 0o700))
 	for _, name := range []string{"downloaded-city-2030-03.mmdb", "downloading-1.part"} {
-		must(t, os.WriteFile(filepath.Join(m.Dir, name), []byte("cut off"), 0o600))
+		expect.NoError(t, os.WriteFile(filepath.Join(m.Dir, name), []byte("cut off"), 0o600))
 	}
 	m.Locator = open(t, Downloaded(m.Dir)...)
 	want := m.publishMonth("2030-03", "Ulm")
-	must(t, m.Update(t.Context()))
+	expect.NoError(t, m.Update(t.Context()))
 	m.expect(want)
 }
 
 func TestTheAdminsFileStaysAndWins(t *testing.T) {
 	own := filepath.Join(t.TempDir(), "dbip-city-lite-2029-01.mmdb")
-	must(t, os.WriteFile(own, database(t, city("FR", "Lyon")), 0o600))
+	expect.NoError(t, os.WriteFile(own, database(t, city("FR", "Lyon")), 0o600))
 	m := newMirror(t, own)
 	m.Dir = filepath.Dir(own)
 	m.publishMonth("2030-03", "Ulm")
-	must(t, m.Update(t.Context()))
+	expect.NoError(t, m.Update(t.Context()))
 	if got := m.Locator.Locate(here, nil); got.City != "Lyon" || got.ASN != 64496 {
 		t.Errorf("place = %+v", got)
 	}
@@ -229,7 +230,7 @@ func TestRunSwapsFilesUnderLookups(t *testing.T) {
 	month.Store(1)
 	m.Now = func() time.Time { return time.Date(2030, time.Month(month.Load()), 1, 0, 0, 0, 0, time.UTC) }
 	m.bounds.interval = time.Millisecond
-	must(t, m.Update(t.Context()))
+	expect.NoError(t, m.Update(t.Context()))
 
 	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
 	var running sync.WaitGroup
@@ -259,7 +260,7 @@ func TestASlowDownloadIsNotTakenForAHungOne(t *testing.T) {
 			time.Sleep(m.bounds.silence / 20)
 		}
 	})
-	must(t, m.Update(t.Context()))
+	expect.NoError(t, m.Update(t.Context()))
 	m.expect(want)
 }
 
@@ -320,12 +321,12 @@ func TestWaitLastsUntilTheFilesOnOfferAreLoaded(t *testing.T) {
 
 func TestRealCountryFile(t *testing.T) {
 	content, err := os.ReadFile(filepath.Join(need.Samples(t), "geo", "dbip-country-lite-2025-01.mmdb.gz"))
-	must(t, err)
+	expect.NoError(t, err)
 	m := newMirror(t)
 	m.today = time.Date(2025, 1, 15, 0, 0, 0, 0, time.UTC)
 	m.handle("country-lite-2025-01", sending(content))
 	m.publish("asn-lite-2025-01", network(64496))
-	must(t, m.Update(t.Context()))
+	expect.NoError(t, m.Update(t.Context()))
 	for want, addresses := range map[string]string{
 		"DE": "88.198.0.1 ::ffff:88.198.0.1 2a01:4f8::1",
 		"FR": "51.75.0.1",

@@ -24,7 +24,7 @@ func (r Record) WithOriginal(original Host) Record {
 // Original returns the server that the name is an alias of, as other names stand
 // now, or nothing. Call it when one that the name leads to has changed.
 func (r Record) Original(now time.Time, d Directory) Host {
-	switch pointsTo := d.QueueEntry(r.Host).PointsTo; {
+	switch pointsTo := d.PointsTo(r.Host); {
 	case r.Status == OptedOut:
 		return ""
 	case pointsTo != "":
@@ -42,7 +42,7 @@ func (r Record) Original(now time.Time, d Directory) Host {
 // A server that opted out still counts, so that its copies do not take its place.
 func (r Record) follow(name Host, d Directory) Record {
 	for hop := 0; hop <= LongestChain && name != "" && name != r.Host; hop++ {
-		switch other, pointsTo := d.RecordOf(name), d.QueueEntry(name).PointsTo; {
+		switch other, pointsTo := d.RecordOf(name), d.PointsTo(name); {
 		case other.Status == OptedOut:
 			return other
 		case pointsTo != "":
@@ -110,7 +110,7 @@ func (r Record) originalOf(before Record, d Directory) Host {
 
 // vouchedFor reports whether the domain of the server's accounts leads to it.
 func (r Record) vouchedFor(d Directory) bool {
-	return r.OwnDomain != "" && r.OwnDomain != r.Host && d.QueueEntry(r.OwnDomain).PointsTo == r.Host
+	return r.OwnDomain != "" && r.OwnDomain != r.Host && d.PointsTo(r.OwnDomain) == r.Host
 }
 
 // ElderTwin returns the server, listed earlier, that this listed one is a twin of.

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -85,7 +86,7 @@ func checkHost(t interface{ Fatalf(string, ...any) }, text string) {
 }
 
 func TestFoldingIsStable(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		checkHost(t, rapid.StringMatching(`(https://)?[a-cA-Cäßσ日_.-]{1,9}\.(test|com|co\.uk)\.?(:443)?`).Draw(t, "text"))
 	})
 }

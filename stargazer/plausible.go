@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"example.org/stargazer/stargazer/clean"
 )
 
 // FreshFor is how long a reading stays in the totals. Revisiting all the smaller
@@ -211,7 +213,7 @@ func (s Server) absurdity() Suspicion {
 		return BeyondBelief
 	case s.Accounts.Known && active > believable.ActiveFloor && active > believable.ActiveFactor*accounts:
 		return TooManyActive
-	case cleanSoftware(s.Software) == "gotosocial" && max(accounts, active) > believable.MostOnGoToSocial:
+	case clean.Software(s.Software) == "gotosocial" && max(accounts, active) > believable.MostOnGoToSocial:
 		return RandomCounts
 	case accounts >= believable.ManyAccounts && s.PeerCount.N >= believable.WithheldPeers && s.PeerCount.N < believable.FewPeers:
 		return TooFewPeers

@@ -1,5 +1,9 @@
 package stargazer
 
+import (
+	"example.org/stargazer/stargazer/clean"
+)
+
 // SmallBelow is the number of accounts under which a server's title or city
 // could point at a person.
 const SmallBelow = 100
@@ -15,11 +19,11 @@ func (s Server) NamedInPublic() bool { return s.Listed() && !s.Small() }
 // Kept returns what may be stored of a fresh reading. Applying it again changes
 // nothing.
 func (s Server) Kept() Server {
-	s.Software = cleanSoftware(s.Software)
-	s.Version = cleanVersion(s.Version)
-	s.Title = cleanTitle(s.Title)
-	s.Languages = cleanLanguages(s.Languages)
-	s.Protocols = cleanProtocols(s.Protocols)
+	s.Software = clean.Software(s.Software)
+	s.Version = clean.Version(s.Version)
+	s.Title = clean.Title(s.Title)
+	s.Languages = clean.Languages(s.Languages)
+	s.Protocols = clean.Protocols(s.Protocols)
 	return s.NoFinerThan(s)
 }
 
@@ -31,8 +35,8 @@ func (s Server) NoFinerThan(present Server) Server {
 	}
 	if present.Small() {
 		s.Title = ""
-		s.Software = harmlessSoftware(s.Software)
-		s.Version = harmlessVersion(s.Version)
+		s.Software = clean.HarmlessSoftware(s.Software)
+		s.Version = clean.HarmlessVersion(s.Version)
 		s.Location = Location{Country: s.Location.Country, CDN: s.Location.CDN}
 	}
 	return s

@@ -56,6 +56,13 @@ type Schedule struct {
 // Promised is the fastest schedule allowed outside a lab.
 var Promised = Schedule{Pace: time.Minute, Revisit: 7 * 24 * time.Hour}
 
+// Leeway is how long after its claim a visit is taken to have arrived, unless it
+// is known to have been sooner. A slower connection must not hold up the next.
+func (s Schedule) Leeway() time.Duration { return min(2*time.Second, s.Pace) }
+
+// MaxLag is how far an answer may lag behind the database, opt-outs aside.
+func (s Schedule) MaxLag() time.Duration { return max(s.Pace, time.Second) }
+
 // UserAgent names the crawler and the page that explains it.
 func UserAgent(version, publicURL string) string {
 	return Token + "/" + version + " (+" + strings.TrimRight(publicURL, "/") + "/stargazing)"

@@ -1,6 +1,10 @@
 package stargazer
 
-import "time"
+import (
+	"time"
+
+	"example.org/stargazer/stargazer/clean"
+)
 
 // Record is all that is kept of a server's present: what may be shown, and what
 // only the rules need.
@@ -17,7 +21,8 @@ type Record struct {
 // hold is blank.
 type Directory interface {
 	RecordOf(Host) Record
-	QueueEntry(Host) QueueEntry
+	// PointsTo is the host to which a name's documents lead.
+	PointsTo(Host) Host
 	// Lookalikes are the names, oldest first, that share a record's fingerprint or
 	// own domain, could be its twins, or are its original.
 	Lookalikes(Record) []Host
@@ -46,7 +51,7 @@ func (r Record) AfterVisit(report Report, at time.Time, d Directory) Record {
 	if r.Status == OptedOut && r.liftsOptOut(report, d) {
 		r = r.Readmitted("")
 	}
-	switch status := statusAfter(r.Status, report.Outcome); {
+	switch status := StatusAfter(r.Status, report.Outcome); {
 	case status == OptedOut:
 		r.Status, r.AliasOf, r.Erased = OptedOut, "", r.Erased || report.Outcome == KeptOutByName
 	case report.Outcome == PointsElsewhere:
@@ -58,8 +63,8 @@ func (r Record) AfterVisit(report Report, at time.Time, d Directory) Record {
 	return r
 }
 
-// statusAfter returns the status after a visit that gave no description.
-func statusAfter(before Status, outcome Outcome) Status {
+// StatusAfter returns the status after a visit that gave no description.
+func StatusAfter(before Status, outcome Outcome) Status {
 	switch {
 	case outcome == KeptOut, outcome == KeptOutByName, before == OptedOut:
 		return OptedOut // A failed visit ends no opt-out.
@@ -101,7 +106,7 @@ func (r Record) standingDomain(fresh Description, d Directory) Host {
 	if r.Status == Alias {
 		return r.KeptOutBy(d.RecordOf(r.AliasOf))
 	}
-	if software := cleanSoftware(fresh.Software); r.Software != "" && software != "" && harmlessSoftware(software) != harmlessSoftware(r.Software) {
+	if software := clean.Software(fresh.Software); r.Software != "" && software != "" && clean.HarmlessSoftware(software) != clean.HarmlessSoftware(r.Software) {
 		return ""
 	}
 	return r.OwnDomain
@@ -115,13 +120,6 @@ func (r Record) Ruled(ruling Ruling, d Directory) Record {
 		r.Server = r.Judged(d.Neighbours(r.Host), believedBefore).Kept()
 	}
 	return r
-}
-
-// Weekly reports whether a server that is up is refreshed weekly, given how many
-// domains have a more active one. A domain takes only one place, so that made-up
-// servers under it cannot push others out. A leap is read weekly until it is confirmed.
-func (r Record) Weekly(largerDomains int) bool {
-	return largerDomains < LargeServers || r.Trust.LeapReadings > 0
 }
 
 // SameAs reports whether two states differ only in when they were seen.

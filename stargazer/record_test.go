@@ -16,7 +16,7 @@ type mapDirectory struct {
 }
 
 func (d mapDirectory) RecordOf(h Host) Record                   { return d.records[h] }
-func (d mapDirectory) QueueEntry(h Host) QueueEntry             { return QueueEntry{PointsTo: d.pointers[h]} }
+func (d mapDirectory) PointsTo(h Host) Host                     { return d.pointers[h] }
 func (d mapDirectory) Lookalikes(Record) []Host                 { return slices.Sorted(maps.Keys(d.records)) }
 func (d mapDirectory) CountsAt(h Host, _ time.Time) Description { return d.records[h].Description }
 func (d mapDirectory) Neighbours(Host) Description              { return Description{} }

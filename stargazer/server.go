@@ -1,6 +1,10 @@
 package stargazer
 
-import "time"
+import (
+	"time"
+
+	"example.org/stargazer/stargazer/clean"
+)
 
 // Status is how a server stands.
 type Status string
@@ -30,6 +34,12 @@ type Description struct {
 	Registration      Registration
 	Protocols         string // lower-case names, separated by spaces
 }
+
+// Release is the version without build tags, such as 4.4.3 for 4.4.3+glitch. It is empty if unknown.
+func (d Description) Release() string { return clean.ReleaseOf(d.Software, d.Version) }
+
+// Branch is the first two numbers of the release, such as 4.4. It is empty if unknown.
+func (d Description) Branch() string { return clean.BranchOf(d.Release()) }
 
 // Registration is how a server takes new accounts.
 type Registration string

@@ -17,6 +17,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store/storetest"
 	"example.org/stargazer/web/internal/request"
 )
@@ -214,7 +215,7 @@ func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
 	}
 	c.holds("/api/v1/servers", "/api/v1/servers?limit=1", http.StatusOK)
 	c.holds("/api/v1/stats", "/api/v1/stats?at=2001-01-01", http.StatusOK)
-	db.Must(db.SaveSurvey(t.Context(), stargazer.SurveyOf([]stargazer.Stratum{{Undrawn: 1000, Sample: 100, Servers: 20}}, db.Clock.Now())))
+	db.Must(db.SaveSurvey(t.Context(), stats.SurveyOf([]stats.Stratum{{Undrawn: 1000, Sample: 100, Servers: 20}}, db.Clock.Now())))
 	db.Clock.Advance(db.Schedule().Pace)
 	c.holds("/api/v1/estimates", "/api/v1/estimates", http.StatusOK)
 	c.holds("/api/v1/software/{name}", "/api/v1/software/unheard-of", http.StatusNotFound)

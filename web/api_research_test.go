@@ -8,6 +8,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func TestTheHistoryOfAServer(t *testing.T) {
@@ -102,8 +103,8 @@ func TestAnETagHoldsUntilTheAnswerChanges(t *testing.T) {
 		}
 		endedBy(func() { b.count(received("a.test", "Like", 1)); b.nextDay() }, "/export/exchange.csv")
 		endedBy(func() {
-			_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: "2030-01-07", Traffic: map[stargazer.Host]*stargazer.Traffic{
-				"late.test": {Received: stargazer.Counts[stargazer.ActivityType]{"Like": 1}},
+			_, err := db.AddExchange(t.Context(), traffic.Tally{Day: "2030-01-07", Traffic: map[stargazer.Host]*traffic.Traffic{
+				"late.test": {Received: stargazer.Counts[traffic.ActivityType]{"Like": 1}},
 			}})
 			db.Must(err)
 			db.Clock.Advance(time.Minute)

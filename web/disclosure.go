@@ -3,7 +3,7 @@ package web
 import (
 	"strings"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // disclosure is what one side of the site shows beside the promises and the
@@ -23,7 +23,7 @@ func (c Config) public() disclosure {
 }
 
 func (c Config) visitsPartners() bool {
-	return stargazer.CrawlHistory{Crawled: c.Crawl || c.Crawled}.VisitsPartners(c.PublishExchange)
+	return queue.CrawlHistory{Crawled: c.Crawl || c.Crawled}.VisitsPartners(c.PublishExchange)
 }
 
 // publicAddress is the whole URL of a page about the census, or empty if the

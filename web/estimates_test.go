@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -17,8 +18,8 @@ func TestTheFirstScreenTellsTheCountFromTheEstimate(t *testing.T) {
 		f := serve(t, db)
 		survey := func(sample int64) {
 			db.Clock.Advance(24 * time.Hour)
-			stratum := stargazer.Stratum{Undrawn: 10_000, Sample: sample, Servers: 20, Of: stargazer.Counts[string]{"mastodon": 20}}
-			db.Must(db.SaveSurvey(t.Context(), stargazer.SurveyOf([]stargazer.Stratum{stratum}, db.Clock.Now())))
+			stratum := stats.Stratum{Undrawn: 10_000, Sample: sample, Servers: 20, Of: stargazer.Counts[string]{"mastodon": 20}}
+			db.Must(db.SaveSurvey(t.Context(), stats.SurveyOf([]stats.Stratum{stratum}, db.Clock.Now())))
 		}
 		survey(50)
 		f.expect("/stargazing", http.StatusOK, "Servers counted", "still too small", "Accounts, at least", "1,100")

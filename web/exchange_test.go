@@ -13,31 +13,32 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
-// traffic is a real counter on a test's store, whose clock starts on 7 Jan 2030.
-type traffic struct {
+// exchanged is a real counter on a test's store, whose clock starts on 7 Jan 2030.
+type exchanged struct {
 	*storetest.DB
 	t       testing.TB
 	counter *exchange.Counter
 }
 
-func countTraffic(t testing.TB, db *storetest.DB) traffic {
+func countTraffic(t testing.TB, db *storetest.DB) exchanged {
 	counter, err := exchange.NewCounter(exchange.Config{Store: db.Store, Clock: db.Clock, Log: slog.Default(), KeyDir: t.TempDir()})
 	db.Must(err)
-	return traffic{db, t, counter}
+	return exchanged{db, t, counter}
 }
 
-func (b traffic) count(events ...[]exchange.Event) {
+func (b exchanged) count(events ...[]exchange.Event) {
 	b.Must(b.counter.Count(b.t.Context(), 0, slices.Concat(events...)))
 }
 
-func (b traffic) nextDay() {
+func (b exchanged) nextDay() {
 	b.Clock.Advance(24 * time.Hour)
 	b.Must(b.counter.Flush(b.t.Context()))
 }
 
-func received(host stargazer.Host, kind stargazer.ActivityType, accounts int) (events []exchange.Event) {
+func received(host stargazer.Host, kind traffic.ActivityType, accounts int) (events []exchange.Event) {
 	for i := range accounts {
 		events = append(events, exchange.Event{Host: host, Type: kind, Actor: fmt.Sprintf("https://%s/alice%d", host, i), Status: 202})
 	}
@@ -153,8 +154,8 @@ func TestADayIsKeptOnlyAsLongAsAnswersMayLag(t *testing.T) {
 
 		b.nextDay()
 		shows(public, 0, 70_002)
-		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: "2030-01-07", Traffic: map[stargazer.Host]*stargazer.Traffic{
-			"late.test": {Received: stargazer.Counts[stargazer.ActivityType]{"Like": 1}},
+		_, err := db.AddExchange(t.Context(), traffic.Tally{Day: "2030-01-07", Traffic: map[stargazer.Host]*traffic.Traffic{
+			"late.test": {Received: stargazer.Counts[traffic.ActivityType]{"Like": 1}},
 		}})
 		db.Must(err)
 		shows(public, 50*time.Second, 70_002)
@@ -183,7 +184,7 @@ func TestTheSectionFollowsWhatCanBeSeen(t *testing.T) {
 		tap.lacks("/stargazing", "Delivered", ">Sent</th>", "capped")
 		tap.expect("/api/v1/exchange", http.StatusOK, `"received":5,"sent":null,"failed":null,"mean_duration_ms":null,"accounts":3,"accounts_lower_bound":true`)
 
-		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: "2030-01-08", Capped: true})
+		_, err := db.AddExchange(t.Context(), traffic.Tally{Day: "2030-01-08", Capped: true})
 		db.Must(err)
 		b.nextDay()
 		tap.expect("/stargazing", http.StatusOK, "This day is capped", `<span class="mark">capped`)
@@ -195,7 +196,7 @@ func TestTheSectionFollowsWhatCanBeSeen(t *testing.T) {
 }
 
 // trade counts a day with that many partners, all of them named in public.
-func (b traffic) trade(partners, days int) {
+func (b exchanged) trade(partners, days int) {
 	var events []exchange.Event
 	for i := range partners {
 		host := stargazer.Host(fmt.Sprintf("s%04d.test", i))
@@ -249,7 +250,7 @@ func TestOnlyADayCountedInPartIsMarked(t *testing.T) {
 	b, f := countTraffic(t, db), serve(t, db, withEvents)
 	countFrom := func(start time.Duration) {
 		day := stargazer.DayOf(db.Clock.Now())
-		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: day, Minutes: stargazer.MinutesOf(day, day.Start().Add(start), day.Plus(1).Start())})
+		_, err := db.AddExchange(t.Context(), traffic.Tally{Day: day, Minutes: traffic.MinutesOf(day, day.Start().Add(start), day.Plus(1).Start())})
 		db.Must(err)
 		b.nextDay()
 	}
@@ -266,7 +267,7 @@ func BenchmarkExchangeWith5000Partners(b *testing.B) {
 	for _, engine := range storetest.Engines {
 		b.Run(engine.Name, func(b *testing.B) {
 			db := engine.Open(b)
-			countTraffic(b, db).trade(5000, stargazer.WeekDays)
+			countTraffic(b, db).trade(5000, traffic.WeekDays)
 			site, err := New(Config{Store: db.Store, EventsOn: true, PublishExchange: true})
 			db.Must(err)
 			public, private := site.Public(), site.Private()

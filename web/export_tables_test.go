@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // exportRow is a line of JSON Lines, with each value as it was written.
@@ -143,13 +145,13 @@ func TestADayOfTotalsEqualsTheStatsOfThatDay(t *testing.T) {
 func TestTotalsBoundMadeUpSoftwareAsTheAPIDoes(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
-	db.Fill(stargazer.MaxGroups + 50)
+	db.Fill(stats.MaxGroups + 50)
 	today := stargazer.DayOf(db.Clock.Now())
 	db.Exec("DELETE FROM snapshots WHERE observed_at < (SELECT last_visit FROM servers WHERE host = snapshots.host)")
 	db.Exec("UPDATE snapshots SET software = host, observed_at = $1", today.Plus(-2).Start().UnixMilli())
 	f := serve(t, db)
 	totalsEqualStats(f, today.Plus(-3), today)
-	if got := strings.Count(f.expect("/export/totals.csv", http.StatusOK), ",software,"); got != 2*stargazer.MaxGroups {
+	if got := strings.Count(f.expect("/export/totals.csv", http.StatusOK), ",software,"); got != 2*stats.MaxGroups {
 		t.Errorf("two days have %d rows of software", got)
 	}
 }
@@ -251,11 +253,11 @@ func TestTheExchangeExportHasEveryKindOfFailure(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	b, f := countTraffic(t, db), serve(t, db)
 	db.Visit(storetest.Described("large.test", 500))
-	want := map[stargazer.Failure]int{}
+	want := map[traffic.Failure]int{}
 	for status := range 600 {
 		if status == 0 || status >= 300 {
 			b.count(sent("large.test", status, 1, 10))
-			want[stargazer.FailureOf(status)]++
+			want[traffic.FailureOf(status)]++
 		}
 	}
 	b.nextDay()

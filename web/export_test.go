@@ -12,6 +12,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // request is fetch with a method, and headers as pairs of name and value.
@@ -60,7 +61,7 @@ func TestAPastDateKeepsItsBytesButForRemovals(t *testing.T) {
 		db.Visit(stargazer.Report{Host: "b.test", Outcome: stargazer.Failed})
 		db.Visit(storetest.Described("new.test", 700))
 		b.count(received("new.test", "Like", 1))
-		for range stargazer.PrivateDays + 2 {
+		for range traffic.PrivateDays + 2 {
 			b.nextDay()
 		}
 		for path, body := range before {

@@ -25,15 +25,15 @@ const discreetRemovalTime = time.Second
 
 var errTooManyUnvisited = forbidden("we have never visited this name, and too many such names under its domain are removed already. Use robots.txt to keep us out instead")
 
-func (s *side) requestRemoval(r *http.Request, host stargazer.Host) (notice, error) {
+func (s *side) requestRemoval(r *http.Request, host stargazer.Host) (formAnswer, error) {
 	if err := s.checkRecord(r, host); err != nil {
-		return notice{}, err
+		return formAnswer{}, err
 	}
 	if !s.shows.Census {
 		return s.removeDiscreetly(r, host)
 	}
 	removal, err := s.remove(r, host)
-	return notice{http.StatusOK, removalWords(host, removal)}, err
+	return formAnswer{http.StatusOK, removalWords(host, removal)}, err
 }
 
 // removalWords says what was erased and what was not. It names only servers that were listed.
@@ -93,16 +93,16 @@ func (s *side) checkRecord(r *http.Request, host stargazer.Host) error {
 
 // removeDiscreetly gives the same answer for a partner and for an unknown name,
 // whether or not maxUnvisitedRemovals was reached.
-func (s *side) removeDiscreetly(r *http.Request, host stargazer.Host) (notice, error) {
+func (s *side) removeDiscreetly(r *http.Request, host stargazer.Host) (formAnswer, error) {
 	done := time.After(s.removalTime)
 	if _, err := s.remove(r, host); err != nil && !errors.Is(err, errTooManyUnvisited) {
-		return notice{}, err
+		return formAnswer{}, err
 	}
 	select {
 	case <-done:
 	case <-r.Context().Done():
 	}
-	return notice{http.StatusOK, fmt.Sprintf("We have removed whatever we held on %s, history included, and it will not be visited again. "+
+	return formAnswer{http.StatusOK, fmt.Sprintf("We have removed whatever we held on %s, history included, and it will not be visited again. "+
 		"If your server runs under another name, it is removed too only if it had told us that its accounts are at this one. To be sure, %s. "+
 		"Under one domain, we remember at most %d removed names that we had never met. For any more, use robots.txt to keep us out.", host, removeByOwnName("SERVER"), maxUnvisitedRemovals)}, nil
 }

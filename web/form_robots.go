@@ -52,7 +52,7 @@ func (s *side) checkRobots(w http.ResponseWriter, r *http.Request) error {
 		return s.showOperators(w, r, operatorsPage{Robots: robotsCheckOf(r.Context(), text, linked, s.config.Crawl)}, "")
 	}
 	typed := robotsCheck{Refused: true, Text: strings.ToValidUTF8(text, "\uFFFD"), NodeInfoPath: linked}
-	return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, refusal), Robots: typed}, "")
+	return s.showOperators(w, r, operatorsPage{Answer: s.answerOf(w, r, refusal), Robots: typed}, "")
 }
 
 func robotsCheckOf(ctx context.Context, text, linked string, crawl bool) robotsCheck {

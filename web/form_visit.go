@@ -26,31 +26,31 @@ func (s *side) visitBar(server stargazer.Server) string {
 // them, or made-up names would fill the queue of requests for years.
 const maxUnknownRequests = 20
 
-func (s *side) requestVisit(r *http.Request, host stargazer.Host) (notice, error) {
+func (s *side) requestVisit(r *http.Request, host stargazer.Host) (formAnswer, error) {
 	if err := s.admit(r, visitLimit); err != nil {
-		return notice{}, err
+		return formAnswer{}, err
 	}
 	ctx, schedule := r.Context(), s.config.Store.Schedule()
 	report, err := s.hostReport(ctx, host)
 	if err != nil {
-		return notice{}, err
+		return formAnswer{}, err
 	}
 	if report.VisitBar != "" {
-		return notice{}, forbidden(report.VisitBar)
+		return formAnswer{}, forbidden(report.VisitBar)
 	}
 	if report.Removed {
-		return notice{}, forbidden("the server " + string(host) + " was removed on request and is never visited. Ask our admin if you want that undone")
+		return formAnswer{}, forbidden("the server " + string(host) + " was removed on request and is never visited. Ask our admin if you want that undone")
 	}
 	if report.Status == "" && !report.Requested {
 		unknown := allowance{"unknown " + host.Domain(), rate{maxUnknownRequests, schedule.Revisit / stargazer.MissesPerDomain}}
 		if err := s.allow("too many names under this domain are waiting for a visit", unknown); err != nil {
-			return notice{}, err
+			return formAnswer{}, err
 		}
 	}
 	if err := s.config.Store.RequestVisit(ctx, host); errors.Is(err, store.ErrTooManyRequests) {
-		return notice{}, tooMany(err.Error(), time.Hour)
+		return formAnswer{}, tooMany(err.Error(), time.Hour)
 	} else if err != nil {
-		return notice{}, err
+		return formAnswer{}, err
 	}
 	wait := "It waits only for its turn"
 	switch {
@@ -61,11 +61,11 @@ func (s *side) requestVisit(r *http.Request, host stargazer.Host) (notice, error
 	case report.Status == "":
 		wait += fmt.Sprintf(", unless other names under %s first use up the domain's allowance of failed visits", host.Domain())
 	}
-	return notice{http.StatusAccepted, fmt.Sprintf("A visit to %s is requested. %s.", host, wait)}, nil
+	return formAnswer{http.StatusAccepted, fmt.Sprintf("A visit to %s is requested. %s.", host, wait)}, nil
 }
 
 // refuseVisit answers where no server is named: granting a visit would reveal
 // that the host is a partner of our own server.
-func refuseVisit(*http.Request, stargazer.Host) (notice, error) {
-	return notice{}, forbidden("the crawler is off, so no visit can be requested. Ask our admin if you expected one")
+func refuseVisit(*http.Request, stargazer.Host) (formAnswer, error) {
+	return formAnswer{}, forbidden("the crawler is off, so no visit can be requested. Ask our admin if you expected one")
 }

@@ -14,46 +14,46 @@ import (
 	"example.org/stargazer/web/internal/request"
 )
 
-// notice is the answer to a form.
-type notice struct {
+// formAnswer is the answer to a form.
+type formAnswer struct {
 	Status  int
 	Message string // in whole sentences
 }
 
 // Refused reports whether nothing was done.
-func (n notice) Refused() bool { return n.Status >= http.StatusBadRequest }
+func (a formAnswer) Refused() bool { return a.Status >= http.StatusBadRequest }
 
-// noticeAt returns the notice for a refusal of one of a form's fields. It is empty for any other error.
-func noticeAt(err error, fields ...string) notice {
+// answerTo returns the answer to a refusal of one of a form's fields. It is empty for any other error.
+func answerTo(err error, fields ...string) formAnswer {
 	if refused, ok := errors.AsType[*request.Refusal](err); ok && slices.Contains(fields, refused.Parameter) {
-		return notice{refused.Status, refused.Sentences()}
+		return formAnswer{refused.Status, refused.Sentences()}
 	}
-	return notice{}
+	return formAnswer{}
 }
 
 // hostForm serves a form that names a host. A browser gets the operators' page
 // with the answer on it, and any other client one line of text.
-func (s *side) hostForm(act func(*http.Request, stargazer.Host) (notice, error)) http.HandlerFunc {
+func (s *side) hostForm(act func(*http.Request, stargazer.Host) (formAnswer, error)) http.HandlerFunc {
 	return s.page(func(w http.ResponseWriter, r *http.Request) error {
-		var answer notice
+		var answer formAnswer
 		host, err := s.postedHost(w, r)
 		if err == nil {
 			answer, err = act(r, host)
 		}
 		if err != nil {
-			answer = s.noticeOf(w, r, err)
+			answer = s.answerOf(w, r, err)
 		}
 		if strings.Contains(r.Header.Get("Accept"), "text/html") {
-			return s.showOperators(w, r, operatorsPage{Notice: answer, Typed: request.ServerPart(r.Form.Get("host"))}, host)
+			return s.showOperators(w, r, operatorsPage{Answer: answer, Typed: request.ServerPart(r.Form.Get("host"))}, host)
 		}
 		request.Send(w, answer.Status, "text/plain; charset=utf-8", []byte(answer.Message+"\n"))
 		return nil
 	})
 }
 
-func (s *side) noticeOf(w http.ResponseWriter, r *http.Request, err error) notice {
+func (s *side) answerOf(w http.ResponseWriter, r *http.Request, err error) formAnswer {
 	refused := request.RefusalFor(s.config.Log, w, r, err)
-	return notice{refused.Status, refused.Sentences()}
+	return formAnswer{refused.Status, refused.Sentences()}
 }
 
 // formLimit is how often a form may be sent. Each has allowances of its own.

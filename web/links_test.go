@@ -11,6 +11,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 var (
@@ -109,7 +110,7 @@ func TestDateLinksEndWhereTheDataBegins(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
 		count := func() {
-			_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: stargazer.DayOf(db.Clock.Now())})
+			_, err := db.AddExchange(t.Context(), traffic.Tally{Day: stargazer.DayOf(db.Clock.Now())})
 			db.Must(err)
 		}
 		db.Visit(storetest.Described("shy.test", 500))

@@ -18,6 +18,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
 	"example.org/stargazer/stargazer/visit"
 )
@@ -134,7 +135,7 @@ func TestAVisitRequestWaitsOutTheWeek(t *testing.T) {
 		db.Visit(storetest.Described("a.test", 500))
 		requested := func(want string) {
 			t.Helper()
-			due, err := db.Due(t.Context(), stargazer.RequestedLane, db.Clock.Now(), false, 10)
+			due, err := db.Due(t.Context(), queue.RequestedLane, db.Clock.Now(), false, 10)
 			if db.Must(err); fmt.Sprint(due) != want {
 				t.Errorf("due: %v, want %s", due, want)
 			}

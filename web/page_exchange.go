@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/partners"
+	"example.org/stargazer/stargazer/traffic"
 	"example.org/stargazer/web/chart"
 	"example.org/stargazer/web/internal/request"
 )
@@ -21,16 +22,16 @@ const (
 // dayView is a day of exchange with some of its rows.
 type dayView struct {
 	frame
-	census.ExchangeDay
+	partners.ExchangeDay
 	OnlyTap bool
-	Rows    []census.Traffic
+	Rows    []partners.Traffic
 	Named   int64 // servers with a row, shown or not
 	Unshown int64
-	Rest    census.Traffic // of the unshown
+	Rest    partners.Traffic // of the unshown
 }
 
 // dayView shows up to limit servers, after skipping the busiest.
-func (s *side) dayView(page frame, day census.ExchangeDay, skip, limit int) dayView {
+func (s *side) dayView(page frame, day partners.ExchangeDay, skip, limit int) dayView {
 	rows := day.Servers[skip:min(skip+limit, len(day.Servers))]
 	return dayView{
 		frame: page, ExchangeDay: day, OnlyTap: s.config.Tap && !s.config.EventsOn,
@@ -57,7 +58,7 @@ func (p exchangePage) PageLink(number int) string {
 // exchangePage shows the day that is asked for, or else the last that was over at the time "at".
 func (s *side) exchangePage(w http.ResponseWriter, r *http.Request) error {
 	p := request.ParamsOf(r)
-	date, at, number := p.Day(), p.At(), p.Number("page", 1, stargazer.HostsPerDay/rowsPerPage)
+	date, at, number := p.Day(), p.At(), p.Number("page", 1, traffic.HostsPerDay/rowsPerPage)
 	now, err := p.CheckNow(s.config.Store)
 	if err != nil {
 		return err
@@ -74,7 +75,7 @@ func (s *side) exchangePage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	day, err := s.census.Exchange(r.Context(), s.name, date, now)
+	day, err := s.partners.Exchange(r.Context(), s.name, date, now)
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,7 @@ type exchangeSection struct {
 }
 
 func (s *side) exchangeSection(ctx context.Context, page frame, now time.Time) (exchangeSection, error) {
-	days, err := s.census.RecentExchange(ctx, s.name, chart.DaysShown, now)
+	days, err := s.partners.RecentExchange(ctx, s.name, chart.DaysShown, now)
 	if err != nil {
 		return exchangeSection{}, err
 	}

@@ -6,6 +6,8 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/web/internal/request"
 )
 
@@ -62,10 +64,10 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 		frame: s.frame(r, "Data and method"), Edition: edition,
 		CitedEdition: cited, Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
 		Rules: countingRules{
-			FreshFor: stargazer.FreshFor, TailRest: stargazer.TailRest * revisit, LongestRest: stargazer.LongestRest * revisit,
-			LargeServers: stargazer.LargeServers, Thresholds: stargazer.Believable(), RecentWindow: s.config.Store.Schedule().RecentWindow(),
-			SurveyPercent: stargazer.SurveyPercent, OwnStratumFrom: stargazer.OwnStratumFrom,
-			LeastSample: stargazer.LeastSample, LeastRecentSample: stargazer.LeastRecentSample,
+			FreshFor: stargazer.FreshFor, TailRest: queue.TailRest * revisit, LongestRest: queue.LongestRest * revisit,
+			LargeServers: queue.LargeServers, Thresholds: stargazer.Believable(), RecentWindow: stats.RecentWindow(s.config.Store.Schedule()),
+			SurveyPercent: stats.SurveyPercent, OwnStratumFrom: stats.OwnStratumFrom,
+			LeastSample: stats.LeastSample, LeastRecentSample: stats.LeastRecentSample,
 		},
 	}
 	if page.When, err = s.when(r.Context(), "/method", p.Kept(), at, now); err != nil {

@@ -14,7 +14,7 @@ import (
 
 type operatorsPage struct {
 	frame
-	Notice notice
+	Answer formAnswer
 	Typed  string     // what the fields for a host hold
 	Report hostReport // of the host that was asked for, if one was
 	Robots robotsCheck
@@ -80,7 +80,7 @@ func (s *side) operatorsPage(w http.ResponseWriter, r *http.Request) error {
 		host, err = request.TypedHost(s.config.Names, typed)
 	}
 	if err != nil {
-		return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, err), Typed: request.ServerPart(typed)}, "")
+		return s.showOperators(w, r, operatorsPage{Answer: s.answerOf(w, r, err), Typed: request.ServerPart(typed)}, "")
 	}
 	return s.showOperators(w, r, operatorsPage{}, host)
 }
@@ -90,7 +90,7 @@ func (s *side) operatorsPage(w http.ResponseWriter, r *http.Request) error {
 func (s *side) lookUp(w http.ResponseWriter, r *http.Request) error {
 	host, err := s.postedHost(w, r)
 	if err != nil {
-		return s.showOperators(w, r, operatorsPage{Notice: s.noticeOf(w, r, err), Typed: request.ServerPart(r.Form.Get("host"))}, "")
+		return s.showOperators(w, r, operatorsPage{Answer: s.answerOf(w, r, err), Typed: request.ServerPart(r.Form.Get("host"))}, "")
 	}
 	redirect(http.StatusSeeOther, rootOf(r.URL.EscapedPath())+"operators?host="+string(host))(w, r)
 	return nil
@@ -106,5 +106,5 @@ func (s *side) showOperators(w http.ResponseWriter, r *http.Request, page operat
 	page.frame = s.frame(r, "For operators")
 	page.Section = "operators" // also when it answers a form
 	page.Robots.NodeInfoPath = cmp.Or(page.Robots.NodeInfoPath, usualNodeInfoPath)
-	return s.views.render(w, cmp.Or(page.Notice.Status, http.StatusOK), "operators", page)
+	return s.views.render(w, cmp.Or(page.Answer.Status, http.StatusOK), "operators", page)
 }

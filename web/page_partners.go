@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/partners"
+	"example.org/stargazer/stargazer/traffic"
 	"example.org/stargazer/web/chart"
 	"example.org/stargazer/web/internal/request"
 )
@@ -24,36 +25,36 @@ type partnersView struct {
 	frame
 	Count          int64
 	States         []stateCount
-	Total, Unnamed census.PartnerFigures
+	Total, Unnamed partners.Figures
 	Rows           []partnerRow
 }
 
 type stateCount struct {
-	State stargazer.PartnerState
+	State traffic.PartnerState
 	Count int64
 }
 
 type partnerRow struct {
-	census.PartnerFigures
+	partners.Figures
 	Host   stargazer.Host
-	State  stargazer.PartnerState
+	State  traffic.PartnerState
 	Lasted time.Duration // how long it has been failing or silent
 	Server serverView
 	Behind string
 	Chart  chart.Trend
 }
 
-func partnersViewOf(page frame, table *census.PartnerTable, rows []census.PartnerRow) partnersView {
+func partnersViewOf(page frame, table *partners.Table, rows []partners.Row) partnersView {
 	view := partnersView{frame: page, Count: int64(len(table.Rows)), Total: table.Total, Unnamed: table.Unnamed}
-	for _, state := range census.PartnerStates {
+	for _, state := range partners.States {
 		view.States = append(view.States, stateCount{state, table.States[state]})
 	}
 	for _, p := range rows {
-		row := partnerRow{PartnerFigures: p.Figures(), Host: p.Host, State: p.State, Server: viewOf(p.Server(), table.At), Behind: p.Behind(), Chart: chart.TrendOf(&p.Trend)}
+		row := partnerRow{Figures: p.Figures(), Host: p.Host, State: p.State, Server: viewOf(p.Server(), table.At), Behind: p.Behind(), Chart: chart.TrendOf(&p.Trend)}
 		switch p.State {
-		case stargazer.FailingPartner:
+		case traffic.FailingPartner:
 			row.Lasted = table.At.Sub(p.FailingSince)
-		case stargazer.SilentPartner:
+		case traffic.SilentPartner:
 			row.Lasted = table.At.Sub(p.LastReceived)
 		}
 		view.Rows = append(view.Rows, row)
@@ -64,15 +65,15 @@ func partnersViewOf(page frame, table *census.PartnerTable, rows []census.Partne
 // partnersAtAGlance is the front page's partners: the worst few that are failing or
 // silent. It is nil in public, and while there is no partner.
 func (s *side) partnersAtAGlance(ctx context.Context, page frame) (*partnersView, error) {
-	if s.name != census.Private {
+	if s.name != stargazer.Private {
 		return nil, nil
 	}
-	table, err := s.census.PartnerTable(ctx)
+	table, err := s.partners.Table(ctx)
 	if err != nil || len(table.Rows) == 0 {
 		return nil, err
 	}
-	worst := slices.DeleteFunc(table.List(census.PartnerQuery{}, 1, worstPartners).Rows, func(p census.PartnerRow) bool {
-		return p.State != stargazer.FailingPartner && p.State != stargazer.SilentPartner
+	worst := slices.DeleteFunc(table.List(partners.Query{}, 1, worstPartners).Rows, func(p partners.Row) bool {
+		return p.State != traffic.FailingPartner && p.State != traffic.SilentPartner
 	})
 	return new(partnersViewOf(page, table, worst)), nil
 }
@@ -81,7 +82,7 @@ type partnersPage struct {
 	partnersView
 	Found     int64
 	Pager     pager
-	Notice    notice // why the search was refused
+	Answer    formAnswer // why the search was refused
 	Search    string
 	Menus     []menu
 	JSON, CSV string // the addresses of all that was found
@@ -91,27 +92,27 @@ func (s *side) partnersPage(w http.ResponseWriter, r *http.Request) error {
 	p := request.ParamsOf(r)
 	q, number := p.PartnerQuery(s.config.Names), p.Number("page", 1, math.MaxInt32)
 	err := p.Check()
-	refusal, kept := noticeAt(err, "q"), p.Kept("page")
+	refusal, kept := answerTo(err, "q"), p.Kept("page")
 	if err != nil && !refusal.Refused() {
 		return err
 	}
-	table, err := s.census.PartnerTable(r.Context())
+	table, err := s.partners.Table(r.Context())
 	if err != nil {
 		return err
 	}
 	list := table.List(q, number, partnersPerPage)
 	page := partnersPage{
 		partnersView: partnersViewOf(s.frame(r, "Partners"), table, list.Rows),
-		Found:        list.Found, Notice: refusal, Search: kept.Get("q"), Menus: partnerMenus(table, q),
+		Found:        list.Found, Answer: refusal, Search: kept.Get("q"), Menus: partnerMenus(table, q),
 	}
 	page.JSON, page.CSV = withQuery(page.Root+"api/v1/partners", kept), withQuery(page.Root+"api/v1/partners.csv", kept)
 	page.Pager = pager{list.Page, list.Pages, page.Root + "partners", kept}
 	return s.views.render(w, cmp.Or(refusal.Status, http.StatusOK), "partners", page)
 }
 
-func partnerMenus(table *census.PartnerTable, q census.PartnerQuery) []menu {
-	sorting := menu{Name: "sort", Label: "Order", Chosen: census.PartnerOrders[q.Order].Name}
-	for _, order := range census.PartnerOrders {
+func partnerMenus(table *partners.Table, q partners.Query) []menu {
+	sorting := menu{Name: "sort", Label: "Order", Chosen: partners.Orders[q.Order].Name}
+	for _, order := range partners.Orders {
 		sorting.Options = append(sorting.Options, menuOption{order.Name, order.Label})
 	}
 	behind, _ := q.Behind.MarshalJSON()
@@ -129,7 +130,7 @@ func partnerMenus(table *census.PartnerTable, q census.PartnerQuery) []menu {
 
 // serverExchange is the part of a server's page that shows our exchange with it.
 type serverExchange struct {
-	census.PartnerHistory
+	partners.History
 	Chart chart.Trend
 }
 
@@ -142,6 +143,6 @@ func (s *side) serverExchange(ctx context.Context, host stargazer.Host, at, now 
 	if !at.IsZero() { // A day counts from its last moment on.
 		last = min(last, stargazer.DayOf(at.Add(time.Millisecond)).Plus(-1))
 	}
-	history, err := s.census.ExchangeWith(ctx, s.name, host, last, now)
+	history, err := s.partners.ExchangeWith(ctx, s.name, host, last, now)
 	return serverExchange{history, chart.TrendOf(&history.Trend)}, err
 }

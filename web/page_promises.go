@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // promises holds the values that the crawler works by, for the text that states them.
@@ -38,7 +39,7 @@ func (s *side) promises() promises {
 		RequestTimeout: stargazer.RequestTimeout, MaxCrawlDelay: stargazer.MaxCrawlDelay,
 
 		MaxRedirects: stargazer.MaxRedirects, MissesPerDomain: stargazer.MissesPerDomain,
-		MissesPerLiveServer: stargazer.MissesPerLiveServer, SmallBelow: stargazer.SmallBelow, PrivateDays: stargazer.PrivateDays,
+		MissesPerLiveServer: stargazer.MissesPerLiveServer, SmallBelow: stargazer.SmallBelow, PrivateDays: traffic.PrivateDays,
 	}
 }
 

@@ -16,8 +16,8 @@ type serversPage struct {
 	frame
 	census.Listing
 	Pager   pager
-	Notice  notice // why the search was refused
-	Listed  int64  // with no filter
+	Answer  formAnswer // why the search was refused
+	Listed  int64      // with no filter
 	Search  string
 	Release string // or branch, that is asked for
 	Menus   []menu
@@ -36,7 +36,7 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	ctx, p := r.Context(), request.ParamsOf(r)
 	f, order, number, at := p.Filter(s.config.Names), sortParam(p), p.Number("page", 1, math.MaxInt32), p.At()
 	err := p.Check()
-	refusal := noticeAt(err, "q", "version")
+	refusal := answerTo(err, "q", "version")
 	if err != nil && !refusal.Refused() {
 		return err
 	}
@@ -51,7 +51,7 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := serversPage{
 		frame: s.frame(r, "Servers"), Listed: int64(listed.Len()),
-		Notice: refusal,
+		Answer: refusal,
 		Search: kept.Get("q"), Release: kept.Get("version"), Menus: menusOf(listed.Facets(), f, order), Named: f.Named,
 	}
 	if page.When, err = s.when(ctx, "/servers", kept, at, now); err != nil {

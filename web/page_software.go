@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/clean"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/web/chart"
 	"example.org/stargazer/web/internal/request"
 )
@@ -28,7 +29,7 @@ type softwarePage struct {
 	Ranking ranking // of all software, or of one's exact versions
 
 	Branches, Releases releaseTables
-	Recent             stargazer.RecentShares
+	Recent             stats.RecentShares
 	Window             time.Duration // of the recent shares
 	Behind             int64         // servers
 	Adoption           chart.Adoption
@@ -69,7 +70,7 @@ func (p softwarePage) ServersOn(version string) string {
 
 // ServersOnRelease is ServersOn for a release, which may have the name of its branch.
 func (p softwarePage) ServersOnRelease(release string) string {
-	if release == stargazer.BranchOf(release) {
+	if release == clean.BranchOf(release) {
 		release = census.ReleaseAlone + release
 	}
 	return p.ServersOn(release)
@@ -77,7 +78,7 @@ func (p softwarePage) ServersOnRelease(release string) string {
 
 // WideUse says when a release counts as being in wide use.
 func (softwarePage) WideUse() string {
-	return fmt.Sprintf("at least %d domains, and %d%% of those on the branch", stargazer.WideUseDomains, stargazer.WideUsePercent)
+	return fmt.Sprintf("at least %d domains, and %d%% of those on the branch", stats.WideUseDomains, stats.WideUsePercent)
 }
 
 // softwarePage takes the name as a parameter, since it may hold any character.
@@ -110,7 +111,7 @@ func (s *side) softwarePage(w http.ResponseWriter, r *http.Request) error {
 		}
 		page.Name, page.Title, page.Totals = name, name, headlineOf(totals, page.When)
 		page.Ranking = ranker{subject: "Version", unknown: "Unknown"}.rank(versions, softwareRows)
-		page.Window, page.Adoption = s.config.Store.Schedule().RecentWindow(), chart.AdoptionOf(points)
+		page.Window, page.Adoption = stats.RecentWindow(s.config.Store.Schedule()), chart.AdoptionOf(points)
 		page.addReleases(releases)
 	}
 	page.Ranking.Sums = true

@@ -8,6 +8,8 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/web/chart"
 	"example.org/stargazer/web/internal/request"
 )
@@ -17,10 +19,10 @@ const latestVisits = 10
 type stargazingPage struct {
 	frame
 	overview
-	Crawl     stargazer.CrawlState
+	Crawl     queue.CrawlState
 	Totals    headline
 	Summary   census.Summary
-	Estimates stargazer.Estimates
+	Estimates stats.Estimates
 	FreshFor  time.Duration
 	Growth    chart.Growth
 	World     chart.World
@@ -47,11 +49,11 @@ type headline struct {
 type figure struct {
 	Label string
 	Sum   stargazer.Count
-	stargazer.Coverage
+	stats.Coverage
 	AtLeast bool // it is a sum over the servers that we have read
 }
 
-func headlineOf(totals stargazer.Sums, when when) headline {
+func headlineOf(totals stats.Sums, when when) headline {
 	return headline{when.moment, when.Past, []figure{
 		{"Servers", stargazer.CountOf(totals.Servers), totals.Coverage, false},
 		{"Accounts", totals.Accounts.Sum(), totals.Accounts.Coverage, true},

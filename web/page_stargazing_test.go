@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func TestThePageStatesThePromises(t *testing.T) {
@@ -86,11 +88,11 @@ func TestThePrivatePageNamesTheFlagForEachMissingPart(t *testing.T) {
 		ready := private(func(c *Config) { c.Tap, c.EventsOn, c.Notifies = true, true, true })
 		ready.expect("/stargazing", http.StatusOK, "3 parts", "no seed", "no delivery has been seen yet", "no sent delivery has been seen yet")
 
-		traffic := &stargazer.Traffic{Received: stargazer.Counts[stargazer.ActivityType]{"Like": 1}, Sent: stargazer.Counts[stargazer.ActivityType]{"Like": 1}}
-		_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*stargazer.Traffic{"a.test": traffic}})
+		exchanged := &traffic.Traffic{Received: stargazer.Counts[traffic.ActivityType]{"Like": 1}, Sent: stargazer.Counts[traffic.ActivityType]{"Like": 1}}
+		_, err := db.AddExchange(t.Context(), traffic.Tally{Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{"a.test": exchanged}})
 		db.Must(err)
-		db.Must(db.UpdateNotices(t.Context(), func([]stargazer.Notice) []stargazer.Finding {
-			return []stargazer.Finding{{Cause: stargazer.Cause{Kind: stargazer.SpamWave, Host: "a.test"}, Holds: true, Words: "A wave."}}
+		db.Must(db.UpdateNotices(t.Context(), func([]notice.Notice) []notice.Finding {
+			return []notice.Finding{{Cause: notice.Cause{Kind: notice.SpamWave, Host: "a.test"}, Holds: true, Words: "A wave."}}
 		}))
 		ready.lacks("/stargazing", "off or missing")
 		ready.expect("/stargazing", http.StatusOK, "Not over.</strong> A wave.", `href="./servers/a.test"`)

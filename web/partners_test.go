@@ -12,12 +12,13 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // partnersInEveryState plays 20 days, which end on 27 Jan 2030.
-func partnersInEveryState(t *testing.T, db *storetest.DB) traffic {
+func partnersInEveryState(t *testing.T, db *storetest.DB) exchanged {
 	b := countTraffic(t, db)
 	odd := storetest.Described("quiet.test", 500)
 	odd.Description.Software = "=sum(1)"
@@ -114,7 +115,7 @@ func TestAGlanceShowsOnlyPartnersInTroubleAndOnlyToTheAdmin(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	partnersInEveryState(t, db)
 	site := serve(t, db).site
-	glance, err := (&side{site, census.Private, everything}).partnersAtAGlance(t.Context(), frame{})
+	glance, err := (&side{site, stargazer.Private, everything}).partnersAtAGlance(t.Context(), frame{})
 	db.Must(err)
 	var shown strings.Builder
 	db.Must(site.views.pages["stargazing"].ExecuteTemplate(&shown, "partners-at-a-glance", glance))
@@ -123,7 +124,7 @@ func TestAGlanceShowsOnlyPartnersInTroubleAndOnlyToTheAdmin(t *testing.T) {
 			t.Errorf("%q is shown: %v", text, !want)
 		}
 	}
-	if glance, err := (&side{site, census.Public, everything}).partnersAtAGlance(t.Context(), frame{}); glance != nil || err != nil {
+	if glance, err := (&side{site, stargazer.Public, everything}).partnersAtAGlance(t.Context(), frame{}); glance != nil || err != nil {
 		t.Errorf("the public gets %v, %v", glance, err)
 	}
 }
@@ -132,7 +133,7 @@ func TestAPartnerThatIsBehindSaysSo(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	b, old := countTraffic(t, db), storetest.Described("old.test", 500)
-	b.trade(stargazer.WideUseDomains, 0)
+	b.trade(stats.WideUseDomains, 0)
 	old.Description.Version, old.Description.Registration = "4.4.1", stargazer.ApprovalRegistration
 	db.Visit(old)
 	b.count(received("old.test", "Like", 1))
@@ -199,7 +200,7 @@ func fillPartners(b *testing.B, db *storetest.DB, partners int) {
 	_, err := db.AddExchange(b.Context(), tallyOf(0, partners))
 	db.Must(err)
 	today := stargazer.DayOf(storetest.Start)
-	for ago := 1; ago < stargazer.PartnerDays; ago++ {
+	for ago := 1; ago < traffic.PartnerDays; ago++ {
 		for table, earlier := range map[string]string{"exchange_days": fmt.Sprintf("'%s'", today.Plus(-ago)), "exchange": fmt.Sprint("day - ", ago)} {
 			db.Exec("CREATE TABLE copied AS SELECT * FROM " + table + " WHERE day = (SELECT max(day) FROM " + table + ")")
 			db.Exec("UPDATE copied SET day = " + earlier)
@@ -209,12 +210,12 @@ func fillPartners(b *testing.B, db *storetest.DB, partners int) {
 	}
 }
 
-func tallyOf(first, hosts int) stargazer.Tally {
-	tally := stargazer.Tally{Day: stargazer.DayOf(storetest.Start), Traffic: map[stargazer.Host]*stargazer.Traffic{}}
+func tallyOf(first, hosts int) traffic.Tally {
+	tally := traffic.Tally{Day: stargazer.DayOf(storetest.Start), Traffic: map[stargazer.Host]*traffic.Traffic{}}
 	for i := first; i < first+hosts; i++ {
-		tally.Traffic[stargazer.Host(fmt.Sprintf("s%d.test", i+1))] = &stargazer.Traffic{
-			Received: stargazer.Counts[stargazer.ActivityType]{"Create": int64(1 + i%97), "Like": 2},
-			Sent:     stargazer.Counts[stargazer.ActivityType]{"Create": 20}, Failed: stargazer.Counts[stargazer.Failure]{stargazer.NoAnswer: int64(i % 7)},
+		tally.Traffic[stargazer.Host(fmt.Sprintf("s%d.test", i+1))] = &traffic.Traffic{
+			Received: stargazer.Counts[traffic.ActivityType]{"Create": int64(1 + i%97), "Like": 2},
+			Sent:     stargazer.Counts[traffic.ActivityType]{"Create": 20}, Failed: stargazer.Counts[traffic.Failure]{traffic.NoAnswer: int64(i % 7)},
 		}
 	}
 	return tally
@@ -234,7 +235,7 @@ func BenchmarkPartners(b *testing.B) {
 					db.Clock.Advance(time.Second)
 					turn++
 					tally := tallyOf(turn*100%partners, 100)
-					tally.Refused = map[stargazer.Host]stargazer.Counts[stargazer.Failure]{"s77.test": {stargazer.Refused: 1}}
+					tally.Refused = map[stargazer.Host]stargazer.Counts[traffic.Failure]{"s77.test": {traffic.Refused: 1}}
 					_, err := db.AddExchange(b.Context(), tally)
 					db.Must(err)
 				}

@@ -6,6 +6,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // rankedRows is how many groups a ranking on the front page names.
@@ -35,7 +36,7 @@ type ranker struct {
 	link    func(name string) string // nil for none
 }
 
-func (k ranker) rank(groups []stargazer.NamedSums, rows int) ranking {
+func (k ranker) rank(groups []stats.NamedSums, rows int) ranking {
 	r := ranking{Subject: k.subject}
 	var others, otherServers, unknown int64
 	for _, group := range groups {
@@ -55,7 +56,7 @@ func (k ranker) rank(groups []stargazer.NamedSums, rows int) ranking {
 	return r
 }
 
-func (k ranker) row(group stargazer.NamedSums) rankingRow {
+func (k ranker) row(group stats.NamedSums) rankingRow {
 	row := rankingRow{Label: group.Name, Servers: group.Servers, Accounts: group.Accounts.Sum(), MonthlyActive: group.MonthlyActive.Sum()}
 	if k.label != nil {
 		row.Label = k.label(group.Name)

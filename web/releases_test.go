@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -54,7 +56,7 @@ func TestReleasesAreCountedSortedAndLinked(t *testing.T) {
 func TestRecentSharesWaitForASample(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
-	db.Fill(stargazer.LargeServers + 300)
+	db.Fill(queue.LargeServers + 300)
 	db.Exec("DELETE FROM snapshots")
 	db.Exec("UPDATE servers SET version = '4.4.' || (revision % 20)")
 	f := serve(t, db)
@@ -62,7 +64,7 @@ func TestRecentSharesWaitForASample(t *testing.T) {
 	f.lacks("/api/v1/software/mastodon", `"estimate"`)
 	f.reads("/software?name=mastodon", "releases-title", "the sample is too small", "more, with fewer servers")
 
-	db.Exec("UPDATE visits SET in_rotation = TRUE WHERE host IN (SELECT host FROM servers WHERE revision > $1)", stargazer.LargeServers+150)
+	db.Exec("UPDATE visits SET in_rotation = TRUE WHERE host IN (SELECT host FROM servers WHERE revision > $1)", queue.LargeServers+150)
 	f = serve(t, db)
 	f.reads("/software?name=mastodon", "releases-title", "50 read at random, which also stand for 50 others")
 	f.expect("/software?name=mastodon", http.StatusOK, `class="quiet range"`)
@@ -136,8 +138,8 @@ func TestTheAPIGivesNoEstimateFromASmallSample(t *testing.T) {
 	db.Visit(storetest.Described("a.test", 500))
 	for _, sample := range []int64{50, 100} {
 		db.Clock.Advance(24 * time.Hour)
-		stratum := stargazer.Stratum{Undrawn: 10_000, Sample: sample, Servers: 20, Of: stargazer.Counts[string]{"mastodon": 20}}
-		db.Must(db.SaveSurvey(t.Context(), stargazer.SurveyOf([]stargazer.Stratum{stratum}, db.Clock.Now())))
+		stratum := stats.Stratum{Undrawn: 10_000, Sample: sample, Servers: 20, Of: stargazer.Counts[string]{"mastodon": 20}}
+		db.Must(db.SaveSurvey(t.Context(), stats.SurveyOf([]stats.Stratum{stratum}, db.Clock.Now())))
 	}
 	f.expect("/api/v1/estimates?at=2030-01-08", http.StatusOK, `"servers":null,"counted":1,"sample":50,"unvisited":10000,"software":null`)
 	f.expect("/api/v1/estimates", http.StatusOK, `"servers":{"estimate":2001,"low":1331,"high":2895}`, `"software":[{"name":"mastodon","counted":1,"estimate":2001,`)

@@ -6,7 +6,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/web/api"
 	"example.org/stargazer/web/internal/request"
 )
@@ -80,7 +80,7 @@ func (s *serving) routes() []route {
 
 func (s *side) has(r route) bool {
 	return r.handler != nil && map[audience]bool{
-		withCensus: s.shows.Census, withExchange: s.shows.Exchange, adminOnly: s.name == census.Private,
+		withCensus: s.shows.Census, withExchange: s.shows.Exchange, adminOnly: s.name == stargazer.Private,
 		everySide: true, withoutCensus: !s.shows.Census,
 	}[r.audience]
 }
@@ -88,12 +88,12 @@ func (s *side) has(r route) bool {
 // router serves the routes that this side has.
 func (s *side) router() chi.Router {
 	data := api.New(api.Config{
-		Store: s.config.Store, Census: s.census, Names: s.config.Names, Log: s.config.Log, Side: s.name, Exchange: s.shows.Exchange,
-		Version: s.config.Version, MethodURL: s.publicAddress("/method"), Provenance: s.provenance(),
+		Store: s.config.Store, Census: s.census, Partners: s.partners, Names: s.config.Names, Log: s.config.Log,
+		Side: s.name, Exchange: s.shows.Exchange, Version: s.config.Version, MethodURL: s.publicAddress("/method"), Provenance: s.provenance(),
 	})
 	router := chi.NewRouter()
 	router.Use(s.commonHeaders, withoutTracking, middleware.GetHead)
-	if s.name == census.Public && s.shows.Census {
+	if s.name == stargazer.Public && s.shows.Census {
 		router.Use(middleware.Maybe(api.AllowOtherSites, request.AsksForData))
 	}
 	router.Use(mendingStrays(router))
@@ -151,7 +151,7 @@ func (s *side) commonHeaders(next http.Handler) http.Handler {
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "no-referrer")
 		h.Set("Cache-Control", "no-cache") // an opt-out shows at once
-		if s.name == census.Private {
+		if s.name == stargazer.Private {
 			h.Set("Cache-Control", "private, no-store")
 		}
 		next.ServeHTTP(w, r)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/web/api"
 	"example.org/stargazer/web/internal/fairqueue"
 	"example.org/stargazer/web/internal/pagecache"
@@ -40,7 +40,7 @@ func (s *side) serving(data *api.API) *serving {
 // kept serves an answer that is the same for every reader. The private side keeps
 // none, since it shows deliveries as they are counted.
 func (s *serving) kept(handle request.Handler) http.Handler {
-	if s.name == census.Private {
+	if s.name == stargazer.Private {
 		return s.fresh(handle)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

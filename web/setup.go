@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // Part is one thing that an admin can set up, and how it stands.
@@ -41,15 +43,15 @@ func (s *Site) Setup(ctx context.Context) ([]Part, error) {
 	return s.setup(ctx, now, nil)
 }
 
-func (s *Site) setup(ctx context.Context, now time.Time, notices []stargazer.Notice) ([]Part, error) {
+func (s *Site) setup(ctx context.Context, now time.Time, notices []notice.Notice) ([]Part, error) {
 	names, err := s.census.Names(ctx)
 	if err != nil {
 		return nil, err
 	}
-	received, sent, err := s.config.Store.Traded(ctx, stargazer.DayOf(now).Plus(-stargazer.PartnerDays))
-	overdue := func(n stargazer.Notice) bool {
+	received, sent, err := s.config.Store.Traded(ctx, stargazer.DayOf(now).Plus(-traffic.PartnerDays))
+	overdue := func(n notice.Notice) bool {
 		age := now.Sub(n.RaisedAt)
-		return !n.Posted && age > 3*max(s.config.Store.Schedule().Pace, time.Second) && age < stargazer.NoticeFresh
+		return !n.Posted && age > 3*max(s.config.Store.Schedule().Pace, time.Second) && age < notice.FreshFor
 	}
 	c, so := s.config, progress{names.Known > 0, received, sent, slices.ContainsFunc(notices, overdue)}
 	return []Part{c.visitsPart(), c.crawlPart(so), c.geoPart(), c.inboundPart(so), c.outboundPart(so), c.noticesPart(so), c.publicPart()}, err
@@ -134,8 +136,8 @@ func (c Config) publicPart() Part {
 
 // desk is the admin's part of the private front page.
 type desk struct {
-	Notices     []stargazer.Notice
-	MoreNotices []stargazer.Notice // folded away
+	Notices     []notice.Notice
+	MoreNotices []notice.Notice // folded away
 	Parts       []Part
 	Missing     int64
 	Fresh       bool // no server has been described yet

@@ -15,6 +15,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/partners"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -50,9 +51,10 @@ type Config struct {
 // Site serves the public and the private side. It is safe for concurrent use, and
 // starts nothing that needs stopping.
 type Site struct {
-	config Config
-	views  views
-	census *census.Reader
+	config   Config
+	views    views
+	census   *census.Reader
+	partners *partners.Reader
 
 	limiter     *limiter
 	removing    sync.Mutex // lets one removal at a time be checked against the cap and made
@@ -63,7 +65,7 @@ type Site struct {
 // is a method of it.
 type side struct {
 	*Site
-	name  census.Side
+	name  stargazer.Side
 	shows disclosure
 }
 
@@ -82,11 +84,15 @@ func New(config Config) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Site{config: config, views: views, census: census.NewReader(config.Store), limiter: newLimiter(), removalTime: discreetRemovalTime}, nil
+	servers := census.NewReader(config.Store)
+	return &Site{
+		config: config, views: views, census: servers, partners: partners.NewReader(config.Store, servers),
+		limiter: newLimiter(), removalTime: discreetRemovalTime,
+	}, nil
 }
 
 // Public returns the handler for anyone.
-func (s *Site) Public() http.Handler { return (&side{s, census.Public, s.config.public()}).router() }
+func (s *Site) Public() http.Handler { return (&side{s, stargazer.Public, s.config.public()}).router() }
 
 // Private returns the handler for the admin.
-func (s *Site) Private() http.Handler { return (&side{s, census.Private, everything}).router() }
+func (s *Site) Private() http.Handler { return (&side{s, stargazer.Private, everything}).router() }

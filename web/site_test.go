@@ -16,7 +16,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -175,7 +174,7 @@ func TestASideWithNoCensusHasOnlyTheRoutesThatWereOpened(t *testing.T) {
 	if want := []string{"/", "/operators", "/removal-requests", "/robots-checks", "/robots.txt", "/stargazing", "/static/{name}", "/visit-requests"}; !slices.Equal(got, want) {
 		t.Errorf("the routes are %q", got)
 	}
-	if closed := (&side{f.site, census.Public, disclosure{}}); closed.has(route{handler: http.NotFoundHandler()}) {
+	if closed := (&side{f.site, stargazer.Public, disclosure{}}); closed.has(route{handler: http.NotFoundHandler()}) {
 		t.Error("a route that names no audience is open")
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/templates"
@@ -137,7 +138,7 @@ func (s *side) frame(r *http.Request, title string) frame {
 	}
 	return frame{
 		Provenance: s.provenance(), Title: title, Root: rootOf(r.URL.EscapedPath()),
-		Section: firstSegment(r), Version: s.config.Version, Private: s.name == census.Private, Shows: s.shows, Public: s.config.public(),
+		Section: firstSegment(r), Version: s.config.Version, Private: s.name == stargazer.Private, Shows: s.shows, Public: s.config.public(),
 		Promises: s.promises(), PublicURL: strings.TrimRight(s.config.PublicURL, "/"), path: path,
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/language/display"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 	"example.org/stargazer/web/internal/request"
 )
 
@@ -28,20 +29,20 @@ var wording = template.FuncMap{
 	"percent":   percent,
 	"bytes":     func(n uint64) string { return strings.Replace(humanize.IBytes(n), ".0 ", " ", 1) },
 	"outcome":   func(o stargazer.Outcome) string { return request.OutcomeWords[o] },
-	"failure":   func(f stargazer.Failure) string { return failureWords[f] },
+	"failure":   func(f traffic.Failure) string { return failureWords[f] },
 	"delivered": delivered,
 	"date":      dayWords,
 	"rfc3339":   func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	"clock":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
 }
 
-var failureWords = map[stargazer.Failure]string{
-	stargazer.NoAnswer:    "No answer",
-	stargazer.Refused:     "Refused (401, 403)",
-	stargazer.InboxGone:   "Inbox gone (404, 410)",
-	stargazer.RateLimited: "Rate limited (429)",
-	stargazer.Rejected:    "Rejected (another status)",
-	stargazer.ServerError: "Server error (5xx)",
+var failureWords = map[traffic.Failure]string{
+	traffic.NoAnswer:    "No answer",
+	traffic.Refused:     "Refused (401, 403)",
+	traffic.InboxGone:   "Inbox gone (404, 410)",
+	traffic.RateLimited: "Rate limited (429)",
+	traffic.Rejected:    "Rejected (another status)",
+	traffic.ServerError: "Server error (5xx)",
 }
 
 func countWords(c stargazer.Count) string {

@@ -6,7 +6,7 @@ import (
 	"flag"
 	"fmt"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -51,7 +51,7 @@ func restoreCommand(p program, flags *flag.FlagSet) func(context.Context, []stri
 	}
 }
 
-func refuseRestore(db database, backup stargazer.CrawlHistory) error {
+func refuseRestore(db database, backup queue.CrawlHistory) error {
 	cause := "this backup never crawled, so its servers are your server's partners, and this database would list them in its public census"
 	if backup.Crawled {
 		cause = "the servers in this database are your server's partners, and some would be kept in the public census of this backup"

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -25,7 +26,7 @@ func (s service) keepTime(ctx context.Context) {
 		case state.Jumped && !told.Jumped:
 			s.log.Warn("the clock has jumped forward, or the service was stopped; visits wait until the new time has held", "for", stargazer.JumpWait)
 		case state.FarBehind() && !told.FarBehind():
-			s.log.Warn(state.Finding(clock.Now()).Words)
+			s.log.Warn(notice.OfClock(state, clock.Now()).Words)
 		case told.Held() && !state.Held():
 			s.log.Info("the clock is believed again")
 		}

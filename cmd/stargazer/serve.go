@@ -11,6 +11,7 @@ import (
 
 	"example.org/stargazer/geo"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/visit"
 )
@@ -59,7 +60,7 @@ func (p program) serve(ctx context.Context, s settings) error {
 	}
 	config := s.config()
 	config.Schedule = s.schedule
-	config.Suits = func(h stargazer.CrawlHistory) bool { return !s.crawl || h.MayCrawl(s.publishExchange) }
+	config.Suits = func(h queue.CrawlHistory) bool { return !s.crawl || h.MayCrawl(s.publishExchange) }
 	db, err := s.open(ctx, config)
 	if err != nil {
 		return err

@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store"
 )
 
 type host struct {
-	stargazer.QueueEntry
+	queue.Entry
 	domain     string
 	record     stargazer.Record
 	inRotation bool      // of the visit under way
@@ -27,20 +29,20 @@ type Store struct {
 	clock  stargazer.Clock
 	lotKey int64
 
-	state    stargazer.CrawlState
+	state    queue.CrawlState
 	lastTurn time.Time
 	hosts    map[stargazer.Host]*host
 	domains  map[string][]*host
-	lanes    map[stargazer.Lane][]*host // by due time
-	up       []*host                    // the most active first
+	lanes    map[queue.Lane][]*host // by due time
+	up       []*host                // the most active first
 	waitingNames
 }
 
 // New returns an empty store, whose lots follow from the key.
 func New(clock stargazer.Clock, lotKey int64) *Store {
 	return &Store{
-		clock: clock, lotKey: lotKey, hosts: map[stargazer.Host]*host{}, domains: map[string][]*host{}, lanes: map[stargazer.Lane][]*host{},
-		waitingNames: waitingNames{names: map[stargazer.Host]*name{}, sources: map[stargazer.Source][]*name{}, strata: map[stargazer.Source][]*name{}},
+		clock: clock, lotKey: lotKey, hosts: map[stargazer.Host]*host{}, domains: map[string][]*host{}, lanes: map[queue.Lane][]*host{},
+		waitingNames: waitingNames{names: map[stargazer.Host]*name{}, sources: map[queue.Source][]*name{}, strata: map[queue.Source][]*name{}},
 	}
 }
 
@@ -68,7 +70,7 @@ func with(sorted []*host, h *host, order func(a, b *host) int) []*host {
 func (s *Store) change(name stargazer.Host, edit func(*host)) error {
 	h := s.hosts[name]
 	if h == nil {
-		h = &host{domain: name.Domain(), QueueEntry: stargazer.QueueEntry{Host: name, Due: stargazer.AtOnce, Lot: stargazer.LotOf(s.lotKey, name)}}
+		h = &host{domain: name.Domain(), Entry: queue.Entry{Host: name, Due: queue.AtOnce, Lot: queue.LotOf(s.lotKey, name)}}
 		h.record.Host, s.hosts[name], s.domains[h.domain] = name, h, append(s.domains[h.domain], h)
 	}
 	s.lanes[h.Lane], s.up = without(s.lanes[h.Lane], h, byDue), without(s.up, h, byActivity)
@@ -82,15 +84,15 @@ func (s *Store) change(name stargazer.Host, edit func(*host)) error {
 func (s *Store) weekly(r stargazer.Record) bool {
 	larger := map[string]bool{}
 	for _, h := range s.up {
-		if h.record.Activity() <= r.Activity() || len(larger) == stargazer.LargeServers {
+		if h.record.Activity() <= r.Activity() || len(larger) == queue.LargeServers {
 			break
 		}
 		larger[h.domain] = true
 	}
-	return r.Weekly(len(larger))
+	return queue.Weekly(r, len(larger))
 }
 
-func (s *Store) misses(name stargazer.Host, now time.Time) (misses stargazer.DomainMisses) {
+func (s *Store) misses(name stargazer.Host, now time.Time) (misses queue.DomainMisses) {
 	for _, h := range s.domains[name.Domain()] {
 		if h.record.Status == stargazer.Up {
 			misses.LiveServers++
@@ -117,7 +119,7 @@ func (s *Store) Reach(context.Context) (store.Reach, error) {
 	return store.Reach{Known: int64(len(s.hosts) + len(s.names))}, nil
 }
 
-func (s *Store) CrawlState(context.Context) (stargazer.CrawlState, error) {
+func (s *Store) CrawlState(context.Context) (queue.CrawlState, error) {
 	s.state.Now = s.clock.Now()
 	return s.state.Paced(schedule, s.state.LastVisit, s.lastTurn, time.Time{}), nil
 }
@@ -185,7 +187,7 @@ func (s *Store) record(report stargazer.Report, now time.Time) error {
 type noOtherNames struct{}
 
 func (noOtherNames) RecordOf(stargazer.Host) (r stargazer.Record)                 { return r }
-func (noOtherNames) QueueEntry(stargazer.Host) (e stargazer.QueueEntry)           { return e }
+func (noOtherNames) PointsTo(stargazer.Host) stargazer.Host                       { return "" }
 func (noOtherNames) Lookalikes(stargazer.Record) []stargazer.Host                 { return nil }
 func (noOtherNames) CountsAt(stargazer.Host, time.Time) (d stargazer.Description) { return d }
 func (noOtherNames) Neighbours(stargazer.Host) (d stargazer.Description)          { return d }
@@ -198,10 +200,10 @@ func (s *Store) Seed(_ context.Context, seeds []stargazer.Host) error {
 	return nil
 }
 
-func (s *Store) Due(_ context.Context, lane stargazer.Lane, now time.Time, _ bool, limit int) (due []stargazer.Host, err error) {
+func (s *Store) Due(_ context.Context, lane queue.Lane, now time.Time, _ bool, limit int) (due []stargazer.Host, err error) {
 	waiting, ready := s.lanes[lane], func(h *host) bool { return !h.Due.After(now) }
-	if lane == stargazer.SpareLane {
-		waiting = slices.DeleteFunc(slices.Clone(s.lanes[stargazer.TailLane]), func(h *host) bool { return h.InRotation(schedule, now) })
+	if lane == queue.SpareLane {
+		waiting = slices.DeleteFunc(slices.Clone(s.lanes[queue.TailLane]), func(h *host) bool { return h.InRotation(schedule, now) })
 		slices.SortFunc(waiting, func(a, b *host) int { return a.LastVisit.Compare(b.LastVisit) })
 		ready = func(h *host) bool { return !h.Earliest(schedule).After(now) }
 	}
@@ -236,12 +238,12 @@ func (s *Store) Listed(yield func(stargazer.Server) bool) {
 }
 
 // Recent returns what is needed to estimate recent shares now.
-func (s *Store) Recent() stargazer.Recent {
+func (s *Store) Recent() stats.Recent {
 	var readAtRandom []stargazer.Host
 	for name, h := range s.hosts {
-		if s.clock.Now().Sub(h.randomAt) < schedule.RecentWindow() {
+		if s.clock.Now().Sub(h.randomAt) < stats.RecentWindow(schedule) {
 			readAtRandom = append(readAtRandom, name)
 		}
 	}
-	return stargazer.RecentOf(s.Listed, readAtRandom, s.clock.Now())
+	return stats.RecentOf(s.Listed, readAtRandom, s.clock.Now())
 }

@@ -9,14 +9,16 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store"
 )
 
 type name struct {
-	stargazer.Evidence
+	queue.Evidence
 	due     time.Time
 	lot     int64
-	draw    stargazer.Draw
+	draw    queue.Draw
 	chance  float64
 	dropped bool
 }
@@ -26,10 +28,10 @@ func (n *name) undrawn() bool { return !n.dropped && n.draw == "" && n.Absences 
 // waitingNames are the names from peer lists. Their number has no bound here.
 type waitingNames struct {
 	names   map[stargazer.Host]*name
-	sources map[stargazer.Source][]*name // by host
-	strata  map[stargazer.Source][]*name // by lot
+	sources map[queue.Source][]*name // by host
+	strata  map[queue.Source][]*name // by lot
 	// Survey is the last one that the crawler saved.
-	Survey stargazer.Survey
+	Survey stats.Survey
 }
 
 func byHost(n *name, host stargazer.Host) int { return cmp.Compare(n.Host, host) }
@@ -48,7 +50,7 @@ func (w *waitingNames) drop(host stargazer.Host) {
 func (w *waitingNames) nameAbsent(host stargazer.Host, now time.Time) {
 	if n := w.names[host]; n != nil {
 		n.Absences++
-		n.draw, n.due = "", now.Add(time.Duration(stargazer.AbsentRest(n.Absences))*schedule.Revisit)
+		n.draw, n.due = "", now.Add(time.Duration(queue.AbsentRest(n.Absences))*schedule.Revisit)
 	}
 }
 
@@ -58,12 +60,12 @@ func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargaz
 
 // TakeInListings is TakeIn for a list whose names have their places already.
 func (s *Store) TakeInListings(_ context.Context, from stargazer.Host, listings []stargazer.Listing) error {
-	source := stargazer.SourceOf(from)
+	source := queue.SourceOf(from)
 	var added []*name
 	for _, listing := range listings {
-		n, mention := s.names[listing.Host], stargazer.Mention{Source: source, Place: listing.Place}
+		n, mention := s.names[listing.Host], queue.Mention{Source: source, Place: listing.Place}
 		if n == nil && s.hosts[listing.Host] == nil {
-			n = &name{Evidence: stargazer.Evidence{Host: listing.Host, First: mention, Siblings: listing.Siblings}, lot: stargazer.LotOf(s.lotKey, listing.Host)}
+			n = &name{Evidence: queue.Evidence{Host: listing.Host, First: mention, Siblings: listing.Siblings}, lot: queue.LotOf(s.lotKey, listing.Host)}
 			s.names[n.Host], added = n, append(added, n)
 		}
 		if n != nil && n.Voters&source.Vote() == 0 {
@@ -75,7 +77,7 @@ func (s *Store) TakeInListings(_ context.Context, from stargazer.Host, listings 
 	}
 	s.sources[source] = append(s.sources[source], added...)
 	slices.SortFunc(s.sources[source], func(a, b *name) int { return byHost(a, b.Host) })
-	if len(s.sources[source]) < stargazer.OwnStratumFrom {
+	if len(s.sources[source]) < stats.OwnStratumFrom {
 		source = 0
 	}
 	s.strata[source] = append(s.strata[source], added...)
@@ -83,23 +85,23 @@ func (s *Store) TakeInListings(_ context.Context, from stargazer.Host, listings 
 	return nil
 }
 
-func (s *Store) SourceAfter(_ context.Context, after stargazer.Source) (stargazer.Source, error) {
+func (s *Store) SourceAfter(_ context.Context, after queue.Source) (queue.Source, error) {
 	sources := slices.Sorted(maps.Keys(s.sources))
 	if len(sources) == 0 {
 		return 0, store.ErrNotFound
 	}
-	return sources[max(slices.IndexFunc(sources, func(s stargazer.Source) bool { return s > after }), 0)], nil
+	return sources[max(slices.IndexFunc(sources, func(s queue.Source) bool { return s > after }), 0)], nil
 }
 
-func (s *Store) Names(_ context.Context, source stargazer.Source, after stargazer.Host, now time.Time, limit int) (
-	due []stargazer.Evidence, next stargazer.Host, err error,
+func (s *Store) Names(_ context.Context, source queue.Source, after stargazer.Host, now time.Time, limit int) (
+	due []queue.Evidence, next stargazer.Host, err error,
 ) {
 	start, _ := slices.BinarySearchFunc(s.sources[source], after+"\x00", byHost)
 	page := s.sources[source][start:]
 	if len(page) >= limit {
 		page, next = page[:limit], page[limit-1].Host
 	}
-	due = make([]stargazer.Evidence, 0, len(page))
+	due = make([]queue.Evidence, 0, len(page))
 	for _, n := range page {
 		if !n.due.After(now) {
 			due = append(due, n.Evidence)
@@ -117,7 +119,7 @@ func (s *Store) DropName(_ context.Context, host stargazer.Host) error {
 	return nil
 }
 
-func (s *Store) Undrawn(_ context.Context, stratum stargazer.Source, limit int) (hosts []stargazer.Host, err error) {
+func (s *Store) Undrawn(_ context.Context, stratum queue.Source, limit int) (hosts []stargazer.Host, err error) {
 	for _, n := range s.strata[stratum] {
 		if n.undrawn() {
 			if hosts = append(hosts, n.Host); len(hosts) == limit {
@@ -129,47 +131,47 @@ func (s *Store) Undrawn(_ context.Context, stratum stargazer.Source, limit int) 
 }
 
 func (s *Store) ClaimDrawn(ctx context.Context, host stargazer.Host) (store.Claim, error) {
-	s.names[host].draw = stargazer.DrawVisited
+	s.names[host].draw = queue.DrawVisited
 	return s.claim(ctx, host)
 }
 
-func (s *Store) DrawnUnvisited(_ context.Context, host stargazer.Host, draw stargazer.Draw) error {
-	if s.names[host].draw = draw; draw == stargazer.DrawHeld {
+func (s *Store) DrawnUnvisited(_ context.Context, host stargazer.Host, draw queue.Draw) error {
+	if s.names[host].draw = draw; draw == queue.DrawHeld {
 		s.names[host].chance = s.misses(host, s.clock.Now()).Chance()
 	}
 	return nil
 }
 
 func (s *Store) Surveyed(_ context.Context, host stargazer.Host) (server stargazer.Server, visited bool, err error) {
-	if visited = s.names[host].draw == stargazer.DrawVisited; visited {
+	if visited = s.names[host].draw == queue.DrawVisited; visited {
 		server = s.hosts[host].record.Server
 	}
 	return server, visited, nil
 }
 
-func (s *Store) Strata(_ context.Context, now time.Time) (strata []stargazer.Stratum, unsampled int64, err error) {
+func (s *Store) Strata(_ context.Context, now time.Time) (strata []stats.Stratum, unsampled int64, err error) {
 	for _, id := range slices.Sorted(maps.Keys(s.strata)) {
-		stratum, cutOff := stargazer.Stratum{ID: id}, int64(math.MaxInt64)
-		var drawn []stargazer.DrawnName
+		stratum, cutOff := stats.Stratum{ID: id}, int64(math.MaxInt64)
+		var drawn []stats.DrawnName
 		var undrawn []int64
 		for _, n := range s.strata[id] {
 			if n.undrawn() {
 				undrawn = append(undrawn, n.lot)
 			} else if n.draw != "" && !n.dropped {
-				drawn = append(drawn, stargazer.DrawnName{Lot: n.lot, Chance: n.chance, Server: cmp.Or(s.hosts[n.Host], &host{}).record.Server})
+				drawn = append(drawn, stats.DrawnName{Lot: n.lot, Chance: n.chance, Server: cmp.Or(s.hosts[n.Host], &host{}).record.Server})
 			}
 		}
-		if skips := stargazer.SkipsAllowed(len(drawn)); skips < len(undrawn) {
+		if skips := stats.SkipsAllowed(len(drawn)); skips < len(undrawn) {
 			cutOff = undrawn[skips]
 		}
 		if stratum.Undrawn = int64(len(undrawn)); stratum.Undrawn > 0 {
 			strata = append(strata, stratum.WithSample(drawn, cutOff, now))
 		}
 	}
-	return strata, int64(len(s.lanes[stargazer.SeedLane])), nil
+	return strata, int64(len(s.lanes[queue.SeedLane])), nil
 }
 
-func (s *Store) SaveSurvey(_ context.Context, survey stargazer.Survey) error {
+func (s *Store) SaveSurvey(_ context.Context, survey stats.Survey) error {
 	s.Survey = survey
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -36,7 +37,7 @@ func printRefreshes(w *world, visits []visit, listed []stargazer.Server, days in
 	slices.SortFunc(listed, func(a, b stargazer.Server) int {
 		return cmp.Or(cmp.Compare(b.Activity(), a.Activity()), cmp.Compare(a.Host, b.Host))
 	})
-	largest := listed[:min(len(listed), stargazer.LargeServers)]
+	largest := listed[:min(len(listed), queue.LargeServers)]
 	var wait time.Duration
 	for _, server := range largest {
 		wait = max(wait, longest[server.Host], time.Duration(days)*day-last[server.Host])
@@ -53,7 +54,7 @@ func printMisses(w *world, visits []visit) {
 		}
 		spent[string(v.lane)+", "+result]++
 		visited[v.host] = true
-		if w.lists[v.host] != nil && v.lane != stargazer.LargeLane && v.lane != stargazer.TailLane {
+		if w.lists[v.host] != nil && v.lane != queue.LargeLane && v.lane != queue.TailLane {
 			fmt.Printf("  the list of %s was reached after %.1f days\n", v.host, v.after.Hours()/24)
 			for _, peer := range w.lists[v.host] {
 				named[peer] = true

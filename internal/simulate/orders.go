@@ -14,6 +14,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -23,7 +24,7 @@ var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 type visit struct {
 	host  stargazer.Host
-	lane  stargazer.Lane
+	lane  queue.Lane
 	after time.Duration // since the start
 }
 
@@ -55,7 +56,7 @@ func newSimulation(ctx context.Context, visitor crawl.Visitor, clock *lab.Clock,
 	began := clock.Now()
 	s.crawler, err = crawl.New(ctx, crawl.Config{
 		Store: s.Store, Visitor: visitor, Clock: clock, Log: slog.New(slog.DiscardHandler), Discover: true,
-		Observe: func(lane stargazer.Lane, report stargazer.Report) {
+		Observe: func(lane queue.Lane, report stargazer.Report) {
 			s.visits = append(s.visits, visit{report.Host, lane, clock.Now().Sub(began)})
 		},
 	})

@@ -17,6 +17,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // commonPrograms is how many programs' releases are compared.
@@ -71,7 +72,7 @@ func replay(ctx context.Context) error {
 
 type countResult struct {
 	truth, plain float64
-	stargazer.Interval
+	stats.Interval
 }
 
 func countResultOf(s *simulation, w *movingWorld) countResult {

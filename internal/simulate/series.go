@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // dated is the census of one date, taken to hold at that day's end.
@@ -54,7 +55,7 @@ func (m *movingWorld) worldOf(host stargazer.Host) *world {
 	for ; i+1 < len(m.series); i++ {
 		from, to := m.series[i].at, m.series[i+1].at
 		// A negative key keeps these moments apart from the crawler's own lots.
-		if now.Before(to) && float64(now.Sub(from)) < float64(to.Sub(from))*float64(stargazer.LotOf(-m.seed<<8-int64(i), host))/stargazer.Lots {
+		if now.Before(to) && float64(now.Sub(from)) < float64(to.Sub(from))*float64(queue.LotOf(-m.seed<<8-int64(i), host))/queue.Lots {
 			break
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // A curve has a point a day until it is adoptionPoints long, and then one a week.
@@ -21,7 +22,7 @@ func (r *Reader) Adoption(ctx context.Context, c *Census, software string) ([]Ad
 	type key struct{ software string }
 	return keptWith(c, key{software}, func() ([]AdoptionPoint, error) {
 		releases := map[string]string{} // by version, since reading one is slow
-		daily := stargazer.NewDaily(stargazer.DayOf(c.At).Plus(-7*adoptionPoints), c.At, func(s *stargazer.Server, in func(string)) {
+		daily := stats.NewDaily(stargazer.DayOf(c.At).Plus(-7*adoptionPoints), c.At, func(s *stargazer.Server, in func(string)) {
 			if s.Software != software {
 				return
 			}
@@ -40,7 +41,7 @@ func (r *Reader) Adoption(ctx context.Context, c *Census, software string) ([]Ad
 	})
 }
 
-func adoptionOf(days []stargazer.DaySums[string]) (points []AdoptionPoint) {
+func adoptionOf(days []stats.DaySums[string]) (points []AdoptionPoint) {
 	for len(days) > 0 && len(days[0].Groups) == 0 {
 		days = days[1:]
 	}

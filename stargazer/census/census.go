@@ -84,10 +84,10 @@ func applied(servers []*packedServer, changes []change) []*packedServer {
 	return append(merged, servers...)
 }
 
-// find returns a listed server, or nil.
-func (c *Census) find(host stargazer.Host) *packedServer {
+// Server returns a listed server by its name.
+func (c *Census) Server(host stargazer.Host) (server stargazer.Server, listed bool) {
 	if before, after := splitAt(c.servers, host); len(before)+len(after) < len(c.servers) {
-		return c.servers[len(before)]
+		return c.servers[len(before)].unpack(), true
 	}
-	return nil
+	return server, false
 }

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -18,7 +19,7 @@ import (
 func TestChangesLeaveWhatAMapWouldHold(t *testing.T) {
 	t.Parallel()
 	hosts := rapid.Map(rapid.StringMatching(`[a-c]{1,2}`), func(s string) stargazer.Host { return stargazer.Host(s) })
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		var servers []*packedServer
 		model := map[stargazer.Host]*packedServer{}
 		for _, batch := range rapid.SliceOf(rapid.MapOf(hosts, rapid.Bool())).Draw(t, "batches") {
@@ -90,7 +91,7 @@ func TestTheCensusIsCompactAndLosesNothing(t *testing.T) {
 func TestAnyPartOfATitleFindsItInEitherCase(t *testing.T) {
 	t.Parallel()
 	letters := rapid.SampledFrom([]rune("aZéÉßøŁİıΣςжЙ星ネねＡאَ🌙"))
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		title := rapid.SliceOfN(letters, 1, 12).Draw(t, "title")
 		part := string(title[rapid.IntRange(0, len(title)-1).Draw(t, "from"):])
 		for _, typed := range []string{part, strings.ToUpper(part), strings.ToLower(part)} {
@@ -127,7 +128,7 @@ func TestEveryFieldSurvivesPacking(t *testing.T) {
 
 func TestTheMostActiveAreChosenWhateverTheOrder(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		c, limit := &Census{At: storetest.Start}, rapid.IntRange(1, 6).Draw(t, "limit")
 		for _, i := range rapid.SliceOfNDistinct(rapid.IntRange(0, 99), 0, 60, rapid.ID).Draw(t, "servers") {
 			c.servers = append(c.servers, pack(madeUp(i)))

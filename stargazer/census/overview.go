@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // ReadingAges are the upper bounds of the classes that readings are sorted into.
@@ -69,7 +70,7 @@ func (c *Census) Overview(limit int) Overview {
 type Concentration struct {
 	Spread  // of all accounts
 	Active  Spread
-	Indexes stargazer.Concentration // of active accounts
+	Indexes stats.Concentration // of active accounts
 }
 
 // Spread is how accounts, or active ones, are spread over the servers that report them.

@@ -1,6 +1,6 @@
 // Package census holds the servers as readers see them: an index in memory, with
-// search, listing and totals, and the days of exchange. It reads from the store,
-// and keeps what is slow to read in a [Cache]. Start with reader.go.
+// search, listing and totals. It reads from the store, and keeps
+// what is slow to read in a [Cache]. Start with reader.go.
 package census
 
 import (
@@ -32,10 +32,7 @@ type Reader struct {
 	past     *Cache[int64, *Census] // by Unix milliseconds
 	building *semaphore.Weighted    // one past census at a time
 
-	names    *Cache[struct{}, NameCounts]
-	exchange map[Side]exchangeCache
-
-	partners *Cache[string, *stargazer.Partners] // by the recent totals
+	names *Cache[struct{}, NameCounts]
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -46,8 +43,6 @@ func NewReader(db *store.Store) *Reader {
 		past:     NewCache[int64, *Census](db.Revision, db.Clock().Steady, pastKept),
 		building: semaphore.NewWeighted(1),
 		names:    NewCache[struct{}, NameCounts](db.Revision, db.Clock().Steady, 1),
-		exchange: map[Side]exchangeCache{Public: newExchangeCache(db), Private: newExchangeCache(db)},
-		partners: NewCache[string, *stargazer.Partners](db.Revision, db.Clock().Steady, 1),
 	}
 }
 
@@ -73,7 +68,7 @@ func (r *Reader) At(ctx context.Context, at time.Time) (*Census, error) {
 	if at = stargazer.PastOrPresent(at, now); at.IsZero() {
 		return r.present.Get(ctx, struct{}{}, func(previous Entry[*Census]) (*Census, time.Duration, error) {
 			servers, err := r.updated(ctx, previous)
-			return &Census{At: now, servers: servers}, min(presentLifetime, r.maxLag()), err
+			return &Census{At: now, servers: servers}, min(presentLifetime, r.store.Schedule().MaxLag()), err
 		})
 	}
 	return r.past.Get(ctx, at.UnixMilli(), func(Entry[*Census]) (*Census, time.Duration, error) {
@@ -157,9 +152,6 @@ func (r *Reader) Names(ctx context.Context) (NameCounts, error) {
 		if names.Known == 0 { // The seeds are stored a moment after the start.
 			return names, 0, err
 		}
-		return names, r.maxLag(), err
+		return names, r.store.Schedule().MaxLag(), err
 	})
 }
-
-// maxLag is how far an answer may lag behind the database, opt-outs aside.
-func (r *Reader) maxLag() time.Duration { return max(r.store.Schedule().Pace, time.Second) }

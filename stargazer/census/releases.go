@@ -7,13 +7,15 @@ import (
 	"sync"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/clean"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // softwareServers are the listed servers of one software.
 type softwareServers struct {
 	servers []*packedServer
 	learn   sync.Once
-	wideUse stargazer.WideUse
+	wideUse stats.WideUse
 }
 
 var bySoftware = Once(func(c *Census) map[string]*softwareServers {
@@ -39,7 +41,7 @@ func (c *Census) newer(name, release string) string {
 	if software == nil {
 		return ""
 	}
-	software.learn.Do(func() { software.wideUse = stargazer.WideUseOf(c.Running(name), c.At) })
+	software.learn.Do(func() { software.wideUse = stats.WideUseOf(c.Running(name), c.At) })
 	return software.wideUse.Newer(name, release)
 }
 
@@ -55,16 +57,16 @@ func (c *Census) Running(name string) iter.Seq[stargazer.Server] {
 // Releases are the counted servers of one software. Its groups come newest
 // first, and end with that of the servers whose release is unknown.
 type Releases struct {
-	stargazer.Sums
+	stats.Sums
 	Branches, Releases []ReleaseGroup
-	Recent             stargazer.RecentShares // by release
+	Recent             stats.RecentShares // by release
 }
 
 // ReleaseGroup is the servers on one release or branch.
 type ReleaseGroup struct {
-	stargazer.NamedSums
-	Recent *stargazer.Interval // its share in the last few days; nil while the sample is too small
-	Behind string              // of a release: the newer one of its branch that is in wide use
+	stats.NamedSums
+	Recent *stats.Interval // its share in the last few days; nil while the sample is too small
+	Behind string          // of a release: the newer one of its branch that is in wide use
 }
 
 // Releases adds up one software's servers by branch and by release.
@@ -80,7 +82,7 @@ func (r *Reader) Releases(ctx context.Context, c *Census, software string) (Rele
 			release := s.Release()
 			all.Add(&s)
 			releases.add(release, &s)
-			branches.add(stargazer.BranchOf(release), &s)
+			branches.add(clean.BranchOf(release), &s)
 		}
 	}
 	all.Recent = recent.Shares(servers, stargazer.Server.Release)
@@ -95,7 +97,7 @@ func (r *Reader) Releases(ctx context.Context, c *Census, software string) (Rele
 const mostReleases = 500
 
 // newestFirst keeps the largest groups, and sorts them.
-func newestFirst(g groups, shares stargazer.RecentShares) []ReleaseGroup {
+func newestFirst(g groups, shares stats.RecentShares) []ReleaseGroup {
 	ranked := g.ranked()
 	sorted := make([]ReleaseGroup, min(len(ranked), mostReleases))
 	for i := range sorted {
@@ -103,6 +105,6 @@ func newestFirst(g groups, shares stargazer.RecentShares) []ReleaseGroup {
 			sorted[i].Recent = new(shares.Of(ranked[i].Name))
 		}
 	}
-	slices.SortFunc(sorted, func(a, b ReleaseGroup) int { return stargazer.CompareReleases(b.Name, a.Name) })
+	slices.SortFunc(sorted, func(a, b ReleaseGroup) int { return clean.CompareReleases(b.Name, a.Name) })
 	return sorted
 }

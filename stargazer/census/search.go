@@ -9,6 +9,7 @@ import (
 	"unique"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/clean"
 )
 
 // Filter selects servers. Its zero value selects all.
@@ -59,7 +60,7 @@ func (f Filter) matcher(at time.Time) func(*packedServer) bool {
 		has, known := onVersion[description]
 		if !known {
 			release := description.Value().Release()
-			has = strings.TrimPrefix(f.Version, ReleaseAlone) == release || f.Version == stargazer.BranchOf(release)
+			has = strings.TrimPrefix(f.Version, ReleaseAlone) == release || f.Version == clean.BranchOf(release)
 			onVersion[description] = has
 		}
 		return has
@@ -86,13 +87,16 @@ func (f Filter) matcher(at time.Time) func(*packedServer) bool {
 	}
 }
 
-// nameHas reports whether a name holds each of the words, in ASCII or in its own script.
-func nameHas(host stargazer.Host, words []string) bool {
-	name := string(host)
-	if len(words) > 0 && strings.Contains(name, "xn--") {
-		name += " " + Normalize(host.Unicode())
+// NameMatcher returns the test of whether a name holds each word of a search, in ASCII or in its own script.
+func NameMatcher(search string) func(stargazer.Host) bool {
+	words := wordsOf(search)
+	return func(host stargazer.Host) bool {
+		name := string(host)
+		if len(words) > 0 && strings.Contains(name, "xn--") {
+			name += " " + Normalize(host.Unicode())
+		}
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) })
 	}
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) })
 }
 
 func hasWord(words, wanted string) bool {

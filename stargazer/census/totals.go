@@ -6,23 +6,24 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
-type groups map[string]*stargazer.NamedSums
+type groups map[string]*stats.NamedSums
 
 func (g groups) add(name string, s *stargazer.Server) {
 	if g[name] == nil {
-		g[name] = &stargazer.NamedSums{Name: name}
+		g[name] = &stats.NamedSums{Name: name}
 	}
 	g[name].Add(s)
 }
 
-func (g groups) ranked() []stargazer.NamedSums {
-	ranked := make([]stargazer.NamedSums, 0, len(g))
+func (g groups) ranked() []stats.NamedSums {
+	ranked := make([]stats.NamedSums, 0, len(g))
 	for _, group := range g {
 		ranked = append(ranked, *group)
 	}
-	slices.SortFunc(ranked, stargazer.ByServers)
+	slices.SortFunc(ranked, stats.ByServers)
 	return ranked
 }
 
@@ -38,12 +39,12 @@ type Uncounted struct {
 // Summary is the figures of a census. Its groups come largest first.
 type Summary struct {
 	At time.Time
-	stargazer.Sums
+	stats.Sums
 	Uncounted Uncounted
-	Software  []stargazer.NamedSums
+	Software  []stats.NamedSums
 	// Each counted server is either in Countries or in CDNs.
-	Countries, CDNs []stargazer.NamedSums
-	Networks        []stargazer.NamedSums // of the servers in Countries; small ones have none
+	Countries, CDNs []stats.NamedSums
+	Networks        []stats.NamedSums // of the servers in Countries; small ones have none
 }
 
 // Listed is the number of servers, counted or not.
@@ -83,8 +84,8 @@ func Summarize(listed iter.Seq[stargazer.Server], at time.Time) Summary {
 
 // Versions adds up the counted servers that run one software, in all and by
 // version, largest first.
-func (c *Census) Versions(software string) (stargazer.Sums, []stargazer.NamedSums) {
-	var totals stargazer.Sums
+func (c *Census) Versions(software string) (stats.Sums, []stats.NamedSums) {
+	var totals stats.Sums
 	versions := groups{}
 	for s := range c.Running(software) {
 		if s.Counted(c.At) {

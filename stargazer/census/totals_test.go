@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
 func TestSummarizeCountsOnlyWhatIsKnownAndTrusted(t *testing.T) {
@@ -31,7 +32,7 @@ func TestSummarizeCountsOnlyWhatIsKnownAndTrusted(t *testing.T) {
 		Oldest, Newest time.Time
 	}
 	figures := []figure{{Servers: got.Servers, Oldest: got.Oldest(), Newest: got.Newest()}}
-	for _, sum := range []stargazer.CoveredSum{got.Accounts, got.MonthlyActive, got.Posts} {
+	for _, sum := range []stats.CoveredSum{got.Accounts, got.MonthlyActive, got.Posts} {
 		figures = append(figures, figure{sum.Sum(), sum.Servers, sum.Oldest(), sum.Newest()})
 	}
 	want := []figure{{stargazer.Count{}, 3, old, recent}, {stargazer.CountOf(12), 2, old, recent}, {stargazer.CountOf(0), 1, recent, recent}, {}}

@@ -7,6 +7,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl/rank"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -21,7 +22,7 @@ const (
 // A chooser holds the state of one turn.
 type chooser struct {
 	*Crawler
-	state       stargazer.CrawlState
+	state       queue.CrawlState
 	busyDomains map[string]bool
 	taken       bool // the store has given this process the turn
 	lookUps     int
@@ -41,7 +42,7 @@ const (
 )
 
 // choose returns the host for the next slot, looked up, or nil.
-func (c *Crawler) choose(ctx context.Context, state stargazer.CrawlState) (*job, error) {
+func (c *Crawler) choose(ctx context.Context, state queue.CrawlState) (*job, error) {
 	c.network.noteSharedState(state)
 	if c.Discover {
 		if err := errors.Join(c.refreshShortlist(ctx, state.Now), c.renewSurvey(ctx, state.Now)); err != nil {
@@ -63,7 +64,7 @@ func (c *chooser) pick(ctx context.Context) (*job, error) {
 	// The second round gives lanes that had more to offer the look-ups that are left.
 	lanes := c.order.lanes(c.state.Turns, c.Discover)
 	for round := 0; round < 2 && len(lanes) > 0; round++ {
-		var again []stargazer.Lane
+		var again []queue.Lane
 		for _, lane := range lanes {
 			tried := len(c.tried)
 			if chosen, err := c.tryLane(ctx, lane); chosen != nil || err != nil {
@@ -83,7 +84,7 @@ func (c *chooser) pick(ctx context.Context) (*job, error) {
 func (c *chooser) fallBack(ctx context.Context) (*job, error) {
 	for reason := range reasons {
 		if reason == unlikelyAgain && c.Discover {
-			if chosen, err := c.tryLane(ctx, stargazer.SpareLane); chosen != nil || err != nil {
+			if chosen, err := c.tryLane(ctx, queue.SpareLane); chosen != nil || err != nil {
 				return chosen, err
 			}
 		}
@@ -106,7 +107,7 @@ func (c *chooser) fallBack(ctx context.Context) (*job, error) {
 // the fallback and for checks on our own DNS.
 func (c *chooser) spent() bool { return c.lookUps >= LookUpsPerSlot-reservedLookUps || c.faults >= 3 }
 
-func (c *chooser) tryLane(ctx context.Context, lane stargazer.Lane) (*job, error) {
+func (c *chooser) tryLane(ctx context.Context, lane queue.Lane) (*job, error) {
 	if c.spent() {
 		return nil, nil
 	}
@@ -130,11 +131,11 @@ func (c *chooser) tryLane(ctx context.Context, lane stargazer.Lane) (*job, error
 	return nil, nil
 }
 
-func (c *chooser) candidates(ctx context.Context, lane stargazer.Lane) (jobs []*job, err error) {
-	if lane == stargazer.SurveyLane {
+func (c *chooser) candidates(ctx context.Context, lane queue.Lane) (jobs []*job, err error) {
+	if lane == queue.SurveyLane {
 		return c.draws(ctx)
 	}
-	if lane == stargazer.DiscoveryLane {
+	if lane == queue.DiscoveryLane {
 		for _, name := range c.names.Best(2*LookUpsPerSlot, c.busyDomains) {
 			jobs = append(jobs, &job{Candidate: name, lane: lane})
 		}
@@ -163,7 +164,7 @@ func (c *chooser) try(ctx context.Context, j *job) (*job, error) {
 		return nil, err
 	}
 	busy := spaced && c.recent.hasAddress(j.addresses)
-	if j.lane == stargazer.DiscoveryLane {
+	if j.lane == queue.DiscoveryLane {
 		c.names.LearnAddress(j.Candidate, busy)
 	}
 	if busy {
@@ -174,11 +175,11 @@ func (c *chooser) try(ctx context.Context, j *job) (*job, error) {
 
 func (c *chooser) admitted(ctx context.Context, j *job) (bool, error) {
 	switch j.lane {
-	case stargazer.LargeLane:
+	case queue.LargeLane:
 		if outgrown, err := c.Store.Outgrown(ctx, j.Host); outgrown || err != nil {
 			return false, err
 		}
-	case stargazer.DiscoveryLane:
+	case queue.DiscoveryLane:
 		if waiting, err := c.Store.Waiting(ctx, j.Host, c.state.Now); !waiting {
 			c.names.Drop(j.Host)
 			return false, err
@@ -193,11 +194,11 @@ func (c *chooser) admitted(ctx context.Context, j *job) (bool, error) {
 	switch {
 	case !refused:
 		return err == nil, err
-	case j.lane == stargazer.DiscoveryLane:
+	case j.lane == queue.DiscoveryLane:
 		c.names.Suspend(j.Host.Domain(), notYet.Until)
 		return false, nil
-	case j.lane == stargazer.SurveyLane:
-		return false, c.Store.DrawnUnvisited(ctx, j.Host, stargazer.DrawHeld)
+	case j.lane == queue.SurveyLane:
+		return false, c.Store.DrawnUnvisited(ctx, j.Host, queue.DrawHeld)
 	}
 	return false, c.Store.Postpone(ctx, j.Host, notYet.Until)
 }
@@ -205,7 +206,7 @@ func (c *chooser) admitted(ctx context.Context, j *job) (bool, error) {
 // passOver lets others go first. The host gets the slot after all if nobody else wants it.
 func (c *chooser) passOver(ctx context.Context, j *job, reason int) error {
 	c.passed[reason] = append(c.passed[reason], j)
-	if j.lane == stargazer.DiscoveryLane || j.lane == stargazer.SurveyLane {
+	if j.lane == queue.DiscoveryLane || j.lane == queue.SurveyLane {
 		return nil
 	}
 	return c.Store.StepBack(ctx, j.Host)

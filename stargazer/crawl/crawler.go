@@ -18,6 +18,8 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl/rank"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -32,7 +34,7 @@ type Store interface {
 	// The pace.
 	Schedule() stargazer.Schedule
 	AdoptSchedule(context.Context) error
-	CrawlState(context.Context) (stargazer.CrawlState, error)
+	CrawlState(context.Context) (queue.CrawlState, error)
 	SetStalled(context.Context, bool) error
 	TakeTurn(context.Context) error
 	Admits(context.Context, stargazer.Host, time.Time) error
@@ -42,25 +44,25 @@ type Store interface {
 	Seed(context.Context, []stargazer.Host) error
 	Reach(context.Context) (store.Reach, error)
 	LatelyReached(ctx context.Context, limit int) ([]stargazer.Host, error)
-	Due(ctx context.Context, lane stargazer.Lane, now time.Time, listedOnly bool, limit int) ([]stargazer.Host, error)
+	Due(ctx context.Context, lane queue.Lane, now time.Time, listedOnly bool, limit int) ([]stargazer.Host, error)
 	Outgrown(context.Context, stargazer.Host) (bool, error)
 	Postpone(context.Context, stargazer.Host, time.Time) error
 	StepBack(context.Context, stargazer.Host) error
 
 	// The names that were never visited.
 	TakeInListings(ctx context.Context, from stargazer.Host, listings []stargazer.Listing) error
-	SourceAfter(context.Context, stargazer.Source) (stargazer.Source, error)
-	Names(ctx context.Context, source stargazer.Source, after stargazer.Host, now time.Time, limit int) ([]stargazer.Evidence, stargazer.Host, error)
+	SourceAfter(context.Context, queue.Source) (queue.Source, error)
+	Names(ctx context.Context, source queue.Source, after stargazer.Host, now time.Time, limit int) ([]queue.Evidence, stargazer.Host, error)
 	Waiting(context.Context, stargazer.Host, time.Time) (bool, error)
 	Weights(context.Context) ([]byte, error)
 	SaveWeights(context.Context, []byte) error
 
 	// The survey.
-	Strata(context.Context, time.Time) (strata []stargazer.Stratum, unsampled int64, err error)
-	SaveSurvey(context.Context, stargazer.Survey) error
-	Undrawn(ctx context.Context, stratum stargazer.Source, limit int) ([]stargazer.Host, error)
+	Strata(context.Context, time.Time) (strata []stats.Stratum, unsampled int64, err error)
+	SaveSurvey(context.Context, stats.Survey) error
+	Undrawn(ctx context.Context, stratum queue.Source, limit int) ([]stargazer.Host, error)
 	ClaimDrawn(context.Context, stargazer.Host) (store.Claim, error)
-	DrawnUnvisited(context.Context, stargazer.Host, stargazer.Draw) error
+	DrawnUnvisited(context.Context, stargazer.Host, queue.Draw) error
 	Surveyed(context.Context, stargazer.Host) (stargazer.Server, bool, error)
 	DropName(context.Context, stargazer.Host) error
 
@@ -81,7 +83,7 @@ type Config struct {
 	// on request, are visited, and no peer list is read.
 	Discover bool
 	// Observe, if set, is told of each visit that ended.
-	Observe func(stargazer.Lane, stargazer.Report)
+	Observe func(queue.Lane, stargazer.Report)
 }
 
 // Crawler visits one server a slot.
@@ -118,7 +120,7 @@ func New(ctx context.Context, config Config) (c *Crawler, err error) {
 		return nil, err
 	}
 	c = &Crawler{Config: config}
-	c.network.excused, c.scanner.cursors = map[stargazer.Host]int64{}, map[stargazer.Source]stargazer.Host{}
+	c.network.excused, c.scanner.cursors = map[stargazer.Host]int64{}, map[queue.Source]stargazer.Host{}
 	if c.network.latest, err = config.Store.LatelyReached(ctx, controlNames+1); err != nil {
 		return nil, err
 	}
@@ -194,7 +196,7 @@ func (c *Crawler) idle(ctx context.Context) {
 // next waits for a turn, chooses, waits for the slot and claims it. It returns
 // nil if this turn leads to no visit.
 func (c *Crawler) next(ctx context.Context) (*job, error) {
-	state, err := c.await(ctx, func(s stargazer.CrawlState) time.Time { return s.NextTurn })
+	state, err := c.await(ctx, func(s queue.CrawlState) time.Time { return s.NextTurn })
 	if err != nil {
 		return nil, err
 	}
@@ -209,12 +211,12 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 		return nil, err
 	}
 	for {
-		latest, err := c.await(ctx, func(s stargazer.CrawlState) time.Time { return s.NextSlot })
+		latest, err := c.await(ctx, func(s queue.CrawlState) time.Time { return s.NextSlot })
 		if err != nil || latest.Now.Sub(state.Now) > c.Store.Schedule().Pace+maxAddressAge {
 			return nil, err
 		}
 		claim := c.Store.Claim
-		if chosen.lane == stargazer.SurveyLane {
+		if chosen.lane == queue.SurveyLane {
 			claim = c.Store.ClaimDrawn
 		}
 		chosen.claim, err = claim(ctx, chosen.Host)
@@ -235,7 +237,7 @@ func (c *Crawler) next(ctx context.Context) (*job, error) {
 }
 
 // await sleeps until a time that other processes, or the clock, may move.
-func (c *Crawler) await(ctx context.Context, due func(stargazer.CrawlState) time.Time) (stargazer.CrawlState, error) {
+func (c *Crawler) await(ctx context.Context, due func(queue.CrawlState) time.Time) (queue.CrawlState, error) {
 	for {
 		state, err := c.Store.CrawlState(ctx)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -17,16 +18,16 @@ import (
 type fakeVisitor struct {
 	lists      map[stargazer.Host][]stargazer.Host
 	visited    []stargazer.Host
-	lanes      map[stargazer.Lane]int
+	lanes      map[queue.Lane]int
 	noRoute    bool
 	oneAddress bool  // for everybody
 	lookUp     error // if set, the answer to every look-up
 }
 
 func newFakeRig(t *testing.T, db *storetest.DB, lists map[stargazer.Host][]stargazer.Host, seeds ...stargazer.Host) (*rig, *fakeVisitor) {
-	p := &fakeVisitor{lists: lists, lanes: map[stargazer.Lane]int{}}
+	p := &fakeVisitor{lists: lists, lanes: map[queue.Lane]int{}}
 	r := newRig(t, db, p, seeds...)
-	r.config.Observe = func(lane stargazer.Lane, _ stargazer.Report) { p.lanes[lane]++ }
+	r.config.Observe = func(lane queue.Lane, _ stargazer.Report) { p.lanes[lane]++ }
 	r.restart()
 	return r, p
 }

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // maxLoopGap is far longer than a turn of look-ups that all time out.
@@ -14,7 +14,7 @@ const maxLoopGap = 10 * time.Minute
 // progress is what the loop last reported, for Health to read from another goroutine.
 type progress struct {
 	lastLoop   atomic.Int64 // by the steady clock
-	state      atomic.Pointer[stargazer.CrawlState]
+	state      atomic.Pointer[queue.CrawlState]
 	unrecorded atomic.Int64 // visits that the database has not taken yet
 }
 

@@ -3,32 +3,32 @@ package crawl
 import (
 	"slices"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // laneCycle gives each lane its least share of turns: which lane is asked first.
-var laneCycle = []stargazer.Lane{
-	stargazer.PartnerLane, stargazer.LargeLane, stargazer.TailLane, stargazer.DiscoveryLane, stargazer.NewPartnerLane,
-	stargazer.TailLane, stargazer.RequestedLane, stargazer.DiscoveryLane, stargazer.PartnerLane, stargazer.LargeLane,
-	stargazer.TailLane, stargazer.RetryLane, stargazer.DiscoveryLane, stargazer.NewPartnerLane, stargazer.TailLane,
-	stargazer.LeadLane, stargazer.PartnerLane, stargazer.LargeLane, stargazer.TailLane, stargazer.DiscoveryLane,
-	stargazer.PartnerLane, stargazer.TailLane, stargazer.DiscoveryLane, stargazer.DeadLane,
+var laneCycle = []queue.Lane{
+	queue.PartnerLane, queue.LargeLane, queue.TailLane, queue.DiscoveryLane, queue.NewPartnerLane,
+	queue.TailLane, queue.RequestedLane, queue.DiscoveryLane, queue.PartnerLane, queue.LargeLane,
+	queue.TailLane, queue.RetryLane, queue.DiscoveryLane, queue.NewPartnerLane, queue.TailLane,
+	queue.LeadLane, queue.PartnerLane, queue.LargeLane, queue.TailLane, queue.DiscoveryLane,
+	queue.PartnerLane, queue.TailLane, queue.DiscoveryLane, queue.DeadLane,
 }
 
 // precedence is who gets a turn that its own lane does not need.
-var precedence = []stargazer.Lane{
-	stargazer.RequestedLane, stargazer.PartnerLane, stargazer.NewPartnerLane, stargazer.LargeLane,
-	stargazer.TailLane, stargazer.LeadLane, stargazer.DiscoveryLane, stargazer.RetryLane, stargazer.DeadLane,
+var precedence = []queue.Lane{
+	queue.RequestedLane, queue.PartnerLane, queue.NewPartnerLane, queue.LargeLane,
+	queue.TailLane, queue.LeadLane, queue.DiscoveryLane, queue.RetryLane, queue.DeadLane,
 }
 
 // lanesWithoutCrawl are the lanes that are served with the crawl off.
-var lanesWithoutCrawl = []stargazer.Lane{stargazer.RequestedLane, stargazer.PartnerLane, stargazer.NewPartnerLane}
+var lanesWithoutCrawl = []queue.Lane{queue.RequestedLane, queue.PartnerLane, queue.NewPartnerLane}
 
 // unspacedLanes are the lanes whose hosts are visited even if their domain or address is busy.
-var unspacedLanes = []stargazer.Lane{stargazer.SeedLane, stargazer.RequestedLane, stargazer.SpareLane}
+var unspacedLanes = []queue.Lane{queue.SeedLane, queue.RequestedLane, queue.SpareLane}
 
 // unconfirmedLanes hold the hosts that are not known to be servers.
-var unconfirmedLanes = []stargazer.Lane{stargazer.DiscoveryLane, stargazer.SurveyLane, stargazer.DeadLane, stargazer.LeadLane, stargazer.NewPartnerLane}
+var unconfirmedLanes = []queue.Lane{queue.DiscoveryLane, queue.SurveyLane, queue.DeadLane, queue.LeadLane, queue.NewPartnerLane}
 
 // headStart is how many partners in a row go before all others. Past it
 // laneCycle applies, so that a flood of partners starves nobody.
@@ -39,15 +39,15 @@ type laneOrder struct {
 	partnerRun int // visits to partners since none was waiting
 }
 
-func (o *laneOrder) lanes(turn int64, discover bool) []stargazer.Lane {
-	wanted := []stargazer.Lane{stargazer.SeedLane, laneCycle[turn%int64(len(laneCycle))]}
-	if o.partnerRun < headStart && wanted[1] != stargazer.RequestedLane {
-		wanted = slices.Insert(wanted, 1, stargazer.PartnerLane, stargazer.NewPartnerLane)
+func (o *laneOrder) lanes(turn int64, discover bool) []queue.Lane {
+	wanted := []queue.Lane{queue.SeedLane, laneCycle[turn%int64(len(laneCycle))]}
+	if o.partnerRun < headStart && wanted[1] != queue.RequestedLane {
+		wanted = slices.Insert(wanted, 1, queue.PartnerLane, queue.NewPartnerLane)
 	}
-	var lanes []stargazer.Lane
+	var lanes []queue.Lane
 	for _, lane := range append(wanted, precedence...) {
-		if lane == stargazer.DiscoveryLane && discover && !slices.Contains(lanes, lane) {
-			lanes = append(lanes, stargazer.SurveyLane) // It takes its share out of discovery's turns.
+		if lane == queue.DiscoveryLane && discover && !slices.Contains(lanes, lane) {
+			lanes = append(lanes, queue.SurveyLane) // It takes its share out of discovery's turns.
 		}
 		if !slices.Contains(lanes, lane) && (discover || slices.Contains(lanesWithoutCrawl, lane)) {
 			lanes = append(lanes, lane)
@@ -57,14 +57,14 @@ func (o *laneOrder) lanes(turn int64, discover bool) []stargazer.Lane {
 }
 
 // served notes which lane got a turn.
-func (o *laneOrder) served(turn int64, lane stargazer.Lane) {
-	if lane == stargazer.SurveyLane {
-		lane = stargazer.DiscoveryLane
+func (o *laneOrder) served(turn int64, lane queue.Lane) {
+	if lane == queue.SurveyLane {
+		lane = queue.DiscoveryLane
 	}
 	switch lane {
-	case stargazer.PartnerLane, stargazer.NewPartnerLane:
+	case queue.PartnerLane, queue.NewPartnerLane:
 		o.partnerRun++
-	case laneCycle[turn%int64(len(laneCycle))], stargazer.SeedLane, stargazer.RequestedLane:
+	case laneCycle[turn%int64(len(laneCycle))], queue.SeedLane, queue.RequestedLane:
 	default: // the partners were asked, and had nobody
 		o.partnerRun = 0
 	}

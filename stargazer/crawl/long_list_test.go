@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -26,11 +27,11 @@ func (v *longListVisitor) Visit(_ context.Context, plan stargazer.Plan) stargaze
 func TestALongListHoldsItsTurnUntilItIsStored(t *testing.T) {
 	visitor := &longListVisitor{}
 	r := newRig(t, storetest.SQLite.Open(t), visitor, "a.test")
-	stored := make(chan []stargazer.Evidence)
+	stored := make(chan []queue.Evidence)
 	visitor.withTurn = func(plan stargazer.Plan) {
 		go func() { // as an overlapping visit would
 			plan.AwaitListTurn()
-			names, _, _ := r.Names(t.Context(), stargazer.SourceOf("a.test"), "", r.Clock.Now(), 10)
+			names, _, _ := r.Names(t.Context(), queue.SourceOf("a.test"), "", r.Clock.Now(), 10)
 			stored <- names
 		}()
 	}

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // reservedLookUps is the most that the last candidate's checks, the fallback
@@ -58,9 +59,9 @@ func (c *chooser) lookUp(ctx context.Context, j *job) (*job, error) {
 
 func (c *chooser) recordAbsent(ctx context.Context, j *job, reason string) error {
 	switch j.lane {
-	case stargazer.SurveyLane:
-		return c.Store.DrawnUnvisited(ctx, j.Host, stargazer.DrawAbsent)
-	case stargazer.DiscoveryLane:
+	case queue.SurveyLane:
+		return c.Store.DrawnUnvisited(ctx, j.Host, queue.DrawAbsent)
+	case queue.DiscoveryLane:
 		if c.names.Learn(j.Candidate, stargazer.Report{Host: j.Host, Outcome: stargazer.NoSuchName}); j.surveyed != nil {
 			return c.Store.DropName(ctx, j.Host)
 		}

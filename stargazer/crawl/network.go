@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 const (
@@ -58,7 +59,7 @@ func (n *network) probeName(fallback stargazer.Host) stargazer.Host {
 }
 
 // noteSharedState notes a stall that another process reported, so that a success here ends it.
-func (n *network) noteSharedState(state stargazer.CrawlState) {
+func (n *network) noteSharedState(state queue.CrawlState) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.reported = n.reported && state.StalledSince.IsZero()

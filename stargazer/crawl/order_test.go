@@ -10,7 +10,9 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 type lists = map[stargazer.Host][]stargazer.Host
@@ -95,7 +97,7 @@ func TestADomainsRefreshesYieldAndTakeOnePlaceAmongTheLargest(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("honest.test", 500))
-	for _, host := range numbered("big%d.flood.test", stargazer.LargeServers) {
+	for _, host := range numbered("big%d.flood.test", queue.LargeServers) {
 		db.Visit(bigServer(host))
 	}
 	r, p := newFakeRig(t, db, nil)
@@ -142,9 +144,9 @@ func TestServersOnABusyAddressDoNotWaitWhenNobodyElseDoes(t *testing.T) {
 }
 
 func (r *rig) exchangeWith(hosts ...stargazer.Host) {
-	tally := stargazer.Tally{Day: stargazer.DayOf(r.Clock.Now()), Traffic: map[stargazer.Host]*stargazer.Traffic{}}
+	tally := traffic.Tally{Day: stargazer.DayOf(r.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{}}
 	for _, host := range hosts {
-		tally.Traffic[host] = &stargazer.Traffic{}
+		tally.Traffic[host] = &traffic.Traffic{}
 	}
 	_, err := r.AddExchange(r.t.Context(), tally)
 	r.Must(err)
@@ -179,7 +181,7 @@ func TestNoLaneStarves(t *testing.T) {
 		}
 		r.steps(48)
 		p.lanes["discovery"] += p.lanes["survey"]
-		for lane, least := range map[stargazer.Lane]int{"partner": 8, "large": 6, "tail": 12, "discovery": 10, "requested": 2, "retry": 2, "lead": 2, "dead": 2} {
+		for lane, least := range map[queue.Lane]int{"partner": 8, "large": 6, "tail": 12, "discovery": 10, "requested": 2, "retry": 2, "lead": 2, "dead": 2} {
 			if p.lanes[lane] < least {
 				t.Errorf("%s got under %d of 48 turns: %v", lane, least, p.lanes)
 			}
@@ -236,7 +238,7 @@ func TestOnlyTheLargestAreRefreshedWeeklyWhileNamesWait(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	db.Visit(storetest.Described("outgrown.test", 50))
-	for _, host := range numbered("big%d.test", stargazer.LargeServers) {
+	for _, host := range numbered("big%d.test", queue.LargeServers) {
 		db.Visit(bigServer(host))
 	}
 	db.Exec("UPDATE hosts SET due = due + $1 WHERE host LIKE 'big%' AND host NOT LIKE 'big_.test'", (9 * week).Milliseconds())

@@ -11,6 +11,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -88,7 +89,7 @@ func TestASlowVisitDoesNotHoldUpTheNext(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var order []stargazer.Outcome
 	ended := make(chan stargazer.Outcome, 100)
-	r.config.Observe = func(_ stargazer.Lane, report stargazer.Report) { ended <- report.Outcome; stop() }
+	r.config.Observe = func(_ queue.Lane, report stargazer.Report) { ended <- report.Outcome; stop() }
 	r.restart()
 	r.crawler.Run(ctx)
 	for len(ended) > 0 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -22,18 +23,18 @@ const (
 // sources at a time: one to its end, and one that changes every turn, so that a
 // huge list cannot hide a small one.
 type scanner struct {
-	steady, rotating stargazer.Source
-	cursors          map[stargazer.Source]stargazer.Host // of sources that are partly read
-	stocked          bool                                // the shortlist has enough names
+	steady, rotating queue.Source
+	cursors          map[queue.Source]stargazer.Host // of sources that are partly read
+	stocked          bool                            // the shortlist has enough names
 }
 
-func (s *scanner) next(ctx context.Context, db Store, now time.Time) (found []stargazer.Evidence, err error) {
+func (s *scanner) next(ctx context.Context, db Store, now time.Time) (found []queue.Evidence, err error) {
 	if s.rotating, err = db.SourceAfter(ctx, s.rotating); errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	read := func(source stargazer.Source) error {
+	read := func(source queue.Source) error {
 		page, next, err := db.Names(ctx, source, s.cursors[source], now, pageSize)
 		if found, s.cursors[source] = append(found, page...), next; next == "" {
 			delete(s.cursors, source)
@@ -44,7 +45,7 @@ func (s *scanner) next(ctx context.Context, db Store, now time.Time) (found []st
 		return nil, err
 	}
 	enough := len(found) + pageSize
-	exhausted := map[stargazer.Source]bool{s.rotating: s.cursors[s.rotating] == ""}
+	exhausted := map[queue.Source]bool{s.rotating: s.cursors[s.rotating] == ""}
 	for reads := 0; reads < maxPages && (!s.stocked || len(found) < enough); reads++ {
 		if s.cursors[s.steady] == "" {
 			if s.steady, err = db.SourceAfter(ctx, s.steady); err != nil || exhausted[s.steady] {

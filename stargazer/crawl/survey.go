@@ -8,6 +8,8 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl/rank"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 )
 
 const (
@@ -22,15 +24,15 @@ const (
 // surveyor keeps the survey to its share of visits, and knows where a draw is worth most.
 type surveyor struct {
 	owed    float64 // visits
-	strata  []stargazer.Stratum
+	strata  []stats.Stratum
 	renewAt time.Duration // by the steady clock
 }
 
-func (s *surveyor) served(lane stargazer.Lane) {
+func (s *surveyor) served(lane queue.Lane) {
 	switch lane {
-	case stargazer.DiscoveryLane:
-		s.owed = min(s.owed+stargazer.SurveyPercent/(100.0-stargazer.SurveyPercent), mostOwed)
-	case stargazer.SurveyLane:
+	case queue.DiscoveryLane:
+		s.owed = min(s.owed+stats.SurveyPercent/(100.0-stats.SurveyPercent), mostOwed)
+	case queue.SurveyLane:
 		s.owed--
 	default:
 	}
@@ -51,7 +53,7 @@ func (c *Crawler) renewSurvey(ctx context.Context, now time.Time) error {
 	if len(strata) == 0 {
 		c.survey.owed = 0
 	}
-	return c.Store.SaveSurvey(ctx, stargazer.SurveyOf(append(slices.Clone(strata), stargazer.Stratum{Undrawn: unsampled}), now))
+	return c.Store.SaveSurvey(ctx, stats.SurveyOf(append(slices.Clone(strata), stats.Stratum{Undrawn: unsampled}), now))
 }
 
 // draws returns the names that the survey would visit next, or none if it has had its share.
@@ -60,9 +62,9 @@ func (c *chooser) draws(ctx context.Context) (jobs []*job, err error) {
 		return nil, nil
 	}
 	rationed := c.recent.hasUnlikely()
-	barren := func(s stargazer.Stratum) bool { return s.Barren(c.names.Yielded(s.ID)) }
-	strata := slices.DeleteFunc(slices.Clone(c.survey.strata), func(s stargazer.Stratum) bool { return rationed && barren(s) })
-	slices.SortStableFunc(strata, func(a, b stargazer.Stratum) int { return cmp.Compare(b.Gain(), a.Gain()) })
+	barren := func(s stats.Stratum) bool { return s.Barren(c.names.Yielded(s.ID)) }
+	strata := slices.DeleteFunc(slices.Clone(c.survey.strata), func(s stats.Stratum) bool { return rationed && barren(s) })
+	slices.SortStableFunc(strata, func(a, b stats.Stratum) int { return cmp.Compare(b.Gain(), a.Gain()) })
 	for _, stratum := range strata[:min(len(strata), strataTried)] {
 		hosts, err := c.Store.Undrawn(ctx, stratum.ID, drawsTried)
 		if err != nil {
@@ -72,7 +74,7 @@ func (c *chooser) draws(ctx context.Context) (jobs []*job, err error) {
 			c.survey.renewAt = 0
 		}
 		for _, host := range hosts {
-			jobs = append(jobs, &job{Candidate: rank.Candidate{Host: host, Unlikely: barren(stratum)}, lane: stargazer.SurveyLane})
+			jobs = append(jobs, &job{Candidate: rank.Candidate{Host: host, Unlikely: barren(stratum)}, lane: queue.SurveyLane})
 		}
 	}
 	return jobs, nil

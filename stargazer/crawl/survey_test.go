@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -14,7 +16,7 @@ func richEnd() []stargazer.Host {
 	return slices.Concat(shuffled(mixed(1000, 3000)), numbered("any-absent%d.test", 1000), numbered("any-live-late%d.test", 1000))
 }
 
-func (m memoryRig) estimates() stargazer.Estimates {
+func (m memoryRig) estimates() stats.Estimates {
 	return m.Survey.Estimates(m.Listed, m.clock.Now())
 }
 
@@ -77,7 +79,7 @@ func TestMemoryAndTheDatabasesLeadToTheSameVisits(t *testing.T) {
 		if !slices.Equal(p.visited, m.visitor.visited) || survey.Sample != m.Survey.Sample || math.Abs(survey.Servers.High-m.Survey.Servers.High) > 1 {
 			t.Errorf("the survey is %+v, in memory %+v\n%v\n%v", survey, m.Survey, p.visited, m.visitor.visited)
 		}
-		if share := 100 * p.lanes[stargazer.SurveyLane] / len(p.visited); share < 12 || share > stargazer.SurveyPercent {
+		if share := 100 * p.lanes[queue.SurveyLane] / len(p.visited); share < 12 || share > stats.SurveyPercent {
 			t.Errorf("the survey had %d%% of the visits", share)
 		}
 		if reach, err := db.Reach(t.Context()); err != nil || (reach.Known-1402)%50 != 0 {

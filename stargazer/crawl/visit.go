@@ -9,13 +9,14 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl/rank"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 )
 
 // job is a host on its way from being chosen to being recorded.
 type job struct {
 	rank.Candidate // outside the discovery lane, only its Host is set
-	lane           stargazer.Lane
+	lane           queue.Lane
 	addresses      []netip.Addr
 	claim          store.Claim
 	surveyed       *stargazer.Report // what the survey found, if it has visited a name that the ranking now offers
@@ -81,7 +82,7 @@ type finished struct {
 // record tries until the database takes the visit, which cannot be made again
 // for a week.
 func (c *Crawler) record(ctx context.Context, f finished) {
-	if f.lane == stargazer.DiscoveryLane && f.report.Outcome != stargazer.Interrupted {
+	if f.lane == queue.DiscoveryLane && f.report.Outcome != stargazer.Interrupted {
 		c.names.Learn(f.Candidate, f.report)
 	}
 	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))

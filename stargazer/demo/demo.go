@@ -46,7 +46,7 @@ type World struct {
 	log       *slog.Logger
 	lab       *lab.Lab
 	fediverse *lab.Fediverse
-	traffic   *traffic
+	traffic   *simulatedTraffic
 	counter   *exchange.Counter // of the live traffic
 }
 

@@ -14,6 +14,7 @@ import (
 	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/crawl"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/partners"
 )
 
 func must[T any](value T, err error) T {
@@ -68,8 +69,8 @@ func TestTheWorld(t *testing.T) {
 	})
 
 	t.Run("has partners in every state", func(t *testing.T) {
-		table := must(census.NewReader(w.Store).PartnerTable(ctx))
-		for _, state := range census.PartnerStates {
+		table := must(partners.NewReader(w.Store, census.NewReader(w.Store)).Table(ctx))
+		for _, state := range partners.States {
 			if table.States[state] == 0 {
 				t.Errorf("no partner is %s: %v", state, table.States)
 			}

@@ -7,7 +7,9 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 const (
@@ -16,7 +18,7 @@ const (
 	// So many days ago, nothing was counting for the first outageHours.
 	outageDaysAgo, outageHours = 9, 10
 	// The seeds are visited weekly, and the rest every tailDays, as a real crawl visits small servers.
-	tailDays = 7 * stargazer.TailRest
+	tailDays = 7 * queue.TailRest
 	// One server in so many is left for the real crawler to discover.
 	undiscoveredOneIn = 8
 )
@@ -49,7 +51,7 @@ func (w *World) recordHistory(ctx context.Context, present time.Time) (err error
 			return err
 		}
 		day := stargazer.DayOf(from)
-		if _, err := db.AddExchange(ctx, stargazer.Tally{Day: day, Minutes: stargazer.MinutesOf(day, from, to)}); err != nil {
+		if _, err := db.AddExchange(ctx, traffic.Tally{Day: day, Minutes: traffic.MinutesOf(day, from, to)}); err != nil {
 			return err
 		}
 		return counter.Count(ctx, 0, w.traffic.between(from, to))

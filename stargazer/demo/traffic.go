@@ -12,6 +12,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // One known server in so many is a partner, beside the seeds.
@@ -28,23 +29,23 @@ const (
 
 // Both lists start with the most frequent.
 var (
-	activityTypes = []stargazer.ActivityType{
-		"Create", "Announce", "Like", "Delete", "Update", "Follow", "Undo", "Accept", "EmojiReact", stargazer.OtherActivity,
+	activityTypes = []traffic.ActivityType{
+		"Create", "Announce", "Like", "Delete", "Update", "Follow", "Undo", "Accept", "EmojiReact", traffic.OtherActivity,
 	}
 	failureStatuses = []int{http.StatusBadGateway, 0, http.StatusTooManyRequests, http.StatusUnauthorized, http.StatusUnprocessableEntity}
 )
 
-// traffic makes up what one server exchanges with its partners. It is not safe
+// simulatedTraffic makes up what one server exchanges with its partners. It is not safe
 // for concurrent use.
-type traffic struct {
+type simulatedTraffic struct {
 	*rand.Rand
 	fediverse *lab.Fediverse
 	partners  []stargazer.Host
 	started   time.Time // when the history ended
 }
 
-func newTraffic(fediverse *lab.Fediverse, known []stargazer.Host, started time.Time) *traffic {
-	t := &traffic{Rand: rand.New(rand.NewPCG(1, 0)), fediverse: fediverse, started: started}
+func newTraffic(fediverse *lab.Fediverse, known []stargazer.Host, started time.Time) *simulatedTraffic {
+	t := &simulatedTraffic{Rand: rand.New(rand.NewPCG(1, 0)), fediverse: fediverse, started: started}
 	for i, host := range known {
 		if i%partnerOneIn == 0 || slices.Contains(fediverse.Seeds(), host) {
 			t.partners = append(t.partners, host)
@@ -54,7 +55,7 @@ func newTraffic(fediverse *lab.Fediverse, known []stargazer.Host, started time.T
 }
 
 // between returns the deliveries of a period within one day.
-func (t *traffic) between(from, to time.Time) (events []exchange.Event) {
+func (t *simulatedTraffic) between(from, to time.Time) (events []exchange.Event) {
 	// Two sine waves, of a week and of about twenty days, keep the charts from being flat.
 	date := float64(from.Unix() / (24 * 60 * 60))
 	days := to.Sub(from).Hours() / 24 * (1 + 0.15*math.Sin(date*2*math.Pi/7) + 0.1*math.Sin(date/3.1))
@@ -95,7 +96,9 @@ func (t *traffic) between(from, to time.Time) (events []exchange.Event) {
 }
 
 // roundRandomly rounds up or down by chance, so that short periods add up to the right rate.
-func (t *traffic) roundRandomly(expected float64) int { return int(expected + t.Float64()) }
+func (t *simulatedTraffic) roundRandomly(expected float64) int { return int(expected + t.Float64()) }
 
 // pickSkewed draws each kind less often than the one before it.
-func pickSkewed[T any](t *traffic, kinds []T) T { return kinds[int(2*t.ExpFloat64())%len(kinds)] }
+func pickSkewed[T any](t *simulatedTraffic, kinds []T) T {
+	return kinds[int(2*t.ExpFloat64())%len(kinds)]
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // reference is a JSON-LD value that names something: a string, an object with
@@ -41,15 +42,15 @@ func (r *reference) UnmarshalJSON(value []byte) error {
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // readActivity returns a body's type and actor. A malformed one has neither.
-func readActivity(body []byte) (stargazer.ActivityType, string) {
+func readActivity(body []byte) (traffic.ActivityType, string) {
 	var activity struct {
 		Type  reference `json:"type"`
 		Actor reference `json:"actor"`
 	}
 	if json.Unmarshal(body, &activity, lenient) != nil {
-		return stargazer.OtherActivity, ""
+		return traffic.OtherActivity, ""
 	}
-	return stargazer.ActivityTypeOf(string(activity.Type)), string(activity.Actor)
+	return traffic.ActivityTypeOf(string(activity.Type)), string(activity.Actor)
 }
 
 // signaturesOf returns the headers that may name a signing key: that of
@@ -70,8 +71,8 @@ func signer(signatures []string, names stargazer.Names) (host stargazer.Host) {
 	for _, signature := range signatures {
 		for _, id := range keyIDs(signature) {
 			named, err := names.ParseTyped(id)
-			if err != nil || host != stargazer.Others && host != named {
-				return stargazer.Others
+			if err != nil || host != traffic.Others && host != named {
+				return traffic.Others
 			}
 			host = named
 		}

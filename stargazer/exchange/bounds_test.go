@@ -10,9 +10,9 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func TestAFullTapPassesALargeDeliveryOnUnread(t *testing.T) {
@@ -37,7 +37,7 @@ func TestAFullTapPassesALargeDeliveryOnUnread(t *testing.T) {
 	deliver(like)
 	close(release)
 	senders.Wait()
-	if got := r.awaitReceived(t, firstDay, 18); got.Received["Like"] != 17 || got.Received[stargazer.OtherActivity] != 1 || !got.LowerBound {
+	if got := r.awaitReceived(t, firstDay, 18); got.Received["Like"] != 17 || got.Received[traffic.OtherActivity] != 1 || !got.LowerBound {
 		t.Errorf("%+v", got)
 	}
 	deliver(large)

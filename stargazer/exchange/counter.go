@@ -16,6 +16,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // Config is what a Counter needs.
@@ -35,7 +36,7 @@ type Event struct {
 	Outbound   bool
 	Host       stargazer.Host // or stargazer.Others
 	Actor      string         // empty if unknown
-	Type       stargazer.ActivityType
+	Type       traffic.ActivityType
 	Status     int // 0 for no answer
 	DurationMS stargazer.Count
 	Unread     bool // the tap had no room to read its type and actor
@@ -192,7 +193,7 @@ func (c *Counter) noteMinute(ctx context.Context, today stargazer.Day) error {
 	if c.Idle || minute.Equal(c.notedMinute) {
 		return nil
 	}
-	_, err := c.Store.AddExchange(ctx, stargazer.Tally{Day: today, Minutes: stargazer.MinutesOf(today, minute, minute)})
+	_, err := c.Store.AddExchange(ctx, traffic.Tally{Day: today, Minutes: traffic.MinutesOf(today, minute, minute)})
 	if err == nil && stargazer.DayOf(minute) <= today { // Else midnight has just passed, and the minute belongs to the next day.
 		c.notedMinute = minute
 	}

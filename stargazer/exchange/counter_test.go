@@ -21,6 +21,7 @@ import (
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // plainDay counts with the accounts' names in plain sets.
@@ -48,7 +49,7 @@ func (p plainDay) add(e exchange.Event) {
 	}
 }
 
-func flatten(day stargazer.ExchangeDay) map[string]int64 {
+func flatten(day traffic.ExchangeDay) map[string]int64 {
 	counts := map[string]int64{"all accounts": day.Accounts}
 	for _, row := range day.Servers {
 		for name, n := range map[string]int64{"received": row.Received.Sum(), "sent": row.Sent.Sum(), "failed": row.Failed.Sum(), "accounts": row.Accounts} {
@@ -185,7 +186,7 @@ func TestCountsThatComeAfterTheirDayWasClosedLeaveNoDigest(t *testing.T) {
 func TestADayIsMarkedWhenItsRoomIsUsedUp(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		r := newRig(t, db)
-		db.Exec("UPDATE exchange_days SET hosts = $1, digests = $2", stargazer.HostsPerDay-1, stargazer.DigestsPerDay-2)
+		db.Exec("UPDATE exchange_days SET hosts = $1, digests = $2", traffic.HostsPerDay-1, traffic.DigestsPerDay-2)
 		r.count(from("a.test", "1"))
 		if r.day(firstDay).Capped {
 			t.Error("marked with room to spare")
@@ -211,7 +212,7 @@ func TestExchangeIsFoldedAsPromised(t *testing.T) {
 		}
 		check := func(when, public, private string) {
 			t.Helper()
-			for want, read := range map[string]func(context.Context, stargazer.Day) (stargazer.ExchangeDay, error){
+			for want, read := range map[string]func(context.Context, stargazer.Day) (traffic.ExchangeDay, error){
 				"public " + public: db.PublicExchange, "private " + private: db.PrivateExchange,
 			} {
 				day, err := read(ctx, firstDay)

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // MaxEventsBytes is the largest request of events.
@@ -158,7 +159,7 @@ func parseEvent(text []byte, names stargazer.Names) (Event, error) {
 	}
 	event := Event{
 		Outbound: line.Direction == "out", Host: stargazer.Host(strings.Clone(string(host))), Actor: string(line.Actor),
-		Type: stargazer.ActivityTypeOf(string(line.Type)), Status: *line.Status,
+		Type: traffic.ActivityTypeOf(string(line.Type)), Status: *line.Status,
 	}
 	if line.DurationMS != nil {
 		event.DurationMS = stargazer.CountOf(int64(math.Round(*line.DurationMS)))

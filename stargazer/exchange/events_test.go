@@ -11,6 +11,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 const goodLine = `{"direction": "in", "host": "social.example", "actor": "https://social.example/users/a", "type": "Create", "status": 202}`
@@ -26,11 +27,11 @@ func TestEventsAreCountedByTypeAndKind(t *testing.T) {
 			{"direction": "out", "host": "social.example", "status": 503}
 			{"direction": "out", "host": "hidden.onion", "type": "Create", "status": 410}`)
 		got := r.day(firstDay)
-		want := []stargazer.HostTraffic{{Host: "social.example", Accounts: 1, Traffic: stargazer.Traffic{
-			Received: stargazer.Counts[stargazer.ActivityType]{"Create": 1, "other": 1},
-			Sent:     stargazer.Counts[stargazer.ActivityType]{"Follow": 2, "other": 1},
-			Failed:   stargazer.Counts[stargazer.Failure]{"no_answer": 1, "server_error": 1},
-			Refused:  stargazer.Counts[stargazer.Failure]{"refused": 1},
+		want := []traffic.Row{{Host: "social.example", Accounts: 1, Traffic: traffic.Traffic{
+			Received: stargazer.Counts[traffic.ActivityType]{"Create": 1, "other": 1},
+			Sent:     stargazer.Counts[traffic.ActivityType]{"Follow": 2, "other": 1},
+			Failed:   stargazer.Counts[traffic.Failure]{"no_answer": 1, "server_error": 1},
+			Refused:  stargazer.Counts[traffic.Failure]{"refused": 1},
 			Timed:    2, DurationMS: 10100,
 		}}}
 		if diff := cmp.Diff(want, got.Servers); diff != "" || answer.Code != http.StatusOK || got.Others.Failed["gone"] != 1 {

@@ -15,6 +15,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }
@@ -75,7 +76,7 @@ func (r *rig) nextDay() {
 	r.flush()
 }
 
-func (r *rig) day(day stargazer.Day) stargazer.ExchangeDay {
+func (r *rig) day(day stargazer.Day) traffic.ExchangeDay {
 	r.t.Helper()
 	counted, err := r.PrivateExchange(r.t.Context(), day)
 	r.Must(err)

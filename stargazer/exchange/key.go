@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 const (
@@ -87,11 +88,11 @@ func createAtomically(file string, content []byte) error {
 	return os.Link(draft.Name(), file)
 }
 
-func (k *dayKey) digest(actor string) stargazer.Digest {
+func (k *dayKey) digest(actor string) traffic.Digest {
 	var sum [sha256.Size]byte
 	k.mac.Reset()
 	_, _ = io.WriteString(k.mac, actor) // a hash never fails
-	return stargazer.Digest(binary.BigEndian.Uint64(k.mac.Sum(sum[:0])))
+	return traffic.Digest(binary.BigEndian.Uint64(k.mac.Sum(sum[:0])))
 }
 
 func (k *dayKey) fileIn(dir string) string { return filepath.Join(dir, string(k.day)+".key") }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 var labNames = stargazer.Names{Lab: true}
@@ -21,7 +22,7 @@ func TestTheSignerIsTheKeysHost(t *testing.T) {
 			{"Authorization": {`Signature keyId="https://a.test/@ann@b.test/main-key"`}},
 			{"Signature": {`sig1=:eA==:`}, "Signature-Input": {`sig1=("@method" "content-digest");created=1;keyid="https://a.test/actor#key"`}},
 		},
-		stargazer.Others: {
+		traffic.Others: {
 			{"Signature": {`keyId="https://a.test/k"`}, "Signature-Input": {`s=();keyid="https://bystander.test/k"`}},
 			{"Signature": {`keyId="https://bystander.test/k", keyId = "https://a.test/k"`}},
 			{}, {"Signature": {`keyId="https://a.test`}}, {"Signature": {`notkeyId="https://a.test"`}},
@@ -54,8 +55,8 @@ func TestActivitiesGiveATypeAndAnActor(t *testing.T) {
 	}
 }
 
-func knownType(kind stargazer.ActivityType) bool {
-	return kind == stargazer.OtherActivity || slices.Contains(stargazer.ActivityTypes, kind)
+func knownType(kind traffic.ActivityType) bool {
+	return kind == traffic.OtherActivity || slices.Contains(traffic.ActivityTypes, kind)
 }
 
 func FuzzDelivery(f *testing.F) {

@@ -12,6 +12,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func refusal(host stargazer.Host) exchange.Event {
@@ -39,7 +40,7 @@ func TestTheTapCountsRefusalsByKind(t *testing.T) {
 	send(t, tap, delivery("/inbox", like))
 	eventually(t, "both are counted", func() bool { r.flush(); return r.day(firstDay).Refused.Sum() >= 2 })
 	got := r.day(firstDay)
-	if diff := cmp.Diff(stargazer.Counts[stargazer.Failure]{"refused": 1, "server_error": 1}, got.Others.Refused); diff != "" || got.Accounts != 0 {
+	if diff := cmp.Diff(stargazer.Counts[traffic.Failure]{"refused": 1, "server_error": 1}, got.Others.Refused); diff != "" || got.Accounts != 0 {
 		t.Errorf("%+v: %s", got, diff)
 	}
 }
@@ -58,7 +59,7 @@ func TestARefusalChangesNothingButPrivateCounts(t *testing.T) {
 		r.count(from("busy.test", "1"))
 		before := r.tables("hosts", "names", "partners", "digests")
 		events := []exchange.Event{refusal("partner.test"), refusal("busy.test"), refusal("stranger.test"), refusal("erased.test")}
-		for i := range stargazer.RefusedHostsPerTally {
+		for i := range traffic.RefusedHostsPerTally {
 			events = append(events, refusal(stargazer.Host(fmt.Sprintf("made-up%d.test", i))))
 		}
 		r.count(append(events, refusal("partner.test"))...)
@@ -68,7 +69,7 @@ func TestARefusalChangesNothingButPrivateCounts(t *testing.T) {
 		r.nextDay()
 		private := r.day(day)
 		if len(private.Servers) != 2 || private.Servers[0].Refused.Sum() != 1 || private.Servers[1].Refused.Sum() != 2 ||
-			private.Others.Refused.Sum() != stargazer.RefusedHostsPerTally+2 || private.Capped {
+			private.Others.Refused.Sum() != traffic.RefusedHostsPerTally+2 || private.Capped {
 			t.Errorf("in private: %+v", private)
 		}
 		public, err := db.PublicExchange(ctx, day)
@@ -87,13 +88,13 @@ func TestOnlyAnAcceptedDeliveryTakesRoomAndProlongsAPartner(t *testing.T) {
 		r := newRig(t, db)
 		r.count(from("a.test", "1"), from("b.test", "1"))
 		r.nextDay()
-		db.Exec("UPDATE exchange_days SET hosts = $1", stargazer.HostsPerDay-1)
+		db.Exec("UPDATE exchange_days SET hosts = $1", traffic.HostsPerDay-1)
 		r.count(refusal("a.test"), refusal("b.test"))
 		r.count(from("a.test", "1"))
 		if got := r.day(firstDay.Plus(1)); got.Capped || got.Servers[0].Received.Sum() != 1 || got.Servers[0].Refused.Sum() != 1 {
 			t.Errorf("%+v", got)
 		}
-		last := firstDay.Plus(1 + stargazer.PartnerDays) // on which only a.test is still a partner
+		last := firstDay.Plus(1 + traffic.PartnerDays) // on which only a.test is still a partner
 		db.Clock.Set(last.Start())
 		r.count(refusal("a.test"), refusal("b.test"))
 		if got := r.day(last); len(got.Servers) != 1 || got.Servers[0].Host != "a.test" || got.Others.Refused.Sum() != 1 {

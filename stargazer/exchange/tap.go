@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // MaxActivityBytes is the largest body that the tap reads for a type and an
@@ -99,7 +99,7 @@ func (t *Tap) count(status int, signatures []string, body tappedBody) {
 	defer t.counter.tapping.RUnlock()
 	defer t.room.Release(body.room)
 	event := Event{Status: status, Host: signer(signatures, t.counter.Names), Unread: body.noRoom}
-	if stargazer.Accepted(status) || len(signatures) == 0 { // Nothing in a refused body is counted.
+	if traffic.Accepted(status) || len(signatures) == 0 { // Nothing in a refused body is counted.
 		event.Type, event.Actor = readActivity(body.bytes)
 	}
 	if len(signatures) > 0 || event.Actor != "" { // else the path only looked like an inbox

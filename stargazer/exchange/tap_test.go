@@ -16,6 +16,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // tapped starts an upstream, and a tap in front of it.
@@ -54,7 +55,7 @@ func send(t *testing.T, to *httptest.Server, request string) string {
 	return string(whole)
 }
 
-func (r *rig) awaitReceived(t *testing.T, day stargazer.Day, n int64) stargazer.ExchangeDay {
+func (r *rig) awaitReceived(t *testing.T, day stargazer.Day, n int64) traffic.ExchangeDay {
 	t.Helper()
 	eventually(t, fmt.Sprint(n, " are counted"), func() bool { r.flush(); return r.day(day).Received.Sum() >= n })
 	return r.day(day)

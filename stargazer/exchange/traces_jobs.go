@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // maxSpans is the most spans in a request. Exporters send 512 by default.
@@ -19,7 +20,7 @@ const maxSpans = 10_000
 // a redirect, a stale connection or a refusal of its kind of signature.
 type job struct {
 	Kind     jobKind
-	Activity stargazer.ActivityType
+	Activity traffic.ActivityType
 	Own      attempt // what the parent says; of Mastodon's, only the times
 	Post     attempt
 }
@@ -70,7 +71,7 @@ func (j *job) outcome() attempt {
 	if !outcome.HasHost {
 		outcome.host = j.Post.host
 	}
-	if outcome.Status == 0 && !stargazer.Accepted(j.Post.Status) {
+	if outcome.Status == 0 && !traffic.Accepted(j.Post.Status) {
 		outcome.Status = j.Post.Status
 	}
 	return outcome
@@ -78,7 +79,7 @@ func (j *job) outcome() attempt {
 
 func (j *job) event() Event {
 	outcome := j.outcome()
-	event := Event{Outbound: true, Host: outcome.host, Type: stargazer.OtherActivity, Status: outcome.Status}
+	event := Event{Outbound: true, Host: outcome.host, Type: traffic.OtherActivity, Status: outcome.Status}
 	if j.Kind == fedifyDelivery {
 		event.Type = j.Activity
 	}
@@ -169,7 +170,7 @@ func postOf(s *span, names stargazer.Names) attempt {
 	case s.port == 0 || s.port == 443:
 		post.setHost(s.host, names)
 	default:
-		post.host, post.HasHost = stargazer.Others, true
+		post.host, post.HasHost = traffic.Others, true
 	}
 	if 100 <= s.status && s.status <= 999 {
 		post.Status = int(s.status)
@@ -189,7 +190,7 @@ func fedifyJob(s *span, names stargazer.Names) job {
 		own.Status, _ = strconv.Atoi(string(match[2])) // three digits
 	}
 	name := s.activityType[bytes.LastIndexAny(s.activityType, "#/")+1:] // it is a whole IRI
-	activity := stargazer.ActivityTypeOf(string(name[:min(len(name), longestAddress)]))
+	activity := traffic.ActivityTypeOf(string(name[:min(len(name), longestAddress)]))
 	return job{Kind: fedifyDelivery, Activity: activity, Own: own}
 }
 
@@ -203,7 +204,7 @@ func (a *attempt) setHost(address []byte, names stargazer.Names) {
 	}
 	host, err := names.Parse(string(address[:min(len(address), longestAddress)]))
 	if err != nil {
-		host = stargazer.Others
+		host = traffic.Others
 	}
 	a.host, a.HasHost = stargazer.Host(strings.Clone(string(host))), true // or it would keep the whole URL in memory
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // parentLag is the longest that a job is expected to run on after its last POST.
@@ -30,7 +30,7 @@ func (c *Counter) countSpans(ctx context.Context, id int64, b *spanBatch) error 
 	for i, j := range jobs {
 		ids[i] = j.id
 	}
-	return c.Store.AddTraces(ctx, id, key.day, ids, func(waited []store.SplitJob) (stargazer.Tally, []store.SplitJob, error) {
+	return c.Store.AddTraces(ctx, id, key.day, ids, func(waited []store.SplitJob) (traffic.Tally, []store.SplitJob, error) {
 		earlier, err := decodeJobs(waited)
 		done, open := joined(jobs, earlier)
 		return tallyOf(key, done), encodeJobs(open), err
@@ -41,7 +41,7 @@ func (c *Counter) countSpans(ctx context.Context, id int64, b *spanBatch) error 
 // drops the other jobs that are overdue. Only its job shows that a POST is a delivery.
 func (c *Counter) endSplitJobs(ctx context.Context, ran time.Duration) error {
 	key := c.currentKey()
-	return c.Store.EndSplitJobs(ctx, ran, func(waited []store.SplitJob) (stargazer.Tally, []store.SplitJob, error) {
+	return c.Store.EndSplitJobs(ctx, ran, func(waited []store.SplitJob) (traffic.Tally, []store.SplitJob, error) {
 		jobs, err := decodeJobs(waited)
 		return tallyOf(key, slices.DeleteFunc(jobs, func(j namedJob) bool { return !j.delivered() })), nil, err
 	})
@@ -83,7 +83,7 @@ func (j *job) ready() bool {
 }
 
 // tallyOf adds deliveries up in the order in which they ended, since a partner's state follows its latest.
-func tallyOf(key *dayKey, deliveries []namedJob) stargazer.Tally {
+func tallyOf(key *dayKey, deliveries []namedJob) traffic.Tally {
 	slices.SortStableFunc(deliveries, func(a, b namedJob) int { return cmp.Compare(a.outcome().End, b.outcome().End) })
 	b := newBatch(key, 0)
 	for _, j := range deliveries {

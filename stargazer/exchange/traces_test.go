@@ -16,9 +16,10 @@ import (
 	otlp "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 	"pgregory.net/rapid"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 const oneAccepted = "a.test [other:1] [] 100ms"
@@ -161,7 +162,7 @@ func TestAFailedStoreARestartAndARepeatLoseAndDoubleNothing(t *testing.T) {
 }
 
 func TestReplicasCountEachDeliveryOnceHoweverItsSpansAreSpread(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	expect.Property(t, func(rt *rapid.T) {
 		r := newRig(t, storetest.SQLite.Open(t))
 		replicas := []http.Handler{r.counter.Traces("secret"), r.replica(r.keys).Traces("secret")}
 		var spans []traced
@@ -191,7 +192,7 @@ func TestOutcomesAreStoredAsTheDeliveriesEnded(t *testing.T) {
 	r.export(to, http.StatusOK, d.last(2, 202), d.last(1, 500), trace(6).delivery())
 	r.export(to, http.StatusOK, d.last(6, 500), d.last(5, 202), d.last(3, 500), d.last(4, 202),
 		trace(5).delivery(), trace(4).delivery(), trace(3).delivery(), trace(2).delivery(), trace(1).delivery())
-	want := stargazer.Outcomes(0).With(true).With(false).With(true).With(false).With(false).With(true)
+	want := traffic.Outcomes(0).With(true).With(false).With(true).With(false).With(false).With(true)
 	partners, err := r.Partners(t.Context(), false)
 	if r.Must(err); len(partners.List) != 1 || partners.List[0].Outcomes != want {
 		t.Errorf("%+v, want outcomes %d", partners.List, want)

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -22,7 +23,7 @@ full.test,up,soft,1.0+x,"'=A ""B""",de en,3,0,9,false,DE,Köln,64500,"Net, Inc."
 }
 
 func TestNoCellStartsAFormula(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	expect.Property(t, func(rt *rapid.T) {
 		title := rapid.StringOfN(rapid.RuneFrom([]rune("=+-@＝;\t\n \"a1,")), 0, 8, -1).Draw(rt, "title")
 		out := written(t, File{Table: Servers, Format: CSV}, census{servers: []server{{Description: stargazer.Description{Title: title}}}})
 		records, err := csv.NewReader(bytes.NewReader(out)).ReadAll()

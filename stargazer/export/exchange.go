@@ -8,25 +8,26 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // others is no host's name, since it has no dot.
 const others = "others"
 
 type exchangeRow struct {
-	stargazer.TrafficFigures
+	traffic.Figures
 	host     stargazer.Host
-	failures stargazer.Counts[stargazer.Failure]
+	failures stargazer.Counts[traffic.Failure]
 	day      *exchangeDay
 }
 
 // exchangeDay is what the rows of a day have in common.
 type exchangeDay struct {
-	stargazer.ExchangeDay
+	traffic.ExchangeDay
 	receivedTypes, sentTypes string
 }
 
-func exchangeDayOf(day stargazer.ExchangeDay) *exchangeDay {
+func exchangeDayOf(day traffic.ExchangeDay) *exchangeDay {
 	d := &exchangeDay{ExchangeDay: day, receivedTypes: typesText(day.Received)}
 	if day.SawOutbound() {
 		d.sentTypes = typesText(day.Sent)
@@ -36,7 +37,7 @@ func exchangeDayOf(day stargazer.ExchangeDay) *exchangeDay {
 
 // typesText is a JSON object, by name. With a column for each type, the table
 // would have over sixty more, most of them always 0.
-func typesText(counts stargazer.Counts[stargazer.ActivityType]) string {
+func typesText(counts stargazer.Counts[traffic.ActivityType]) string {
 	if len(counts) == 0 {
 		return "{}"
 	}
@@ -75,12 +76,12 @@ var Exchange = withRows(Table{
 		func(r *exchangeRow) stargazer.Flag { return stargazer.FlagOf(r.day.LowerBound) }),
 	flag("capped", "Whether the day hit a bound on its servers or accounts.",
 		func(r *exchangeRow) stargazer.Flag { return stargazer.FlagOf(r.day.Capped) }),
-	failures(stargazer.NoAnswer, "no answer"),
-	failures(stargazer.Refused, "401 or 403"),
-	failures(stargazer.InboxGone, "404 or 410"),
-	failures(stargazer.RateLimited, "429"),
-	failures(stargazer.Rejected, "any other status below 500"),
-	failures(stargazer.ServerError, "5xx"),
+	failures(traffic.NoAnswer, "no answer"),
+	failures(traffic.Refused, "401 or 403"),
+	failures(traffic.InboxGone, "404 or 410"),
+	failures(traffic.RateLimited, "429"),
+	failures(traffic.Rejected, "any other status below 500"),
+	failures(traffic.ServerError, "5xx"),
 	count("day_mean_duration_ms", "The mean time of the whole day's timed deliveries, repeated on each of its rows.",
 		func(r *exchangeRow) stargazer.Count { return r.day.MeanDurationMS() }),
 	text("day_received_types", `What the whole day received, by type of activity, as a JSON object such as {"Create":3,"Like":2}. `+
@@ -92,13 +93,13 @@ var Exchange = withRows(Table{
 		func(r *exchangeRow) stargazer.Flag { return r.day.Uptime.Partial(24 * time.Hour) }),
 })
 
-func failures(kind stargazer.Failure, answer string) column[exchangeRow] {
+func failures(kind traffic.Failure, answer string) column[exchangeRow] {
 	return count("failed_"+string(kind), "The failed deliveries to it that got "+answer+".",
 		func(r *exchangeRow) stargazer.Count { return r.day.Outbound(r.failures[kind]) })
 }
 
 // finishedDays takes in the day of which at is the last moment.
-func finishedDays(ctx context.Context, source Source, at time.Time) ([]stargazer.ExchangeDay, error) {
+func finishedDays(ctx context.Context, source Source, at time.Time) ([]traffic.ExchangeDay, error) {
 	last := stargazer.Day("9999-12-31")
 	if !at.IsZero() {
 		last = lastDayBy(at)
@@ -121,7 +122,7 @@ func exchangeRows(source Source, ctx context.Context, at time.Time) iter.Seq2[ex
 			}
 			shared := exchangeDayOf(day)
 			for _, row := range append(day.Servers, day.Others) {
-				if !yield(exchangeRow{day.Row(row), row.Host, row.Failed, shared}, nil) {
+				if !yield(exchangeRow{day.RowFigures(row), row.Host, row.Failed, shared}, nil) {
 					return
 				}
 			}

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // Partner is a row of the admin's list of partners, which is in no edition.
 type Partner struct {
-	stargazer.Contact
-	State             stargazer.PartnerState
+	traffic.Contact
+	State             traffic.PartnerState
 	Received, Refused int64
 	Sent, Failed      stargazer.Count
 	Server            stargazer.Server

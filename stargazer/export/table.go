@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // TimeFormat is RFC 3339 at the store's precision. Its width is fixed, since
@@ -25,8 +26,8 @@ type Source interface {
 	Visits(ctx context.Context, until time.Time) iter.Seq2[stargazer.Visit, error]
 	Servers(ctx context.Context, at time.Time) iter.Seq2[stargazer.Server, error]
 	Snapshots(ctx context.Context, until time.Time) iter.Seq2[stargazer.Snapshot, error]
-	ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error)
-	PublicExchange(context.Context, stargazer.Day) (stargazer.ExchangeDay, error)
+	ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]traffic.ExchangeDay, error)
+	PublicExchange(context.Context, stargazer.Day) (traffic.ExchangeDay, error)
 }
 
 // Type is a field's type, by its name in Frictionless Table Schema.

@@ -8,14 +8,15 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // total is the figures of one group at the end of one day.
 type total struct {
 	Day       stargazer.Day
-	Dimension stargazer.Dimension
+	Dimension stats.Dimension
 	Rank      int64
-	stargazer.NamedSums
+	stats.NamedSums
 	Uncounted stargazer.Counts[stargazer.Exclusion]
 }
 
@@ -23,7 +24,7 @@ type total struct {
 var Totals = withRows(Table{
 	Name: "totals", Key: []string{"day", "dimension", "rank"},
 	Definition: "The totals of the counted servers at the end of each finished day: one row for all of them, and one for each software, country and CDN. " +
-		fmt.Sprintf("A day has the %d largest groups of each. A server behind a CDN is in no country.", stargazer.MaxGroups),
+		fmt.Sprintf("A day has the %d largest groups of each. A server behind a CDN is in no country.", stats.MaxGroups),
 	state: func(ctx context.Context, source Source, at time.Time) (any, error) {
 		return lastFinishedDay(ctx, source, at)
 	},
@@ -37,9 +38,9 @@ var Totals = withRows(Table{
 		instant("oldest_reading", "When the oldest of their descriptions was read.", func(t *total) time.Time { return t.Oldest() }),
 		instant("newest_reading", "When the newest was read.", func(t *total) time.Time { return t.Newest() }),
 	},
-	sumColumns("accounts", "accounts", func(t *total) stargazer.CoveredSum { return t.Accounts }),
-	sumColumns("monthly_active", "accounts active in the last month", func(t *total) stargazer.CoveredSum { return t.MonthlyActive }),
-	sumColumns("posts", "local posts", func(t *total) stargazer.CoveredSum { return t.Posts }),
+	sumColumns("accounts", "accounts", func(t *total) stats.CoveredSum { return t.Accounts }),
+	sumColumns("monthly_active", "accounts active in the last month", func(t *total) stats.CoveredSum { return t.MonthlyActive }),
+	sumColumns("posts", "local posts", func(t *total) stats.CoveredSum { return t.Posts }),
 	[]column[total]{
 		number("hhi", "The Herfindahl–Hirschman index: the sum of the squares of each server's share of the row's monthly_active. "+
 			"It is 1 if one server has all, and 1/n for n equal servers. Empty with no active account.",
@@ -54,7 +55,7 @@ var Totals = withRows(Table{
 ))
 
 // sumColumns returns a sum and its coverage.
-func sumColumns(name, what string, of func(*total) stargazer.CoveredSum) []column[total] {
+func sumColumns(name, what string, of func(*total) stats.CoveredSum) []column[total] {
 	return []column[total]{
 		count(name, "The sum of the "+what+" that they report.", func(t *total) stargazer.Count { return of(t).Sum() }),
 		count(name+"_servers", "The servers that stand behind "+name+".", func(t *total) stargazer.Count { return stargazer.CountOf(of(t).Servers) }),
@@ -66,7 +67,7 @@ func sumColumns(name, what string, of func(*total) stargazer.CoveredSum) []colum
 func uncounted(exclusion stargazer.Exclusion, why string) column[total] {
 	return count("uncounted_"+string(exclusion), "The listed servers that were left out as "+why+". Given for the dimension all only.",
 		func(t *total) stargazer.Count {
-			return stargazer.Count{N: t.Uncounted[exclusion], Known: t.Dimension == stargazer.InAll}
+			return stargazer.Count{N: t.Uncounted[exclusion], Known: t.Dimension == stats.InAll}
 		})
 }
 
@@ -88,7 +89,7 @@ func totalRows(source Source, ctx context.Context, at time.Time) iter.Seq2[total
 			yield(total{}, err)
 			return
 		}
-		daily := stargazer.NewDaily("", last.End(), stargazer.GroupsOf)
+		daily := stats.NewDaily("", last.End(), stats.GroupsOf)
 		for timeline, err := range source.Timelines(ctx, last.End(), "software", "accounts", "monthly_active", "posts", "country", "cdn") {
 			if err != nil {
 				yield(total{}, err)
@@ -97,13 +98,13 @@ func totalRows(source Source, ctx context.Context, at time.Time) iter.Seq2[total
 			daily.Add(timeline)
 		}
 		for day := range daily.Days {
-			all := stargazer.NamedSums{Sums: day.Groups[stargazer.Group{Dimension: stargazer.InAll}]}
-			if !yield(total{day.Day, stargazer.InAll, 1, all, day.Uncounted}, nil) {
+			all := stats.NamedSums{Sums: day.Groups[stats.Group{Dimension: stats.InAll}]}
+			if !yield(total{day.Day, stats.InAll, 1, all, day.Uncounted}, nil) {
 				return
 			}
-			for _, dimension := range []stargazer.Dimension{stargazer.BySoftware, stargazer.ByCountry, stargazer.ByCDN} {
-				ranked := stargazer.Ranked(day.Groups, dimension)
-				for i, group := range ranked[:min(len(ranked), stargazer.MaxGroups)] {
+			for _, dimension := range []stats.Dimension{stats.BySoftware, stats.ByCountry, stats.ByCDN} {
+				ranked := stats.Ranked(day.Groups, dimension)
+				for i, group := range ranked[:min(len(ranked), stats.MaxGroups)] {
 					if !yield(total{day.Day, dimension, int64(i + 1), group, nil}, nil) {
 						return
 					}

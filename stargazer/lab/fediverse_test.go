@@ -10,12 +10,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 )
 
 func TestEverySeedMakesASoundFediverse(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		seed := rapid.Uint64().Draw(t, "seed")
 		f := lab.NewFediverse(seed, epoch)
 		hosts := f.Hosts()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 )
@@ -27,16 +28,9 @@ func start(t *testing.T) (*lab.Lab, *lab.Clock) {
 	t.Helper()
 	clock := lab.NewClock(epoch)
 	l, err := lab.Start(clock)
-	must(t, err)
-	t.Cleanup(func() { must(t, l.Close()) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, l.Close()) })
 	return l, clock
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func resolver(l *lab.Lab) *net.Resolver {
@@ -100,12 +94,12 @@ func TestSiteDocuments(t *testing.T) {
 func TestLogsFollowTheClockUntilStopped(t *testing.T) {
 	l, clock := start(t)
 	l.Handle("A.test.", lab.Site{})
-	must(t, clock.Sleep(t.Context(), time.Hour))
+	expect.NoError(t, clock.Sleep(t.Context(), time.Hour))
 	_, err := get(l, "a.test", "/x?y")
-	must(t, err)
+	expect.NoError(t, err)
 	l.StopLogging()
 	_, err = get(l, "a.test", "/unlogged")
-	must(t, err)
+	expect.NoError(t, err)
 
 	at := epoch.Add(time.Hour)
 	if got := l.Requests(); len(got) != 1 || got[0].Time != at || got[0].Host != "a.test" || got[0].Path != "/x?y" {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // exposition builds Prometheus's text format. Label values are not escaped for
@@ -84,7 +85,7 @@ func (m *Monitor) addFromDatabase(ctx context.Context, e *exposition) error {
 		`{kind="refused"}`: figures.Refused.Sum(),
 	})
 	refusals := map[string]int64{}
-	for _, kind := range stargazer.Failures {
+	for _, kind := range traffic.Failures {
 		refusals[fmt.Sprintf("{kind=%q}", kind)] = figures.Refused[kind]
 	}
 	e.family("stargazer_refusals_today", "gauge", "Deliveries that our own server did not accept since midnight UTC.", refusals)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -40,7 +42,7 @@ func (m *Monitor) Watch(check func() error) {
 }
 
 // Visited counts a visit.
-func (m *Monitor) Visited(lane stargazer.Lane, report stargazer.Report) {
+func (m *Monitor) Visited(lane queue.Lane, report stargazer.Report) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.visits[fmt.Sprintf("{lane=%q,outcome=%q}", lane, report.Outcome)]++
@@ -76,7 +78,7 @@ func (m *Monitor) storeProblem(ctx context.Context) error {
 	if err != nil {
 		return errors.New("the database does not answer, or takes no writes")
 	}
-	if clock := m.store.ClockState().Finding(m.store.Clock().Now()); clock.Holds {
+	if clock := notice.OfClock(m.store.ClockState(), m.store.Clock().Now()); clock.Holds {
 		return errors.New(clock.Words)
 	}
 	return nil

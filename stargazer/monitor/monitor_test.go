@@ -9,7 +9,9 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/monitor"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }
@@ -47,10 +49,10 @@ func TestMetricsCountWithoutNamingAHost(t *testing.T) {
 		m := monitor.New(db.Store, "1.0")
 		for _, report := range []stargazer.Report{storetest.Described("a.test", 5), storetest.Described("b.test", 5), {Host: "c.test", Outcome: stargazer.KeptOut}} {
 			db.Visit(report)
-			m.Visited(stargazer.SeedLane, report)
+			m.Visited(queue.SeedLane, report)
 		}
-		_, err := db.AddExchange(t.Context(), stargazer.Tally{
-			Day: stargazer.DayOf(db.Clock.Now()), Refused: map[stargazer.Host]stargazer.Counts[stargazer.Failure]{"a.test": {stargazer.Refused: 40}},
+		_, err := db.AddExchange(t.Context(), traffic.Tally{
+			Day: stargazer.DayOf(db.Clock.Now()), Refused: map[stargazer.Host]stargazer.Counts[traffic.Failure]{"a.test": {traffic.Refused: 40}},
 		})
 		db.Must(err)
 		_, text := get(m, "/metrics")

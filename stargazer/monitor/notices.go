@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -17,7 +18,7 @@ type Notifier struct {
 	Log     *slog.Logger
 	Webhook string // or empty
 
-	inbox stargazer.InboxMark
+	inbox notice.InboxMark
 }
 
 // Run looks and posts once in each pace, until the context ends. The two run
@@ -55,9 +56,9 @@ func (n *Notifier) Look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return n.Store.UpdateNotices(ctx, func(standing []stargazer.Notice) []stargazer.Finding {
-		var inbox stargazer.Finding
-		inbox, n.inbox = partners.Inbox(schedule, n.inbox)
-		return append(partners.Findings(schedule, standing), inbox, crawl.Finding(schedule), crawl.Clock.Finding(crawl.Now))
+	return n.Store.UpdateNotices(ctx, func(standing []notice.Notice) []notice.Finding {
+		var inbox notice.Finding
+		inbox, n.inbox = notice.OfInbox(partners, schedule, n.inbox)
+		return append(notice.OfPartners(partners, schedule, standing), inbox, notice.OfCrawl(crawl, schedule), notice.OfClock(crawl.Clock, crawl.Now))
 	})
 }

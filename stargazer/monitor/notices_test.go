@@ -14,6 +14,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/monitor"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // chat is a webhook, with two replicas that post to it. Each round starts them anew.
@@ -74,13 +75,13 @@ func (c *chat) expect(text string) {
 }
 
 func (c *chat) deliver(failed bool, hosts ...stargazer.Host) {
-	tally := stargazer.Tally{Day: stargazer.DayOf(c.db.Clock.Now()), Traffic: map[stargazer.Host]*stargazer.Traffic{}, Outcomes: map[stargazer.Host]stargazer.Outcomes{}}
+	tally := traffic.Tally{Day: stargazer.DayOf(c.db.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{}, Outcomes: map[stargazer.Host]traffic.Outcomes{}}
 	for _, host := range hosts {
-		tally.Traffic[host] = &stargazer.Traffic{}
+		tally.Traffic[host] = &traffic.Traffic{}
 		for range 10 {
 			tally.Traffic[host].Sent.Add("Create", 1)
 			if tally.Outcomes[host] = tally.Outcomes[host].With(failed); failed {
-				tally.Traffic[host].Failed.Add(stargazer.NoAnswer, 1)
+				tally.Traffic[host].Failed.Add(traffic.NoAnswer, 1)
 			}
 		}
 	}

@@ -12,7 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // A redirect would turn the POST into a GET, whose success would mean nothing.
@@ -29,7 +30,7 @@ func (n *Notifier) Post(ctx context.Context) error {
 	if err != nil || len(notices) == 0 {
 		return err
 	}
-	mayHaveArrived, err := post(ctx, n.Webhook, stargazer.MessageOf(notices))
+	mayHaveArrived, err := post(ctx, n.Webhook, notice.MessageOf(notices))
 	if !mayHaveArrived {
 		return errors.Join(err, n.Store.ReturnNotices(context.WithoutCancel(ctx), notices))
 	}
@@ -57,7 +58,7 @@ func post(ctx context.Context, address, text string) (mayHaveArrived bool, err e
 		return written.Load(), err
 	}
 	defer answer.Body.Close()
-	if !stargazer.Accepted(answer.StatusCode) {
+	if !traffic.Accepted(answer.StatusCode) {
 		return false, fmt.Errorf("the webhook answered %d", answer.StatusCode)
 	}
 	return true, nil

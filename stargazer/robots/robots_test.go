@@ -1,7 +1,6 @@
 package robots
 
 import (
-	"flag"
 	"fmt"
 	"regexp"
 	"strings"
@@ -10,17 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
 const linked = "/nodeinfo/2.0"
-
-func same[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
 
 // Each case asks for /nodeinfo/2.0.
 var robotsCases = map[string]bool{
@@ -52,7 +45,7 @@ var robotsCases = map[string]bool{
 
 func TestRobotsSyntax(t *testing.T) {
 	for text, want := range robotsCases {
-		same(t, fmt.Sprintf("%q", text), Parse([]byte(text)).Allows(linked), want)
+		expect.Equal(t, fmt.Sprintf("%q", text), Parse([]byte(text)).Allows(linked), want)
 	}
 }
 
@@ -66,19 +59,12 @@ func TestWhoseCrawlDelay(t *testing.T) {
 		"User-agent: *\nCrawl-delay: 1\nUser-agent: indexer\nCrawl-delay: 2":    2 * time.Second,
 		"User-agent: *\nCrawl-delay: 9\nUser-agent: Stargazer\nAllow: /":        0,
 	} {
-		same(t, text, Parse([]byte(text)).CrawlDelay, want)
-	}
-}
-
-func seedRapid(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		same(t, "seeding", seed.Set("1"), nil)
+		expect.Equal(t, text, Parse([]byte(text)).CrawlDelay, want)
 	}
 }
 
 func TestLongestRuleWins(t *testing.T) {
-	seedRapid(t)
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		path := rapid.StringMatching(`/[ab/.]{0,6}`).Draw(t, "path")
 		text, longest, want := "User-agent: *\n", 0, true
 		for _, pattern := range rapid.SliceOfN(rapid.StringMatching(`[/*][ab/.*]{0,4}\$?`), 0, 8).Draw(t, "patterns") {
@@ -112,8 +98,8 @@ func nearMiss(i int) string {
 }
 
 func TestOnlyContrivedFilesExhaustTheMatcher(t *testing.T) {
-	same(t, "honest", Parse(fullRobots(honestRule)).Judge(linked).Outcome, "")
-	same(t, "contrived", Parse(fullRobots(nearMiss)).Judge(linked).Outcome, stargazer.KeptOut)
+	expect.Equal(t, "honest", Parse(fullRobots(honestRule)).Judge(linked).Outcome, "")
+	expect.Equal(t, "contrived", Parse(fullRobots(nearMiss)).Judge(linked).Outcome, stargazer.KeptOut)
 }
 
 func BenchmarkFullRobots(b *testing.B) {
@@ -149,7 +135,7 @@ func FuzzNothingHidesAnOptOut(f *testing.F) {
 				return
 			}
 		}
-		same(t, "outcome", robots.Judge("").Outcome, stargazer.KeptOutByName)
+		expect.Equal(t, "outcome", robots.Judge("").Outcome, stargazer.KeptOutByName)
 	})
 }
 

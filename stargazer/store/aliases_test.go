@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -107,7 +108,7 @@ func TestEachServerCountsOnce(t *testing.T) {
 func TestAServerShowsOnlyTheAliasesThatItConfirms(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		db.Visit(serves("web.test", "accounts.test", 500))
-		if leads, err := db.Due(t.Context(), stargazer.LeadLane, db.Clock.Now(), false, 5); err != nil || !slices.Equal(leads, []stargazer.Host{"accounts.test"}) {
+		if leads, err := db.Due(t.Context(), queue.LeadLane, db.Clock.Now(), false, 5); err != nil || !slices.Equal(leads, []stargazer.Host{"accounts.test"}) {
 			t.Errorf("queued %v, %v", leads, err)
 		}
 		db.Visit(points("accounts.test", "web.test"))

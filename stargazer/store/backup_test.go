@@ -21,6 +21,7 @@ import (
 	"example.org/stargazer/stargazer/monitor"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // populate puts something in every table.
@@ -39,9 +40,9 @@ func populate(t *testing.T, db *storetest.DB) {
 	for id := range int64(2) {
 		db.Clock.Advance(24 * time.Hour)
 		today := stargazer.DayOf(db.Clock.Now())
-		_, err := db.AddExchange(ctx, stargazer.Tally{
-			Day: today, ID: id + 1, Digests: map[stargazer.Host][]stargazer.Digest{"a.test": {0x4449474553544544, 2}},
-			Traffic: map[stargazer.Host]*stargazer.Traffic{"a.test": {Received: stargazer.Counts[stargazer.ActivityType]{"Like": 3}}},
+		_, err := db.AddExchange(ctx, traffic.Tally{
+			Day: today, ID: id + 1, Digests: map[stargazer.Host][]traffic.Digest{"a.test": {0x4449474553544544, 2}},
+			Traffic: map[stargazer.Host]*traffic.Traffic{"a.test": {Received: stargazer.Counts[traffic.ActivityType]{"Like": 3}}},
 		})
 		db.Must(errors.Join(err, db.CloseDays(ctx, today)))
 	}

@@ -8,8 +8,11 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 const aDay, aYear = 24 * time.Hour, 365 * 24 * time.Hour
@@ -42,9 +45,9 @@ func wantWeekEnds(t *testing.T, db *storetest.DB, host stargazer.Host, d time.Du
 
 func deliver(t *testing.T, db *storetest.DB, host stargazer.Host) {
 	t.Helper()
-	_, err := db.AddExchange(t.Context(), stargazer.Tally{
+	_, err := db.AddExchange(t.Context(), traffic.Tally{
 		Day:     stargazer.DayOf(db.Store.Clock().Now()),
-		Traffic: map[stargazer.Host]*stargazer.Traffic{host: {Received: stargazer.Counts[stargazer.ActivityType]{"Like": 1}}},
+		Traffic: map[stargazer.Host]*traffic.Traffic{host: {Received: stargazer.Counts[traffic.ActivityType]{"Like": 1}}},
 	})
 	db.Must(err)
 }
@@ -144,7 +147,7 @@ func TestRewindKeepsWhatAClockThatWasAheadStored(t *testing.T) {
 			}
 			db.Visit(storetest.Described("b.example", 200))
 			wrong := db.Clock.Now()
-			db.Must(errors.Join(db.SaveSurvey(ctx, stargazer.Survey{At: wrong, Sample: 7}), db.CloseDays(ctx, stargazer.DayOf(wrong))))
+			db.Must(errors.Join(db.SaveSurvey(ctx, stats.Survey{At: wrong, Sample: 7}), db.CloseDays(ctx, stargazer.DayOf(wrong))))
 			file := backUp(t, db)
 			db.Clock.Jump(storetest.Start.Add(time.Hour).Sub(wrong))
 			if restored {
@@ -205,7 +208,7 @@ func TestRewindKeepsWhatAClockThatWasAheadStored(t *testing.T) {
 			if db.Must(err); total != 703 {
 				t.Errorf("the daily totals add up to %d accounts", total)
 			}
-			if due, err := db.Due(ctx, stargazer.LargeLane, now.Add(week), false, 5); err != nil || len(due) != 2 {
+			if due, err := db.Due(ctx, queue.LargeLane, now.Add(week), false, 5); err != nil || len(due) != 2 {
 				t.Errorf("due in a week: %v (%v)", due, err)
 			}
 			db.Clock.Advance(2 * time.Minute)

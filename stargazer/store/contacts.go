@@ -7,19 +7,20 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 const contactColumns = "first_seen, last_received, last_delivered, days_heard, outcomes, failing_since"
 
-func contactFields(c *stargazer.Contact) []any {
+func contactFields(c *traffic.Contact) []any {
 	return []any{text(&c.Host), stamp{&c.FirstSeen}, stamp{&c.LastReceived}, stamp{&c.LastDelivered}, &c.DaysHeard, &c.Outcomes, stamp{&c.FailingSince}}
 }
 
 // noteContacts takes in a tally's traffic with the hosts that have a row of their own.
-func (t tx) noteContacts(tally stargazer.Tally, hasRow func(stargazer.Host) bool, at time.Time) error {
+func (t tx) noteContacts(tally traffic.Tally, hasRow func(stargazer.Host) bool, at time.Time) error {
 	var wanted []stargazer.Host
-	for host, traffic := range tally.Traffic {
-		if host != stargazer.Others && hasRow(host) && len(traffic.Received)+len(traffic.Sent) > 0 {
+	for host, exchanged := range tally.Traffic {
+		if host != traffic.Others && hasRow(host) && len(exchanged.Received)+len(exchanged.Sent) > 0 {
 			wanted = append(wanted, host)
 		}
 	}
@@ -30,7 +31,7 @@ func (t tx) noteContacts(tally stargazer.Tally, hasRow func(stargazer.Host) bool
 	if err != nil {
 		return err
 	}
-	known := make(map[stargazer.Host]stargazer.Contact, len(stored))
+	known := make(map[stargazer.Host]traffic.Contact, len(stored))
 	for _, contact := range stored {
 		known[contact.Host] = contact
 	}
@@ -48,13 +49,13 @@ func (t tx) noteContacts(tally stargazer.Tally, hasRow func(stargazer.Host) bool
 // hold no order or times, so a day's failures count as its latest deliveries only
 // if they were most, and all happened at the day's start.
 func (t tx) recallContacts() error {
-	days, err := t.dayRows("day >= $1", stargazer.DayOf(t.now).Plus(-stargazer.PrivateDays))
+	days, err := t.dayRows("day >= $1", stargazer.DayOf(t.now).Plus(-traffic.PrivateDays))
 	for _, day := range days {
 		rows, readErr := t.trafficOn(day.Day)
-		tally := stargazer.Tally{Traffic: map[stargazer.Host]*stargazer.Traffic{}, Outcomes: map[stargazer.Host]stargazer.Outcomes{}}
+		tally := traffic.Tally{Traffic: map[stargazer.Host]*traffic.Traffic{}, Outcomes: map[stargazer.Host]traffic.Outcomes{}}
 		for _, row := range rows {
 			tally.Traffic[row.Host] = &row.Traffic
-			for range min(row.Sent.Sum(), stargazer.RecentDeliveries) {
+			for range min(row.Sent.Sum(), traffic.RecentDeliveries) {
 				tally.Outcomes[row.Host] = tally.Outcomes[row.Host].With(2*row.Failed.Sum() > row.Sent.Sum())
 			}
 		}

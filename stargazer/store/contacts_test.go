@@ -6,12 +6,14 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func hearFrom(t *testing.T, db *storetest.DB, host stargazer.Host, day stargazer.Day) {
-	_, err := db.AddExchange(t.Context(), stargazer.Tally{Day: day, Traffic: map[stargazer.Host]*stargazer.Traffic{
-		host: {Received: stargazer.Counts[stargazer.ActivityType]{"Like": 1}},
+	_, err := db.AddExchange(t.Context(), traffic.Tally{Day: day, Traffic: map[stargazer.Host]*traffic.Traffic{
+		host: {Received: stargazer.Counts[traffic.ActivityType]{"Like": 1}},
 	}})
 	db.Must(err)
 }
@@ -36,8 +38,8 @@ func TestAnErasedServersAliasIsNoPartnerAndInNoNotice(t *testing.T) {
 		db.Visit(storetest.Described("a.test", 500))
 		db.Visit(stargazer.Report{Host: "alias.test", Outcome: stargazer.PointsElsewhere, PointsTo: "a.test"})
 		hearFrom(t, db, "alias.test", stargazer.DayOf(db.Clock.Now()))
-		wave := func([]stargazer.Notice) []stargazer.Finding {
-			return []stargazer.Finding{{Cause: stargazer.Cause{Kind: stargazer.SpamWave, Host: "alias.test"}, Holds: true}}
+		wave := func([]notice.Notice) []notice.Finding {
+			return []notice.Finding{{Cause: notice.Cause{Kind: notice.SpamWave, Host: "alias.test"}, Holds: true}}
 		}
 		db.Must(db.UpdateNotices(t.Context(), wave))
 		db.Must(db.Forget(t.Context(), "a.test"))
@@ -55,14 +57,14 @@ func TestALargeTallyIsStoredWholeInParts(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		const hosts = 2001
-		tally := stargazer.Tally{
-			Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*stargazer.Traffic{}, Digests: map[stargazer.Host][]stargazer.Digest{},
-			Refused: map[stargazer.Host]stargazer.Counts[stargazer.Failure]{"999.test": {stargazer.Refused: 3}},
+		tally := traffic.Tally{
+			Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{}, Digests: map[stargazer.Host][]traffic.Digest{},
+			Refused: map[stargazer.Host]stargazer.Counts[traffic.Failure]{"999.test": {traffic.Refused: 3}},
 		}
 		for i := range hosts {
 			host := stargazer.Host(fmt.Sprint(i, ".test"))
-			tally.Traffic[host] = &stargazer.Traffic{Received: stargazer.Counts[stargazer.ActivityType]{"Like": 2}}
-			tally.Digests[host] = []stargazer.Digest{stargazer.Digest(i)}
+			tally.Traffic[host] = &traffic.Traffic{Received: stargazer.Counts[traffic.ActivityType]{"Like": 2}}
+			tally.Digests[host] = []traffic.Digest{traffic.Digest(i)}
 		}
 		_, err := db.AddExchange(t.Context(), tally)
 		db.Must(err)

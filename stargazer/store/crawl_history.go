@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // ErrPartnersArePrivate means that a crawl or a restore would publish our own server's partners.
 var ErrPartnersArePrivate = errors.New("it would publish the partners of your server")
 
 // crawlHistory reads a database of any format.
-func (s *Store) crawlHistory(db conn, format int) (h stargazer.CrawlHistory, err error) {
+func (s *Store) crawlHistory(db conn, format int) (h queue.CrawlHistory, err error) {
 	if format == 0 {
 		return h, nil
 	}
@@ -50,7 +51,7 @@ func (s *Store) showsSignOfCrawl(db conn, format int) (found bool, err error) {
 	// A visit to a host that is no partner is a sign too, unless a partnership can have lapsed.
 	err = db.row("SELECT "+signs+` OR EXISTS (SELECT 1 FROM visits v JOIN hosts h ON h.host = v.host WHERE h.partner_until IS NULL)
 		AND NOT EXISTS (SELECT 1 FROM exchange_days WHERE day < $1 AND hosts > 0)`,
-		stargazer.DayOf(stargazer.Later(now, lastVisit).Add(-stargazer.PartnerFor))).Scan(&found)
+		stargazer.DayOf(stargazer.Later(now, lastVisit).Add(-queue.PartnerFor))).Scan(&found)
 	return found, err
 }
 
@@ -83,7 +84,7 @@ func (s *Store) AdoptFlags(ctx context.Context, crawl, publishExchange bool) (cr
 
 // visitsPartners is true until a service has said whether it publishes the exchange.
 func (c conn) visitsPartners() (bool, error) {
-	var history stargazer.CrawlHistory
+	var history queue.CrawlHistory
 	var publishes bool
 	err := c.row("SELECT crawled, coalesce(publishes_exchange, TRUE) FROM state").Scan(&history.Crawled, &publishes)
 	return history.VisitsPartners(publishes), err

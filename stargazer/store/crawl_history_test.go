@@ -11,6 +11,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -47,7 +48,7 @@ func TestAnySignOfACrawlCountsAtTheUpgrade(t *testing.T) {
 			"UPDATE hosts SET partner_until = NULL; UPDATE exchange_days SET day = '2029' || substr(day, 5)": false,
 		} {
 			config := olderDatabase(t, format, onlyPartners, sign)
-			config.Suits = func(h stargazer.CrawlHistory) bool { return h.MayCrawl(false) }
+			config.Suits = func(h queue.CrawlHistory) bool { return h.MayCrawl(false) }
 			s, err := store.Open(t.Context(), config)
 			if err == nil {
 				_, err = s.AdoptFlags(t.Context(), true, false)
@@ -75,7 +76,7 @@ func TestPartnersAreQueuedOnlyWhileThatRevealsNothing(t *testing.T) {
 			db.Must(err)
 			deliver(t, db, stargazer.Host(fmt.Sprintf("p%d.test", i)))
 			want := map[bool]int{true: i + 1}[step.queued]
-			due, err := db.Due(t.Context(), stargazer.NewPartnerLane, db.Clock.Now(), false, 9)
+			due, err := db.Due(t.Context(), queue.NewPartnerLane, db.Clock.Now(), false, 9)
 			reach, failed := db.Reach(t.Context())
 			if db.Must(errors.Join(err, failed)); len(due) != want || reach.Known != int64(want) {
 				t.Errorf("%+v: %v are due, of %d names", step, due, reach.Known)

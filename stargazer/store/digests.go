@@ -9,17 +9,18 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // saveDigests stores those of a tally's digests that are new, for as long as the day has room.
 // A host's digests go to Others unless it has one of the rows.
-func (t tx) saveDigests(day *dayRow, tally stargazer.Tally, rows map[stargazer.Host]*trafficRow) error {
+func (t tx) saveDigests(day *dayRow, tally traffic.Tally, rows map[stargazer.Host]*trafficRow) error {
 	const columns, width = "day, host, key_tag, digest", 4
 	var values []any
 	for host := range tally.Traffic {
 		digests := tally.Digests[host]
 		if rows[host] == nil {
-			host = stargazer.Others
+			host = traffic.Others
 		}
 		for _, digest := range slices.Compact(slices.Sorted(slices.Values(digests))) {
 			values = append(values, day.Day, host, tally.KeyTag, binary.BigEndian.AppendUint64(nil, uint64(digest)))
@@ -27,7 +28,7 @@ func (t tx) saveDigests(day *dayRow, tally stargazer.Tally, rows map[stargazer.H
 	}
 	for len(values) > 0 {
 		n := min(len(values), valuesPerStatement) / width
-		if n = min(n, stargazer.DigestsPerDay-day.digests); n <= 0 {
+		if n = min(n, traffic.DigestsPerDay-day.digests); n <= 0 {
 			day.Capped = true
 			return nil
 		}

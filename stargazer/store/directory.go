@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // directory answers the rules' questions from the database. The rules take no
@@ -25,10 +26,10 @@ func (d *directory) RecordOf(host stargazer.Host) stargazer.Record {
 	return r
 }
 
-func (d *directory) QueueEntry(host stargazer.Host) stargazer.QueueEntry {
+func (d *directory) entry(host stargazer.Host) queue.Entry {
 	h, err := d.hostRow(host)
 	d.note(err)
-	return h.QueueEntry
+	return h.Entry
 }
 
 func (d *directory) CountsAt(host stargazer.Host, at time.Time) stargazer.Description {
@@ -69,3 +70,5 @@ func (d *directory) hosts(query string, args ...any) []stargazer.Host {
 	d.note(err)
 	return hosts
 }
+
+func (d *directory) PointsTo(host stargazer.Host) stargazer.Host { return d.entry(host).PointsTo }

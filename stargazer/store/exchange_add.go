@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // hostsAtOnce bounds the rows that are in memory while a tally is stored.
@@ -15,7 +16,7 @@ const hostsAtOnce = 1000
 
 // AddExchange stores all of a tally or none. It returns false if a tally with
 // that ID was stored before. The hosts of its Traffic become partners.
-func (s *Store) AddExchange(ctx context.Context, tally stargazer.Tally) (added bool, err error) {
+func (s *Store) AddExchange(ctx context.Context, tally traffic.Tally) (added bool, err error) {
 	return s.addOnce(ctx, tally.ID, tally.Day, func(t tx) error { return t.addTally(tally) })
 }
 
@@ -34,7 +35,7 @@ func (s *Store) addOnce(ctx context.Context, id int64, day stargazer.Day, add fu
 	return added && err == nil, err
 }
 
-func (t tx) addTally(tally stargazer.Tally) error {
+func (t tx) addTally(tally traffic.Tally) error {
 	tally.Day = t.notInFuture(tally.Day)
 	for part := range tally.Parts(hostsAtOnce) {
 		if err := t.addExchange(part); err != nil {
@@ -44,12 +45,12 @@ func (t tx) addTally(tally stargazer.Tally) error {
 	return nil
 }
 
-func (t tx) addExchange(tally stargazer.Tally) error {
+func (t tx) addExchange(tally traffic.Tally) error {
 	days, err := t.dayRows("day = $1", tally.Day)
 	if err != nil {
 		return err
 	}
-	day := append(days, dayRow{ExchangeDay: stargazer.ExchangeDay{Day: tally.Day}})[0]
+	day := append(days, dayRow{ExchangeDay: traffic.ExchangeDay{Day: tally.Day}})[0]
 	day.Capped, day.Uptime = day.Capped || tally.Capped, day.Uptime.With(tally.Minutes)
 	if t.ClockState().FarBehind() && len(tally.Traffic)+len(tally.Refused) > 0 {
 		day.Uptime.Misdated = true
@@ -65,13 +66,13 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 	if err := t.noteContacts(tally, func(host stargazer.Host) bool { return rows[host] != nil }, at); err != nil {
 		return err
 	}
-	for host, traffic := range tally.Traffic {
+	for host, exchanged := range tally.Traffic {
 		row := rows[host]
 		if row == nil {
-			row = rows[stargazer.Others]
+			row = rows[traffic.Others]
 		}
-		row.Merge(*traffic)
-		day.Merge(*traffic)
+		row.Merge(*exchanged)
+		day.Merge(*exchanged)
 	}
 	if err := t.addRefusals(&day, rows, tally.Refused); err != nil {
 		return err
@@ -100,17 +101,17 @@ func (t tx) addExchange(tally stargazer.Tally) error {
 
 // rowsFor returns the day's rows for Others and for those of the tally's hosts
 // that may have one, new rows included.
-func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*trafficRow, error) {
+func (t tx) rowsFor(day *dayRow, tally traffic.Tally) (map[stargazer.Host]*trafficRow, error) {
 	hosts := slices.Sorted(maps.Keys(tally.Traffic))
-	stored, err := t.trafficOf(day.Day, keysOf(slices.Values(append(hosts, stargazer.Others))))
+	stored, err := t.trafficOf(day.Day, keysOf(slices.Values(append(hosts, traffic.Others))))
 	if err != nil {
 		return nil, err
 	}
-	rows := map[stargazer.Host]*trafficRow{stargazer.Others: {Day: day.Day}}
+	rows := map[stargazer.Host]*trafficRow{traffic.Others: {Day: day.Day}}
 	// A row that holds only refusals has yet to take its room and to prolong its partner.
 	onlyRefused := map[stargazer.Host]trafficRow{}
 	for i, row := range stored {
-		if row.Host != stargazer.Others && row.OnlyRefused() {
+		if row.Host != traffic.Others && row.OnlyRefused() {
 			onlyRefused[row.Host] = row
 		} else {
 			rows[row.Host] = &stored[i]
@@ -122,7 +123,7 @@ func (t tx) rowsFor(day *dayRow, tally stargazer.Tally) (map[stargazer.Host]*tra
 		return nil, err
 	}
 	for i, host := range fresh {
-		if day.hosts >= stargazer.HostsPerDay {
+		if day.hosts >= traffic.HostsPerDay {
 			day.Capped, fresh = true, fresh[:i]
 			break
 		}

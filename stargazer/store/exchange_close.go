@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // tallyIDDays is for how many days after its own an idempotency key is known.
@@ -43,7 +44,7 @@ func (t tx) tidyExchange() error {
 	if err := t.execAll([]string{"DELETE FROM tallies WHERE day < $1", "DELETE FROM key_ages WHERE day < $1"}, today.Plus(-tallyIDDays)); err != nil {
 		return err
 	}
-	return t.foldOldDays(today.Plus(-stargazer.PrivateDays))
+	return t.foldOldDays(today.Plus(-traffic.PrivateDays))
 }
 
 func (t tx) foldOldDays(before stargazer.Day) error {
@@ -73,7 +74,7 @@ func (t tx) fold(day stargazer.Day, filter string, args ...any) error {
 	}
 	others := trafficRow{Day: day}
 	for _, row := range rows {
-		others.Fold(row.HostTraffic)
+		others.Fold(row.Row)
 	}
 	if err := t.exec("DELETE FROM exchange AS e WHERE "+filter, args...); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // dayNumber is a day as the table exchange keeps it: the days since 1970.
@@ -72,16 +73,16 @@ var trafficCodes = []trafficCode{
 	{sentField, "Travel"}, {sentField, "View"},
 }
 
-func (c trafficCode) get(t *stargazer.Traffic) (n int64, present bool) {
+func (c trafficCode) get(t *traffic.Traffic) (n int64, present bool) {
 	switch c.field {
 	case receivedField:
-		n, present = t.Received[stargazer.ActivityType(c.kind)]
+		n, present = t.Received[traffic.ActivityType(c.kind)]
 	case sentField:
-		n, present = t.Sent[stargazer.ActivityType(c.kind)]
+		n, present = t.Sent[traffic.ActivityType(c.kind)]
 	case failedField:
-		n, present = t.Failed[stargazer.Failure(c.kind)]
+		n, present = t.Failed[traffic.Failure(c.kind)]
 	case refusedField:
-		n, present = t.Refused[stargazer.Failure(c.kind)]
+		n, present = t.Refused[traffic.Failure(c.kind)]
 	case timedField:
 		n, present = t.Timed, t.Timed != 0
 	case durationField:
@@ -90,16 +91,16 @@ func (c trafficCode) get(t *stargazer.Traffic) (n int64, present bool) {
 	return n, present
 }
 
-func (c trafficCode) set(t *stargazer.Traffic, n int64) {
+func (c trafficCode) set(t *traffic.Traffic, n int64) {
 	switch c.field {
 	case receivedField:
-		t.Received.Add(stargazer.ActivityType(c.kind), n)
+		t.Received.Add(traffic.ActivityType(c.kind), n)
 	case sentField:
-		t.Sent.Add(stargazer.ActivityType(c.kind), n)
+		t.Sent.Add(traffic.ActivityType(c.kind), n)
 	case failedField:
-		t.Failed.Add(stargazer.Failure(c.kind), n)
+		t.Failed.Add(traffic.Failure(c.kind), n)
 	case refusedField:
-		t.Refused.Add(stargazer.Failure(c.kind), n)
+		t.Refused.Add(traffic.Failure(c.kind), n)
 	case timedField:
 		t.Timed = n
 	case durationField:
@@ -121,7 +122,7 @@ func (c trafficCode) order() int {
 
 // packedTraffic binds a Traffic in its stored form. For each number that is present, in
 // the order of trafficCodes, that is how many codes were skipped, and then the number.
-type packedTraffic struct{ traffic *stargazer.Traffic }
+type packedTraffic struct{ traffic *traffic.Traffic }
 
 var errDamagedTraffic = errors.New("a row of exchange is damaged")
 
@@ -148,7 +149,7 @@ func (p packedTraffic) Value() (driver.Value, error) {
 }
 
 func (p packedTraffic) Scan(src any) error {
-	*p.traffic = stargazer.Traffic{}
+	*p.traffic = traffic.Traffic{}
 	var packed bitString
 	packed.bytes, _ = src.([]byte)
 	for codes := trafficCodes; !packed.ended(); {

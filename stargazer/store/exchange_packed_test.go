@@ -10,10 +10,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
-func pack(t rapid.TB, traffic stargazer.Traffic) []byte {
+func pack(t rapid.TB, traffic traffic.Traffic) []byte {
 	packed, err := packedTraffic{&traffic}.Value()
 	if err != nil {
 		t.Fatal(err)
@@ -21,20 +23,20 @@ func pack(t rapid.TB, traffic stargazer.Traffic) []byte {
 	return packed.([]byte)
 }
 
-func survivesPacking(t rapid.TB, traffic stargazer.Traffic) {
-	var got stargazer.Traffic
-	if err := (packedTraffic{&got}).Scan(pack(t, traffic)); err != nil || !reflect.DeepEqual(got, traffic) {
-		t.Fatalf("%+v came back as %+v, %v", traffic, got, err)
+func survivesPacking(t rapid.TB, exchanged traffic.Traffic) {
+	var got traffic.Traffic
+	if err := (packedTraffic{&got}).Scan(pack(t, exchanged)); err != nil || !reflect.DeepEqual(got, exchanged) {
+		t.Fatalf("%+v came back as %+v, %v", exchanged, got, err)
 	}
 }
 
-func everyKindOfTraffic(n int64) stargazer.Traffic {
-	all := stargazer.Traffic{Timed: n, DurationMS: n}
-	for _, kind := range append(slices.Clone(stargazer.ActivityTypes), stargazer.OtherActivity) {
+func everyKindOfTraffic(n int64) traffic.Traffic {
+	all := traffic.Traffic{Timed: n, DurationMS: n}
+	for _, kind := range append(slices.Clone(traffic.ActivityTypes), traffic.OtherActivity) {
 		all.Received.Add(kind, n)
 		all.Sent.Add(kind, n)
 	}
-	for _, kind := range stargazer.Failures {
+	for _, kind := range traffic.Failures {
 		all.Failed.Add(kind, n)
 		all.Refused.Add(kind, n)
 	}
@@ -45,17 +47,17 @@ func TestEveryKindOfTrafficHasACode(t *testing.T) {
 	for _, n := range []int64{0, 1, -1, math.MaxInt64, math.MinInt64} {
 		survivesPacking(t, everyKindOfTraffic(n))
 	}
-	if fields := reflect.TypeFor[stargazer.Traffic]().NumField(); fields != int(durationField)+1 {
+	if fields := reflect.TypeFor[traffic.Traffic]().NumField(); fields != int(durationField)+1 {
 		t.Errorf("Traffic has %d fields: give the new one codes", fields)
 	}
-	if _, err := (packedTraffic{&stargazer.Traffic{Sent: stargazer.Counts[stargazer.ActivityType]{"Wave": 1}}}).Value(); err == nil {
+	if _, err := (packedTraffic{&traffic.Traffic{Sent: stargazer.Counts[traffic.ActivityType]{"Wave": 1}}}).Value(); err == nil {
 		t.Error("a kind without a code is dropped in silence")
 	}
 }
 
 func TestPackingLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var traffic stargazer.Traffic
+	expect.Property(t, func(t *rapid.T) {
+		var traffic traffic.Traffic
 		for code, n := range rapid.MapOf(rapid.IntRange(0, len(trafficCodes)-1), rapid.Int64()).Draw(t, "numbers") {
 			trafficCodes[code].set(&traffic, n)
 		}
@@ -68,8 +70,8 @@ func TestThePackedFormNeverChanges(t *testing.T) {
 	if got := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, trafficCodes[:78]))); got != codes {
 		t.Errorf("the codes of format 3 now hash to %s: only append to them", got)
 	}
-	traffic := stargazer.Traffic{
-		Sent: stargazer.Counts[stargazer.ActivityType]{"Create": 20}, Failed: stargazer.Counts[stargazer.Failure]{stargazer.NoAnswer: 1}, Timed: 20, DurationMS: 9000,
+	traffic := traffic.Traffic{
+		Sent: stargazer.Counts[traffic.ActivityType]{"Create": 20}, Failed: stargazer.Counts[traffic.Failure]{traffic.NoAnswer: 1}, Timed: 20, DurationMS: 9000,
 	}
 	if got := fmt.Sprintf("%x", pack(t, traffic)); got != row {
 		t.Errorf("a row is now packed as %s", got)
@@ -78,12 +80,12 @@ func TestThePackedFormNeverChanges(t *testing.T) {
 
 func TestDamagedTrafficIsAnError(t *testing.T) {
 	for name, packed := range map[string][]byte{
-		"cut short":            pack(t, stargazer.Traffic{DurationMS: 1 << 40})[:4],
+		"cut short":            pack(t, traffic.Traffic{DurationMS: 1 << 40})[:4],
 		"a code past the last": {0b0000_0001, 0b1111_1111, 0b1000_0000},
 		"a number of 80 bits":  slices.Concat([]byte{0x80}, make([]byte, 9), slices.Repeat([]byte{0xff}, 11)),
 		"too much padding":     {0, 0},
 	} {
-		if err := (packedTraffic{new(stargazer.Traffic)}).Scan(packed); err == nil {
+		if err := (packedTraffic{new(traffic.Traffic)}).Scan(packed); err == nil {
 			t.Errorf("%s was read", name)
 		}
 	}
@@ -91,9 +93,9 @@ func TestDamagedTrafficIsAnError(t *testing.T) {
 
 func FuzzPackedTraffic(f *testing.F) {
 	f.Add(pack(f, everyKindOfTraffic(300)))
-	f.Add(pack(f, stargazer.Traffic{Timed: -1}))
+	f.Add(pack(f, traffic.Traffic{Timed: -1}))
 	f.Fuzz(func(t *testing.T, packed []byte) {
-		var traffic stargazer.Traffic
+		var traffic traffic.Traffic
 		if (packedTraffic{&traffic}).Scan(packed) == nil {
 			survivesPacking(t, traffic)
 		}

@@ -5,34 +5,35 @@ import (
 	"fmt"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // PublicExchange returns a finished day as anyone may see it. It returns
 // ErrNotFound for a day that is not finished, or on which nothing was counting.
-func (s *Store) PublicExchange(ctx context.Context, day stargazer.Day) (stargazer.ExchangeDay, error) {
+func (s *Store) PublicExchange(ctx context.Context, day stargazer.Day) (traffic.ExchangeDay, error) {
 	now, err := s.Now(ctx)
 	if err == nil && day >= stargazer.DayOf(now) {
 		err = ErrNotFound
 	}
 	if err != nil {
-		return stargazer.ExchangeDay{}, err
+		return traffic.ExchangeDay{}, err
 	}
 	return s.exchange(s.read(ctx), day, false)
 }
 
 // PrivateExchange is PublicExchange for the admin: it also has today, refusals, and rows
 // for small, undescribed and hidden servers until they are folded.
-func (s *Store) PrivateExchange(ctx context.Context, day stargazer.Day) (stargazer.ExchangeDay, error) {
+func (s *Store) PrivateExchange(ctx context.Context, day stargazer.Day) (traffic.ExchangeDay, error) {
 	return s.exchange(s.read(ctx), day, true)
 }
 
-func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.ExchangeDay, error) {
+func (s *Store) exchange(db conn, date stargazer.Day, private bool) (traffic.ExchangeDay, error) {
 	days, err := db.dayRows("day = $1", date)
 	if err != nil {
-		return stargazer.ExchangeDay{}, fmt.Errorf("read the exchange of %s: %w", date, err)
+		return traffic.ExchangeDay{}, fmt.Errorf("read the exchange of %s: %w", date, err)
 	}
 	if len(days) == 0 {
-		return stargazer.ExchangeDay{}, ErrNotFound
+		return traffic.ExchangeDay{}, ErrNotFound
 	}
 	day, named := days[0], trafficRow.Public
 	if private && !day.folded {
@@ -45,7 +46,7 @@ func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.E
 		rows, err = db.countAccounts(&day, named)
 	}
 	if err != nil {
-		return stargazer.ExchangeDay{}, fmt.Errorf("read the exchange of %s: %w", date, err)
+		return traffic.ExchangeDay{}, fmt.Errorf("read the exchange of %s: %w", date, err)
 	}
 	if day.Others.Accounts = day.foldedAccounts; private {
 		return day.WithRows(rows, named), nil
@@ -55,7 +56,7 @@ func (s *Store) exchange(db conn, date stargazer.Day, private bool) (stargazer.E
 
 // ExchangeDays returns the totals of the closed days from first to last, oldest
 // first, without their rows. They are public.
-func (s *Store) ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error) {
+func (s *Store) ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]traffic.ExchangeDay, error) {
 	days, err := s.PrivateExchangeDays(ctx, first, last)
 	for i, day := range days {
 		days[i] = day.WithoutRefusals()
@@ -64,9 +65,9 @@ func (s *Store) ExchangeDays(ctx context.Context, first, last stargazer.Day) ([]
 }
 
 // PrivateExchangeDays is ExchangeDays for the admin: it also has refusals.
-func (s *Store) PrivateExchangeDays(ctx context.Context, first, last stargazer.Day) ([]stargazer.ExchangeDay, error) {
+func (s *Store) PrivateExchangeDays(ctx context.Context, first, last stargazer.Day) ([]traffic.ExchangeDay, error) {
 	rows, err := s.read(ctx).dayRows("day >= $1 AND day <= $2 AND closed", first, last)
-	days := make([]stargazer.ExchangeDay, len(rows))
+	days := make([]traffic.ExchangeDay, len(rows))
 	for i, row := range rows {
 		days[i] = row.ExchangeDay
 	}

@@ -9,6 +9,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func TestOfTheDaysOfFormat2OnlyTheFirstIsKnownToBePartial(t *testing.T) {
@@ -19,7 +20,7 @@ func TestOfTheDaysOfFormat2OnlyTheFirstIsKnownToBePartial(t *testing.T) {
 	}
 	db := storetest.Engine{Config: func(testing.TB) store.Config { return config }}.Open(t)
 	today := stargazer.DayOf(fixtureTime)
-	_, err = db.AddExchange(t.Context(), stargazer.Tally{Day: today, Minutes: stargazer.MinutesOf(today, fixtureTime, fixtureTime)})
+	_, err = db.AddExchange(t.Context(), traffic.Tally{Day: today, Minutes: traffic.MinutesOf(today, fixtureTime, fixtureTime)})
 	db.Must(err)
 	db.Must(db.CloseDays(t.Context(), today.Plus(1)))
 	days, err := db.ExchangeDays(t.Context(), "", today)

@@ -5,19 +5,21 @@ import (
 	"maps"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // addRefusals adds a tally's refusals to a day and to rows, which gains the rows
 // that they need. Nobody has verified a refused sender's name, so only a host that
 // is a partner already gets a row, and nothing else about it changes.
-func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refused map[stargazer.Host]stargazer.Counts[stargazer.Failure]) error {
+func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refused map[stargazer.Host]stargazer.Counts[traffic.Failure]) error {
 	if len(refused) == 0 {
 		return nil
 	}
 	claimed := keysOf(maps.Keys(refused))
 	partners, err := list(t.conn, whole[stargazer.Host],
 		"SELECT p.host FROM partners p WHERE p.host "+t.amongKeys()+" AND p.last_seen >= $2 AND NOT "+fmt.Sprintf(erasedHost, "p.host"),
-		claimed, stargazer.DayOf(t.now.Add(-stargazer.PartnerFor)).Start().UnixMilli())
+		claimed, stargazer.DayOf(t.now.Add(-queue.PartnerFor)).Start().UnixMilli())
 	if err != nil {
 		return err
 	}
@@ -32,13 +34,13 @@ func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refuse
 	}
 	for _, host := range partners {
 		if rows[host] == nil {
-			rows[host] = &trafficRow{Day: day.Day, HostTraffic: stargazer.HostTraffic{Host: host}}
+			rows[host] = &trafficRow{Day: day.Day, Row: traffic.Row{Host: host}}
 		}
 	}
 	for host, counts := range refused {
 		row := rows[host]
 		if row == nil {
-			row = rows[stargazer.Others]
+			row = rows[traffic.Others]
 		}
 		row.Refused.Merge(counts)
 		day.Refused.Merge(counts)

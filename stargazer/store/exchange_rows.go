@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // dayRow is a day of exchange, without its hosts.
 type dayRow struct {
-	stargazer.ExchangeDay
+	traffic.ExchangeDay
 	foldedAccounts int64
 	hosts, digests int
 	closed, folded bool
@@ -32,7 +33,7 @@ func (c conn) saveDay(d dayRow) error {
 }
 
 // trafficRow is a row of the table exchange. Of its Server and Original, only what NamedInPublic needs is read.
-type trafficRow = stargazer.StoredTraffic
+type trafficRow = traffic.StoredRow
 
 // amongDays is the condition that a dayNumber is one of the days from $1 to $2. Unlike a range, it lets a host's rows be looked up by their key.
 func (e *engine) amongDays() string {

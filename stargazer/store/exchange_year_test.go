@@ -19,10 +19,11 @@ import (
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 type share struct {
-	kind stargazer.ActivityType
+	kind traffic.ActivityType
 	part float64
 }
 
@@ -37,10 +38,10 @@ func madeUpPartner(rank int) stargazer.Host {
 }
 
 // madeUpDay returns a day's rows. The partner of rank n delivers about 50,000/n activities, and is sent 20 and 10,000/n.
-func madeUpDay(day stargazer.Day, partners int) []stargazer.StoredTraffic {
+func madeUpDay(day stargazer.Day, partners int) []traffic.StoredRow {
 	random := rand.New(rand.NewPCG(uint64(day.Start().Unix()), 1))
 	about := func(mean float64) int64 { return int64(mean*math.Exp(random.NormFloat64()*.8-.32) + random.Float64()) }
-	spread := func(total float64) (counts stargazer.Counts[stargazer.ActivityType]) {
+	spread := func(total float64) (counts stargazer.Counts[traffic.ActivityType]) {
 		for _, s := range activityShares {
 			if n := about(total * s.part); n > 0 {
 				counts.Add(s.kind, n)
@@ -48,7 +49,7 @@ func madeUpDay(day stargazer.Day, partners int) []stargazer.StoredTraffic {
 		}
 		return counts
 	}
-	rows := make([]stargazer.StoredTraffic, partners)
+	rows := make([]traffic.StoredRow, partners)
 	for i := range rows {
 		row, rank := &rows[i], float64(i+1)
 		row.Day, row.Host, row.WasPublic = day, madeUpPartner(i), true
@@ -56,10 +57,10 @@ func madeUpDay(day stargazer.Day, partners int) []stargazer.StoredTraffic {
 		row.Accounts, row.Timed = (row.Received.Sum()+3)/4, row.Sent.Sum()
 		row.DurationMS = row.Timed * about(400)
 		if random.IntN(5) == 0 {
-			row.Failed.Add(stargazer.Failures[random.IntN(len(stargazer.Failures))], 1+random.Int64N(row.Timed+1))
+			row.Failed.Add(traffic.Failures[random.IntN(len(traffic.Failures))], 1+random.Int64N(row.Timed+1))
 		}
 		if random.IntN(20) == 0 {
-			row.Refused.Add(stargazer.Refused, 1+about(3))
+			row.Refused.Add(traffic.Refused, 1+about(3))
 		}
 	}
 	return rows
@@ -72,9 +73,9 @@ func fillExchange(t testing.TB, db *storetest.DB, days, partners int) {
 	for ago := days; ago > 0; ago-- {
 		rows := madeUpDay(stargazer.DayOf(db.Clock.Now()).Plus(-ago), partners)
 		random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-		early := append([]stargazer.StoredTraffic(nil), rows...)
+		early := append([]traffic.StoredRow(nil), rows...)
 		for i := range early {
-			early[i].Traffic = stargazer.Traffic{Received: early[i].Received}
+			early[i].Traffic = traffic.Traffic{Received: early[i].Received}
 		}
 		db.Must(errors.Join(db.SaveRows(t.Context(), early), db.SaveRows(t.Context(), rows)))
 	}

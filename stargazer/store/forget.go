@@ -24,7 +24,7 @@ type Removal struct {
 func (s *Store) Forget(ctx context.Context, host stargazer.Host) (r Removal, err error) {
 	err = s.write(ctx, "forget "+string(host), func(t tx) error {
 		d := &directory{conn: t.conn}
-		before, pointsTo := d.RecordOf(host), d.QueueEntry(host).PointsTo
+		before, pointsTo := d.RecordOf(host), d.PointsTo(host)
 		near := d.hosts("SELECT host FROM servers WHERE domain = $1 OR own_domain = $2 OR host = $3 OR host = $4 ORDER BY host",
 			host.Domain(), host, pointsTo, before.AliasOf)
 		listed := slices.DeleteFunc(near, func(name stargazer.Host) bool { return name == host || !d.RecordOf(name).Listed() })
@@ -96,9 +96,9 @@ func (s *Store) UndoForget(ctx context.Context, host stargazer.Host) (keepOut []
 func (t tx) undoForget(host stargazer.Host) (keepOut []stargazer.Host, err error) {
 	t.noteRemoval(removal{kind: wasUndone, host: host})
 	d := &directory{conn: t.conn}
-	banned := d.QueueEntry(host).OptOutBefore == stargazer.Erased
+	banned := d.entry(host).OptOutBefore == stargazer.Erased
 	for _, name := range append([]stargazer.Host{host}, d.forgottenWith(host)...) {
-		h, before := hostRow{d.QueueEntry(name), true}, d.RecordOf(name)
+		h, before := hostRow{d.entry(name), true}, d.RecordOf(name)
 		after := before.Readmitted(h.OptOutBefore)
 		if after.Status == stargazer.OptedOut {
 			keepOut = append(keepOut, name)

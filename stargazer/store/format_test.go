@@ -15,8 +15,10 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 var keepFormat = flag.Bool("keep-format", false, "write the fixture of the newest format, if it has none")
@@ -43,15 +45,15 @@ func contents(t *testing.T, db *storetest.DB) string {
 	today := stargazer.DayOf(fixtureTime)
 	show(db.Growth(ctx, today))
 	closed, err := db.PrivateExchange(ctx, today.Plus(-1))
-	closed.RowsHaveTypes = false       // it is not stored
-	closed.Uptime = stargazer.Uptime{} // older formats did not keep it
+	closed.RowsHaveTypes = false     // it is not stored
+	closed.Uptime = traffic.Uptime{} // older formats did not keep it
 	show(closed, err)
 	open, err := db.PrivateExchange(ctx, today)
 	show(open.Servers, err)
 	show(db.Weights(ctx))
-	waiting, _, err := db.Names(ctx, stargazer.SourceOf("a.test"), "", fixtureTime, 10)
+	waiting, _, err := db.Names(ctx, queue.SourceOf("a.test"), "", fixtureTime, 10)
 	show(waiting, err)
-	show(db.AddExchange(ctx, stargazer.Tally{Day: today, ID: 2}))
+	show(db.AddExchange(ctx, traffic.Tally{Day: today, ID: 2}))
 	_, err = db.Claim(ctx, "forgotten.test")
 	show(refused(err), nil)
 	return text.String()

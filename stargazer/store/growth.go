@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
 const growthColumns = "servers_found, servers_grown, servers_moved, accounts_found, accounts_grown, accounts_moved, " +
@@ -12,14 +13,14 @@ const growthColumns = "servers_found, servers_grown, servers_moved, accounts_fou
 
 var addingGrowth = " ON CONFLICT (day) DO UPDATE SET " + regexp.MustCompile(`\w+`).ReplaceAllString(growthColumns, "$0 = growth.$0 + excluded.$0")
 
-func growthNumbers(g *stargazer.Growth) (numbers []*int64) {
-	for _, change := range []*stargazer.Change{&g.Servers, &g.Accounts, &g.MonthlyActive} {
+func growthNumbers(g *stats.Growth) (numbers []*int64) {
+	for _, change := range []*stats.Change{&g.Servers, &g.Accounts, &g.MonthlyActive} {
 		numbers = append(numbers, &change.Found, &change.Grown, &change.Moved)
 	}
 	return numbers
 }
 
-func growthFields(g *stargazer.Growth) []any {
+func growthFields(g *stats.Growth) []any {
 	fields := []any{&g.Day}
 	for _, number := range growthNumbers(g) {
 		fields = append(fields, number)
@@ -30,7 +31,7 @@ func growthFields(g *stargazer.Growth) []any {
 // Growth returns how the totals moved on each day up to the given one, oldest
 // first; days with no change may be missing. Opt-outs reach back through it.
 // Today's change includes the readings that will be too old by its end.
-func (s *Store) Growth(ctx context.Context, last stargazer.Day) ([]stargazer.Growth, error) {
+func (s *Store) Growth(ctx context.Context, last stargazer.Day) ([]stats.Growth, error) {
 	days, err := list(s.read(ctx), growthFields, "SELECT day, "+growthColumns+" FROM growth WHERE day <= $1 ORDER BY day", last)
 	return days, failed("read growth", err)
 }
@@ -44,7 +45,7 @@ func (t tx) beforeHistoryChanges(host stargazer.Host) (err error) {
 	return err
 }
 
-func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth, error) {
+func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stats.Growth, error) {
 	d := &directory{conn: c}
 	present := d.RecordOf(host)
 	if !present.HasPublicPast(d.RecordOf(present.AliasOf)) || present.FirstSeen.IsZero() || d.err != nil {
@@ -61,16 +62,16 @@ func (c conn) growthOf(host stargazer.Host) (map[stargazer.Day]stargazer.Growth,
 	}
 	timeline.Visits, err = list(c, func(v *stargazer.Visit) []any { return []any{stamp{&v.EndedAt}} },
 		"SELECT ended_at FROM visits WHERE host = $1 AND "+changingVisit+" ORDER BY ended_at", host)
-	return stargazer.GrowthOf(timeline), err
+	return stats.GrowthOf(timeline), err
 }
 
 // settleGrowth replaces each touched host's old part with its new one.
 func (t tx) settleGrowth() error {
-	changes := map[stargazer.Day]*stargazer.Growth{}
-	add := func(days map[stargazer.Day]stargazer.Growth, sign int64) {
+	changes := map[stargazer.Day]*stats.Growth{}
+	add := func(days map[stargazer.Day]stats.Growth, sign int64) {
 		for day, growth := range days {
 			if changes[day] == nil {
-				changes[day] = &stargazer.Growth{Day: day}
+				changes[day] = &stats.Growth{Day: day}
 			}
 			sums := growthNumbers(changes[day])
 			for i, number := range growthNumbers(&growth) {
@@ -88,7 +89,7 @@ func (t tx) settleGrowth() error {
 	}
 	var values []any
 	for day, change := range changes {
-		if *change != (stargazer.Growth{Day: day}) {
+		if *change != (stats.Growth{Day: day}) {
 			values = append(values, growthFields(change)...)
 		}
 	}

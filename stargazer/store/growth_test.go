@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -18,7 +19,7 @@ func TestGrowthTellsDiscoveryFromRealGrowth(t *testing.T) {
 		db.Visit(storetest.Described("c.test", 1000))
 		db.Visit(outcome("b.test", stargazer.Failed))
 		days, err := db.Growth(t.Context(), stargazer.DayOf(db.Clock.Now()))
-		if db.Must(err); len(days) != 2 || days[1].Accounts != (stargazer.Change{Found: 1000, Grown: 10, Moved: -30}) {
+		if db.Must(err); len(days) != 2 || days[1].Accounts != (stats.Change{Found: 1000, Grown: 10, Moved: -30}) {
 			t.Errorf("%+v", days)
 		}
 	})
@@ -73,7 +74,7 @@ func TestGrowthAddsUpToTheTotalsOfEveryDay(t *testing.T) {
 }
 
 // accountGrowth sums the changes of accounts up to today.
-func accountGrowth(t *testing.T, db *storetest.DB) (sum stargazer.Change) {
+func accountGrowth(t *testing.T, db *storetest.DB) (sum stats.Change) {
 	t.Helper()
 	days, err := db.Growth(t.Context(), stargazer.DayOf(db.Clock.Now()))
 	db.Must(err)
@@ -101,7 +102,7 @@ func TestRealGrowthDoesNotDependOnTheWayThere(t *testing.T) {
 				db.Visit(storetest.Described("a.test", accounts))
 			}
 		}
-		if got := accountGrowth(t, db); got != (stargazer.Change{Found: 1500}) {
+		if got := accountGrowth(t, db); got != (stats.Change{Found: 1500}) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}
@@ -111,7 +112,7 @@ func TestAServerThatBarsArchiversIsFoundOnlyOnce(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		report := storetest.Described("a.test", 500)
 		report.NoHistory = true
-		for visit, want := range []stargazer.Change{{Found: 500}, {Moved: 500}, {Moved: 500}} {
+		for visit, want := range []stats.Change{{Found: 500}, {Moved: 500}, {Moved: 500}} {
 			if db.Visit(report); accountGrowth(t, db) != want {
 				t.Errorf("after visit %d: %+v", visit+1, accountGrowth(t, db))
 			}

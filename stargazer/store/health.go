@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // Ping makes a small write, which a locked database or a full disk refuses.
@@ -17,7 +18,7 @@ func (s *Store) Ping(ctx context.Context) error {
 // Figures are bare counts for monitoring.
 type Figures struct {
 	Servers stargazer.Counts[stargazer.Status]
-	stargazer.Traffic
+	traffic.Traffic
 }
 
 // Figures counts servers, and one day's traffic.

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // hostRow is a row of the table hosts, which is the queue.
 type hostRow struct {
-	stargazer.QueueEntry
+	queue.Entry
 	stored bool
 }
 
@@ -25,7 +26,7 @@ func (h *hostRow) fields() []any {
 }
 
 func blankHostRow(host stargazer.Host) hostRow {
-	return hostRow{QueueEntry: stargazer.QueueEntry{Host: host, Due: stargazer.AtOnce}}
+	return hostRow{Entry: queue.Entry{Host: host, Due: queue.AtOnce}}
 }
 
 // hostRow returns the host's row, or a blank one.

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // Room for names that were never visited.
@@ -32,11 +34,11 @@ func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargaz
 
 // TakeInListings is TakeIn for a list whose names have their places already.
 func (s *Store) TakeInListings(ctx context.Context, from stargazer.Host, listings []stargazer.Listing) error {
-	source := stargazer.SourceOf(from)
+	source := queue.SourceOf(from)
 	for batch := range slices.Chunk(listings, intakeBatch) { // the end of the list first, should room run out
 		packed := make(map[stargazer.Host]int64, len(batch))
 		for _, name := range batch {
-			packed[name.Host] = (stargazer.LotOf(s.lotKey, name.Host)*stargazer.Places+int64(name.Place))*siblingRange + int64(name.Siblings)
+			packed[name.Host] = (queue.LotOf(s.lotKey, name.Host)*stargazer.Places+int64(name.Place))*siblingRange + int64(name.Siblings)
 		}
 		object, err := json.Marshal(packed)
 		if err != nil {
@@ -52,7 +54,7 @@ func (s *Store) TakeInListings(ctx context.Context, from stargazer.Host, listing
 	return nil
 }
 
-func (t tx) takeIn(source stargazer.Source, object string) error {
+func (t tx) takeIn(source queue.Source, object string) error {
 	var own, all int64
 	err := t.row(`SELECT CAST(coalesce(sum(CASE WHEN source = $1 THEN waiting END), 0) AS BIGINT),
 		CAST(coalesce(sum(waiting), 0) AS BIGINT) FROM sources`, int64(source)).Scan(&own, &all)
@@ -78,7 +80,7 @@ func (t tx) takeIn(source stargazer.Source, object string) error {
 	if err != nil || added == 0 {
 		return err
 	}
-	if own+added < stargazer.OwnStratumFrom {
+	if own+added < stats.OwnStratumFrom {
 		if err := t.exec("UPDATE names SET stratum = 0 WHERE first_source = $1 AND stratum <> 0", int64(source)); err != nil {
 			return err
 		}
@@ -117,13 +119,13 @@ func (t tx) nameAbsent(host stargazer.Host) error {
 	case absences >= absencesUntilDrop:
 		return t.dropNames(host)
 	}
-	due := t.now.Add(time.Duration(stargazer.AbsentRest(absences)) * t.schedule.Revisit)
+	due := t.now.Add(time.Duration(queue.AbsentRest(absences)) * t.schedule.Revisit)
 	return t.exec("UPDATE names SET due = $2 WHERE host = $1", host, due.UnixMilli())
 }
 
 // SourceAfter returns the next source that has names waiting, round and round,
 // or ErrNotFound.
-func (s *Store) SourceAfter(ctx context.Context, after stargazer.Source) (next stargazer.Source, err error) {
+func (s *Store) SourceAfter(ctx context.Context, after queue.Source) (next queue.Source, err error) {
 	err = s.read(ctx).row(`SELECT coalesce((SELECT min(source) FROM sources WHERE source > $1 AND waiting > 0),
 		(SELECT min(source) FROM sources WHERE waiting > 0)) WHERE EXISTS (SELECT 1 FROM sources WHERE waiting > 0)`, int64(after)).Scan(number(&next))
 	if missing(err) {
@@ -135,10 +137,10 @@ func (s *Store) SourceAfter(ctx context.Context, after stargazer.Source) (next s
 // Names reads up to limit of the names that a source brought in, after the given
 // one, and returns the evidence for those that are due. next is where to go on,
 // or empty at the end.
-func (s *Store) Names(ctx context.Context, source stargazer.Source, after stargazer.Host, now time.Time, limit int) (
-	due []stargazer.Evidence, next stargazer.Host, err error,
+func (s *Store) Names(ctx context.Context, source queue.Source, after stargazer.Host, now time.Time, limit int) (
+	due []queue.Evidence, next stargazer.Host, err error,
 ) {
-	e := stargazer.Evidence{First: stargazer.Mention{Source: source}}
+	e := queue.Evidence{First: queue.Mention{Source: source}}
 	var dueAt int64
 	read := 0
 	err = s.read(ctx).each([]any{

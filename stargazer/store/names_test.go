@@ -10,6 +10,7 @@ import (
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/nodeinfo"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -22,7 +23,7 @@ func TestEvidenceCountsEachDomainOnce(t *testing.T) {
 			db.Must(db.TakeIn(ctx, from, list))
 		}
 		db.Must(db.TakeIn(ctx, "second.test", []stargazer.Host{"last.test", "a.x.test"}))
-		names, _, err := db.Names(ctx, stargazer.SourceOf("first.test"), "", db.Clock.Now(), 10)
+		names, _, err := db.Names(ctx, queue.SourceOf("first.test"), "", db.Clock.Now(), 10)
 		db.Must(err)
 		got := ""
 		for _, e := range names {

@@ -4,39 +4,40 @@ import (
 	"context"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
 )
 
 const noticeColumns = "raised_at, kind, host, words, lasts, posted"
 
-func noticeFields(n *stargazer.Notice) []any {
+func noticeFields(n *notice.Notice) []any {
 	return []any{stamp{&n.RaisedAt}, &n.Kind, &n.Host, &n.Words, &n.Lasts, &n.Posted}
 }
 
-func (c conn) notices(condition string, args ...any) ([]stargazer.Notice, error) {
+func (c conn) notices(condition string, args ...any) ([]notice.Notice, error) {
 	return list(c, noticeFields, "SELECT "+noticeColumns+" FROM notices WHERE "+condition, args...)
 }
 
 // Notices returns the latest notices, those that last first. It is for the private side.
-func (s *Store) Notices(ctx context.Context, limit int) ([]stargazer.Notice, error) {
+func (s *Store) Notices(ctx context.Context, limit int) ([]notice.Notice, error) {
 	notices, err := s.read(ctx).notices("TRUE ORDER BY lasts DESC, raised_at DESC, kind, host LIMIT $1", limit)
 	return notices, failed("read the notices", err)
 }
 
 // UpdateNotices raises and ends notices by what find makes of the standing ones.
 // It writes only if something changes, and then looks again at what other processes did.
-func (s *Store) UpdateNotices(ctx context.Context, find func(standing []stargazer.Notice) []stargazer.Finding) error {
+func (s *Store) UpdateNotices(ctx context.Context, find func(standing []notice.Notice) []notice.Finding) error {
 	const condition = "lasts OR raised_at > $1"
 	now, err := s.Now(ctx)
 	if err != nil {
 		return err
 	}
-	quietSince := now.Add(-stargazer.NoticeQuiet).UnixMilli()
+	quietSince := now.Add(-notice.QuietFor).UnixMilli()
 	standing, err := s.read(ctx).notices(condition, quietSince)
 	if err != nil {
 		return failed("read the notices", err)
 	}
 	findings := find(standing)
-	if raised, ended := stargazer.NoticesAfter(standing, findings, now); len(raised)+len(ended) == 0 {
+	if raised, ended := notice.After(standing, findings, now); len(raised)+len(ended) == 0 {
 		return nil
 	}
 	return s.write(ctx, "update the notices", func(t tx) error {
@@ -44,7 +45,7 @@ func (s *Store) UpdateNotices(ctx context.Context, find func(standing []stargaze
 		if err != nil {
 			return err
 		}
-		raised, ended := stargazer.NoticesAfter(standing, findings, t.now)
+		raised, ended := notice.After(standing, findings, t.now)
 		if err := t.markNotices(ended, "lasts = FALSE"); err != nil {
 			return err
 		}
@@ -52,7 +53,7 @@ func (s *Store) UpdateNotices(ctx context.Context, find func(standing []stargaze
 	})
 }
 
-func (t tx) raise(notices ...stargazer.Notice) error {
+func (t tx) raise(notices ...notice.Notice) error {
 	hosts := make([]stargazer.Host, len(notices))
 	for i, notice := range notices {
 		hosts[i] = notice.Host
@@ -70,7 +71,7 @@ func (t tx) raise(notices ...stargazer.Notice) error {
 	return t.insertAll("notices", noticeColumns, values, " ON CONFLICT DO NOTHING")
 }
 
-func (t tx) markNotices(notices []stargazer.Notice, change string) error {
+func (t tx) markNotices(notices []notice.Notice, change string) error {
 	for _, n := range notices {
 		if err := t.exec("UPDATE notices SET "+change+" WHERE raised_at = $1 AND kind = $2 AND host = $3", n.RaisedAt.UnixMilli(), n.Kind, n.Host); err != nil {
 			return err
@@ -81,18 +82,18 @@ func (t tx) markNotices(notices []stargazer.Notice, change string) error {
 
 // noticeMove raises a notice if a reading moves a total by much.
 func (t tx) noticeMove(before, after stargazer.Server) error {
-	move, large := stargazer.MoveOf(before, after, t.now)
+	move, large := notice.MoveOf(before, after, t.now)
 	if !large {
 		return nil
 	}
-	var sums stargazer.GrowthSums
+	var sums notice.GrowthSums
 	sum := func(total string) string {
 		return "CAST(coalesce(sum(" + total + "_found + " + total + "_grown + " + total + "_moved), 0) AS BIGINT)"
 	}
 	err := t.row("SELECT "+sum("servers")+", "+sum("accounts")+", "+sum("active")+" FROM growth WHERE day <= $1", stargazer.DayOf(t.now)).
 		Scan(&sums.Servers, &sums.Accounts, &sums.MonthlyActive)
 	before.Host = after.Host
-	if notice, news := stargazer.NoticeOfMove(before, move, sums, t.now); news && err == nil {
+	if notice, news := notice.OfMove(before, move, sums, t.now); news && err == nil {
 		return t.raise(notice)
 	}
 	return err
@@ -100,10 +101,10 @@ func (t tx) noticeMove(before, after stargazer.Server) error {
 
 // TakeNotices returns the fresh notices that nobody has posted, and marks them
 // as posted, so that no other process does.
-func (s *Store) TakeNotices(ctx context.Context) (notices []stargazer.Notice, err error) {
+func (s *Store) TakeNotices(ctx context.Context) (notices []notice.Notice, err error) {
 	const condition = "NOT posted AND raised_at > $1 ORDER BY raised_at, kind, host"
 	now, err := s.Now(ctx)
-	since := now.Add(-stargazer.NoticeFresh).UnixMilli()
+	since := now.Add(-notice.FreshFor).UnixMilli()
 	if err == nil {
 		notices, err = s.read(ctx).notices(condition, since)
 	}
@@ -120,6 +121,6 @@ func (s *Store) TakeNotices(ctx context.Context) (notices []stargazer.Notice, er
 }
 
 // ReturnNotices undoes TakeNotices, for notices that certainly did not arrive.
-func (s *Store) ReturnNotices(ctx context.Context, notices []stargazer.Notice) error {
+func (s *Store) ReturnNotices(ctx context.Context, notices []notice.Notice) error {
 	return s.write(ctx, "return the notices", func(t tx) error { return t.markNotices(notices, "posted = FALSE") })
 }

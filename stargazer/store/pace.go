@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // ErrTooSoon means that the next visit, or its DNS look-ups, are not due yet.
@@ -32,17 +33,17 @@ type Claim struct {
 }
 
 // CrawlState returns how the crawl stands.
-func (s *Store) CrawlState(ctx context.Context) (stargazer.CrawlState, error) {
+func (s *Store) CrawlState(ctx context.Context) (queue.CrawlState, error) {
 	now, err := s.readClock(s.read(ctx), nil)
 	if err != nil {
-		return stargazer.CrawlState{}, fmt.Errorf("read the database's clock: %w", err)
+		return queue.CrawlState{}, fmt.Errorf("read the database's clock: %w", err)
 	}
 	return s.crawlState(s.read(ctx), now)
 }
 
-func (s *Store) crawlState(db conn, now time.Time) (stargazer.CrawlState, error) {
+func (s *Store) crawlState(db conn, now time.Time) (queue.CrawlState, error) {
 	watch := s.clock.current()
-	state := stargazer.CrawlState{Now: now, Clock: watch.ClockState, JustStepped: watch.SteppedWithin(s.schedule.Pace)}
+	state := queue.CrawlState{Now: now, Clock: watch.ClockState, JustStepped: watch.SteppedWithin(s.schedule.Pace)}
 	var lastTurn, unknownUntil time.Time
 	var leeway int64
 	err := db.row("SELECT leeway, last_claim, last_turn, turns, slots, stalled_since, blind_until FROM state").
@@ -140,7 +141,7 @@ func (s *Store) admit(db conn, host stargazer.Host, now time.Time) (h hostRow, s
 	return h, server, err
 }
 
-func (s *Store) domainMisses(db conn, host stargazer.Host, now time.Time) (misses stargazer.DomainMisses, err error) {
+func (s *Store) domainMisses(db conn, host stargazer.Host, now time.Time) (misses queue.DomainMisses, err error) {
 	err = db.row(`SELECT count(*), count(open_slot), min(missed_at),
 			(SELECT count(*) FROM servers WHERE domain = $1 AND activity IS NOT NULL)
 		FROM hosts WHERE domain = $1 AND missed_at > $2`, host.Domain(), now.Add(-s.schedule.Revisit).UnixMilli()).

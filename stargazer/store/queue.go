@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // Seed puts hosts at the front of the queue, in order. Those that already have
@@ -29,23 +30,23 @@ func (s *Store) Seed(ctx context.Context, hosts []stargazer.Host) error {
 }
 
 // dueQueries select the hosts that are due at $1 in the lanes that are not a column's value.
-var dueQueries = map[stargazer.Lane]string{
-	stargazer.PartnerLane:    "SELECT host FROM hosts WHERE partner_due > 0 AND partner_due <= $1 ORDER BY partner_due LIMIT $2",
-	stargazer.NewPartnerLane: "SELECT host FROM hosts WHERE partner_due = 0 AND partner_until > $1 LIMIT $2",
-	stargazer.RequestedLane:  "SELECT host FROM hosts WHERE requested_due <= $1 ORDER BY requested_due LIMIT $2",
+var dueQueries = map[queue.Lane]string{
+	queue.PartnerLane:    "SELECT host FROM hosts WHERE partner_due > 0 AND partner_due <= $1 ORDER BY partner_due LIMIT $2",
+	queue.NewPartnerLane: "SELECT host FROM hosts WHERE partner_due = 0 AND partner_until > $1 LIMIT $2",
+	queue.RequestedLane:  "SELECT host FROM hosts WHERE requested_due <= $1 ORDER BY requested_due LIMIT $2",
 }
 
 // Due returns the hosts whose turn in a lane has come, longest waiting first.
 // With listedOnly, requests for other hosts are passed over.
-func (s *Store) Due(ctx context.Context, lane stargazer.Lane, now time.Time, listedOnly bool, limit int) (hosts []stargazer.Host, err error) {
+func (s *Store) Due(ctx context.Context, lane queue.Lane, now time.Time, listedOnly bool, limit int) (hosts []stargazer.Host, err error) {
 	d := &directory{conn: s.read(ctx)}
 	switch query := dueQueries[lane]; {
-	case lane == stargazer.SpareLane: // It spares the servers whose turn in the rotation is near, or they would miss it.
+	case lane == queue.SpareLane: // It spares the servers whose turn in the rotation is near, or they would miss it.
 		hosts = d.hosts("SELECT host FROM hosts WHERE lane = 'tail' AND last_visit <= $1 AND due + 0 >= $2 ORDER BY last_visit LIMIT $3",
 			now.Add(-s.schedule.Revisit).UnixMilli(), now.Add(s.schedule.Revisit).UnixMilli(), limit)
 	case query == "":
 		hosts = d.hosts("SELECT host FROM hosts WHERE lane = $3 AND due <= $1 ORDER BY due LIMIT $2", now.UnixMilli(), limit, lane)
-	case listedOnly && lane == stargazer.RequestedLane:
+	case listedOnly && lane == queue.RequestedLane:
 		hosts = slices.DeleteFunc(d.hosts(query, now.UnixMilli(), requestsWaiting), func(h stargazer.Host) bool { return !d.RecordOf(h).Listed() })
 	default:
 		hosts = d.hosts(query, now.UnixMilli(), limit)
@@ -78,7 +79,7 @@ func (s *Store) Outgrown(ctx context.Context, host stargazer.Host) (bool, error)
 
 func (t tx) joinTail(host stargazer.Host) error {
 	return t.changeHost(host, func(h *hostRow) bool {
-		h.Lot = stargazer.LotOf(t.lotKey, host)
+		h.Lot = queue.LotOf(t.lotKey, host)
 		h.JoinTail(t.schedule, h.LastVisit)
 		return true
 	})
@@ -86,9 +87,9 @@ func (t tx) joinTail(host stargazer.Host) error {
 
 // Queued returns a host's place in the queue. Whether a peer list names it is
 // not told.
-func (s *Store) Queued(ctx context.Context, host stargazer.Host) (stargazer.Queued, error) {
+func (s *Store) Queued(ctx context.Context, host stargazer.Host) (queue.Place, error) {
 	h, err := s.read(ctx).hostRow(host)
-	queued := stargazer.Queued{LastVisit: h.LastVisit, Requested: !h.RequestedDue.IsZero()}
+	queued := queue.Place{LastVisit: h.LastVisit, Requested: !h.RequestedDue.IsZero()}
 	if !h.LastVisit.IsZero() {
 		queued.Earliest, queued.Due = h.Earliest(s.schedule), h.Due
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // SaveVisit stores what a claimed visit found, but for its peers. It does nothing
@@ -60,7 +61,7 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 	before, pointed := d.RecordOf(h.Host), h.PointsTo
 	ended := before.NextMoment(stargazer.Later(t.now, started))
 	after := before.AfterVisit(report, ended, d)
-	h.Lot = stargazer.LotOf(t.lotKey, h.Host)
+	h.Lot = queue.LotOf(t.lotKey, h.Host)
 	h.Note(report, before.Status, t.now)
 	h.Requeue(t.schedule, before.Server, after.Server, after.Status == stargazer.Up && d.weekly(after), started)
 	if d.note(t.saveHost(h)); d.err != nil {
@@ -97,8 +98,8 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 func (d *directory) weekly(r stargazer.Record) bool {
 	var larger int
 	d.note(d.row("SELECT count(*) FROM (SELECT DISTINCT domain FROM servers WHERE activity > $1 LIMIT $2) AS larger",
-		r.Activity(), stargazer.LargeServers).Scan(&larger))
-	return r.Weekly(larger)
+		r.Activity(), queue.LargeServers).Scan(&larger))
+	return queue.Weekly(r, larger)
 }
 
 func (t tx) saveVisit(report stargazer.Report, started, ended time.Time) error {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // RemovalLogName is the file beside the SQLite database that lists opt-outs and their
@@ -167,7 +168,7 @@ func (t tx) repeatRemovals(lines []removal) error {
 
 func (t tx) repeatRemoval(r removal) error {
 	d := &directory{conn: t.conn}
-	before, forgotten := d.RecordOf(r.host), d.QueueEntry(r.host).Forgotten
+	before, forgotten := d.RecordOf(r.host), d.entry(r.host).Forgotten
 	switch {
 	case d.err != nil:
 	case r.kind == wasForgotten:
@@ -183,7 +184,7 @@ func (t tx) repeatRemoval(r removal) error {
 		return t.repeatWishes(before, stargazer.OptOut(r.kind), false)
 	case before.OptOut() != "":
 		// A server with a hidden past stays hidden until a visit has described it again.
-		d.note(t.changeHost(r.host, func(h *hostRow) bool { h.MoveUp(t.schedule, stargazer.LeadLane, t.now); return true }))
+		d.note(t.changeHost(r.host, func(h *hostRow) bool { h.MoveUp(t.schedule, queue.LeadLane, t.now); return true }))
 		if before.Erased {
 			d.note(t.saveServer(before, before.Readmitted(""), t.now))
 			d.note(t.settleAliases(r.host))

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -73,7 +75,7 @@ func TestARestoreOverDamageRepeatsWhatCameAfterTheBackup(t *testing.T) {
 	if _, err := db.Claim(ctx, "forgotten.test"); !refused(err) {
 		t.Errorf("the removed server may be visited: %v", err)
 	}
-	if due, err := db.Due(ctx, stargazer.LeadLane, db.Clock.Now(), false, 9); err != nil || !slices.Contains(due, "new.test") {
+	if due, err := db.Due(ctx, queue.LeadLane, db.Clock.Now(), false, 9); err != nil || !slices.Contains(due, "new.test") {
 		t.Errorf("a server that only the log knows cannot lift its ban: %v (%v)", due, err)
 	}
 	for _, host := range []stargazer.Host{"banned.test", "undone.test"} {
@@ -135,8 +137,8 @@ func TestForgettingAPartnerThatWasNeverDescribedClearsItsNotices(t *testing.T) {
 	t.Parallel()
 	db, words := storetest.SQLite.Open(t), "Deliveries to stranger.test fail"
 	deliver(t, db, "stranger.test")
-	db.Must(db.UpdateNotices(t.Context(), func([]stargazer.Notice) []stargazer.Finding {
-		return []stargazer.Finding{{Cause: stargazer.Cause{Kind: stargazer.PartnerFails, Host: "stranger.test"}, Holds: true, Words: words}}
+	db.Must(db.UpdateNotices(t.Context(), func([]notice.Notice) []notice.Finding {
+		return []notice.Finding{{Cause: notice.Cause{Kind: notice.PartnerFails, Host: "stranger.test"}, Holds: true, Words: words}}
 	}))
 	if !filesHold(t, db.Config.Dir, words) {
 		t.Fatal("the notice was not stored")

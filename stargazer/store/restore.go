@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // Backup is a backup that was checked, in today's format.
 type Backup struct {
-	History stargazer.CrawlHistory
+	History queue.CrawlHistory
 	store   *Store
 	dir     scratchFolder
 }
@@ -134,7 +135,7 @@ func (s *Store) Restore(ctx context.Context, backup *Backup, nothingSince bool) 
 // memory is what must outlive the database that a restore replaces.
 type memory struct {
 	state   stateRow
-	history stargazer.CrawlHistory
+	history queue.CrawlHistory
 	hosts   []hostRow
 	servers []stargazer.Record
 }
@@ -210,7 +211,7 @@ func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) 
 		if was.LastVisit.After(h.LastVisit) {
 			h.LastVisit, h.MissedAt, h.NotBefore, h.Memory, h.RequestedDue = was.LastVisit, was.MissedAt, was.NotBefore, was.Memory, time.Time{}
 			if h.Lane == "" && !h.Forgotten {
-				h.Lane = stargazer.LeadLane
+				h.Lane = queue.LeadLane
 			}
 			h.Wait(loaded.schedule, h.LastVisit, 1) // by the Revisit of the other due times
 			err = t.saveHost(h)

@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // Future is what is stored with a time that has not come yet, by the database's clock.
@@ -86,7 +89,7 @@ func (t tx) rewindQueue(latest time.Time) error {
 	}
 	for _, host := range hosts {
 		h, err := t.hostRow(host)
-		if h.Lot = stargazer.LotOf(t.lotKey, host); err == nil && h.Rewind(t.schedule, t.now, ahead) {
+		if h.Lot = queue.LotOf(t.lotKey, host); err == nil && h.Rewind(t.schedule, t.now, ahead) {
 			err = t.saveHost(h)
 		}
 		if err != nil {
@@ -166,7 +169,7 @@ func (t tx) redate(host stargazer.Host, columns map[string][]string) error {
 
 // rewindSurveys keeps the latest as today's, since a day has room for only one.
 func (t tx) rewindSurveys() error {
-	var latest stargazer.Survey
+	var latest stats.Survey
 	err := t.row("SELECT survey FROM surveys WHERE made_at > $1 ORDER BY made_at DESC LIMIT 1", t.now.UnixMilli()).Scan(asJSON(&latest))
 	if err != nil {
 		return unlessMissing(err)
@@ -188,7 +191,7 @@ func (t tx) rewindExchange() error {
 		return err
 	}
 
-	merged, rows := dayRow{ExchangeDay: stargazer.ExchangeDay{Day: today, LowerBound: true}}, map[stargazer.Host]trafficRow{}
+	merged, rows := dayRow{ExchangeDay: traffic.ExchangeDay{Day: today, LowerBound: true}}, map[stargazer.Host]trafficRow{}
 	for _, day := range days {
 		own, err := t.countAccounts(&day, trafficRow.Public)
 		if err != nil {
@@ -197,7 +200,7 @@ func (t tx) rewindExchange() error {
 		for _, row := range own {
 			sum := rows[row.Host]
 			sum.Day, sum.Host = today, row.Host
-			sum.Fold(row.HostTraffic)
+			sum.Fold(row.Row)
 			rows[row.Host] = sum
 		}
 		if merged.Merge(day.Traffic); day.Day == today {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 const (
@@ -28,7 +29,7 @@ const splitJobColumns = "id, since, host, state"
 func (j *SplitJob) fields() []any { return []any{&j.ID, stamp{&j.Since}, text(&j.Host), &j.State} }
 
 // Join is given the jobs that waited. It returns what to count, and which jobs are to wait from now on.
-type Join func(waited []SplitJob) (stargazer.Tally, []SplitJob, error)
+type Join func(waited []SplitJob) (traffic.Tally, []SplitJob, error)
 
 // AddTraces stores a batch of traces that names the given jobs, all of it or none.
 // It does nothing if a batch with that id was stored before.
@@ -88,7 +89,7 @@ func (t tx) saveSplitJobs(jobs []SplitJob) error {
 			job.Since = t.now
 		}
 		if erased[job.Host] {
-			job.Host = stargazer.Others
+			job.Host = traffic.Others
 		}
 		values = append(values, job.fields()...)
 	}

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // ErrNotFound means that the store has nothing to show under that name.
@@ -44,7 +46,7 @@ type Config struct {
 	// backed up, or asked for its removals.
 	AnyFormat bool
 	// Suits, if set, is asked before any upgrade. If it says no, Open returns ErrPartnersArePrivate.
-	Suits func(stargazer.CrawlHistory) bool
+	Suits func(queue.CrawlHistory) bool
 	// Disposable skips waiting for the disk, for data that need not survive a crash.
 	Disposable bool
 
@@ -135,7 +137,7 @@ type tx struct {
 	*Store
 	now      time.Time
 	steady   time.Duration // the steady clock, just before now was read
-	touched  map[stargazer.Host]map[stargazer.Day]stargazer.Growth
+	touched  map[stargazer.Host]map[stargazer.Day]stats.Growth
 	removals *[]removal // for the log
 }
 
@@ -176,7 +178,7 @@ func (s *Store) locked(ctx context.Context, action string, work func(tx) error) 
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	t := tx{conn: conn{ctx, s.writers, &s.engine, begun, map[string]*sql.Stmt{}}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stargazer.Growth{}, removals: new([]removal)}
+	t := tx{conn: conn{ctx, s.writers, &s.engine, begun, map[string]*sql.Stmt{}}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stats.Growth{}, removals: new([]removal)}
 	if s.lockQuery != "" {
 		if err := t.exec(s.lockQuery); err != nil {
 			return err

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // packExchange packs the traffic that format 2 kept as JSON. It holds one day in memory at a time.
@@ -18,7 +18,7 @@ func (t tx) packExchange() error {
 		var row trafficRow
 		var encoded []byte
 		err := t.each([]any{&numberedDay{day: &row.Day}, text(&row.Host), &encoded, &row.Accounts, &row.WasPublic}, func() error {
-			row.Traffic = stargazer.Traffic{}
+			row.Traffic = traffic.Traffic{}
 			err := json.Unmarshal(encoded, &row.Traffic)
 			rows = append(rows, row)
 			return err

@@ -16,6 +16,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // format2WithExchange writes a database as format 2 did, with days of madeUpDay before storetest.Start.
@@ -70,9 +71,9 @@ func TestTheExchangeOfFormat2IsUpgradedWhole(t *testing.T) {
 	check := func(t *testing.T, db *storetest.DB) {
 		for ago := days; ago > 0; ago-- {
 			day := stargazer.DayOf(storetest.Start).Plus(-ago)
-			want, got := map[stargazer.Host]stargazer.HostTraffic{}, map[stargazer.Host]stargazer.HostTraffic{}
+			want, got := map[stargazer.Host]traffic.Row{}, map[stargazer.Host]traffic.Row{}
 			for _, row := range madeUpDay(day, partners) {
-				want[row.Host] = row.HostTraffic
+				want[row.Host] = row.Row
 			}
 			read, err := db.PrivateExchange(t.Context(), day)
 			for _, row := range read.Servers {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/store/storetest"
 )
@@ -50,7 +51,7 @@ func TestFormat2IsBroughtUnderTodaysRules(t *testing.T) {
 		t.Error("the server of a removed domain may still be visited")
 	}
 	db.Clock.Set(storetest.Start.Add(3*week + time.Hour))
-	due, err := db.Due(t.Context(), stargazer.LeadLane, db.Clock.Now(), false, 100)
+	due, err := db.Due(t.Context(), queue.LeadLane, db.Clock.Now(), false, 100)
 	if db.Must(err); !slices.Contains(due, "blog.test") || slices.Contains(due, "shy.test") {
 		t.Errorf("due for a new visit: %v", due)
 	}

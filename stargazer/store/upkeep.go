@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // FreeMemory empties the cache of SQLite's writer, which one large list fills.
@@ -32,7 +32,7 @@ func (s *Store) Tidy(ctx context.Context) error {
 			return err
 		}
 		err = t.execAll([]string{"DELETE FROM partners WHERE last_seen < $1", "DELETE FROM notices WHERE raised_at < $1 AND NOT lasts"},
-			t.now.Add(-stargazer.PartnerFor).UnixMilli())
+			t.now.Add(-queue.PartnerFor).UnixMilli())
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package visit
 
 import (
-	"flag"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -26,7 +26,7 @@ func TestOnlyWordPressOwnNoIndexIsPassedOver(t *testing.T) {
 			}
 			return with("Link", link, answer)
 		}
-		same(t, lines, newWorld(t, routes{wellKnown: rest(linkTo(linked)), linked: rest(body(nodeInfoJSON))}).visit().Outcome, want)
+		expect.Equal(t, lines, newWorld(t, routes{wellKnown: rest(linkTo(linked)), linked: rest(body(nodeInfoJSON))}).visit().Outcome, want)
 	}
 }
 
@@ -51,7 +51,7 @@ func TestAWebPageEndsNoOptOut(t *testing.T) {
 			w := newWorld(t, routes{robotsPath: c.answer})
 			w.expect(stargazer.Described, wholeVisit...)
 			w.plan.Wishes = stargazer.Wishes{NoHistory: true}
-			same(t, "no history", w.expect(stargazer.Described, wholeVisit...).NoHistory, !c.ends)
+			expect.Equal(t, "no history", w.expect(stargazer.Described, wholeVisit...).NoHistory, !c.ends)
 			if w.plan.Wishes.OptedOut = true; c.ends {
 				w.expect(stargazer.Described, wholeVisit...)
 			} else {
@@ -68,14 +68,13 @@ func TestRetryAfterIsReported(t *testing.T) {
 		"soon": 0, "-5": 0, "Mon, 01 Jan 2001 00:00:00 GMT": 0,
 	} {
 		busy := with("Date", "Thu, 01 Jan 2026 00:00:00 GMT", with("Retry-After", value, status(http.StatusTooManyRequests)))
-		same(t, value, newWorld(t, routes{robotsPath: busy}).expect(stargazer.RobotsUnread, robotsPath).RetryAfter, want)
+		expect.Equal(t, value, newWorld(t, routes{robotsPath: busy}).expect(stargazer.RobotsUnread, robotsPath).RetryAfter, want)
 	}
 	resting := routes{v2: with("Retry-After", "86400", status(http.StatusServiceUnavailable))}
-	same(t, "after the description", newWorld(t, resting).expect(stargazer.Described, wholeVisit[:4]...).RetryAfter, day)
+	expect.Equal(t, "after the description", newWorld(t, resting).expect(stargazer.Described, wholeVisit[:4]...).RetryAfter, day)
 }
 
 func TestARehearsalAgreesWithARealVisit(t *testing.T) {
-	seedRapid(t)
 	links := slices.Concat(nodeInfoPaths, forbiddenLinks, []string{
 		"https://a.test//nodeinfo//2.0", "/journal/nodeinfo/2.0", "https://a.test/?rest_route=%2Fnodeinfo%2F2.0", "/nodeinfo/./2.0#top", wellKnown,
 	})
@@ -84,7 +83,7 @@ func TestARehearsalAgreesWithARealVisit(t *testing.T) {
 		"Allow: /", "Disallow: /", "Disallow: /nodeinfo/", "Disallow: /api", "Disallow: /users", "Disallow: /*?", "Disallow: /*/nodeinfo/", "Allow: /.well-known",
 	}
 	w := newWorld(t, routes{})
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		text := "User-agent: *\n" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(lines), 0, 6).Draw(t, "lines"), "\n")
 		link := rapid.SampledFrom(links).Draw(t, "link")
 		w.Handle(host, http.HandlerFunc(func(answer http.ResponseWriter, r *http.Request) {
@@ -106,10 +105,4 @@ func TestARehearsalAgreesWithARealVisit(t *testing.T) {
 			t.Fatalf("the rehearsal gives %s after %q, the visit %s after %q", got.Outcome, got.Read, report.Outcome, asked)
 		}
 	})
-}
-
-func seedRapid(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		same(t, "seeding", seed.Set("1"), nil)
-	}
 }

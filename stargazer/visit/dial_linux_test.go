@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -45,7 +46,7 @@ func TestRefusedConnectionIsAFailure(t *testing.T) {
 	w := newWorld(t, routes{})
 	w.refuse()
 	w.plan.Addresses = []netip.Addr{deadAddress}
-	same(t, "reason", w.expect(stargazer.Failed).Reason, string(errRefused))
+	expect.Equal(t, "reason", w.expect(stargazer.Failed).Reason, string(errRefused))
 }
 
 func TestSilenceIsUnreachable(t *testing.T) {
@@ -54,7 +55,7 @@ func TestSilenceIsUnreachable(t *testing.T) {
 	w.config.RequestTimeout = 100 * time.Millisecond
 	w.plan.Addresses = []netip.Addr{deadAddress}
 	w.plan.Memory = stargazer.Memory{RobotsRefused: true, BarredPath: linked}
-	same(t, "memory", w.expect(stargazer.Unreachable).Memory, stargazer.Memory{RobotsRefused: true, BarredPath: linked})
+	expect.Equal(t, "memory", w.expect(stargazer.Unreachable).Memory, stargazer.Memory{RobotsRefused: true, BarredPath: linked})
 }
 
 func TestSilentAddressLeavesTimeForTheNext(t *testing.T) {
@@ -62,7 +63,7 @@ func TestSilentAddressLeavesTimeForTheNext(t *testing.T) {
 	w.silence()
 	w.config.RequestTimeout = 5 * time.Second
 	w.config.Locate = func(address netip.Addr, _ http.Header) stargazer.Location {
-		same(t, "address", address, loopback)
+		expect.Equal(t, "address", address, loopback)
 		return stargazer.Location{}
 	}
 	w.plan.Addresses = []netip.Addr{deadAddress, loopback}

@@ -9,6 +9,7 @@ import (
 
 	"code.dny.dev/ssrf"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 )
@@ -19,7 +20,7 @@ func TestNewChecksTheConfig(t *testing.T) {
 		"0.0.0.0/0": false, "10.0.0.0/7": false, "192.0.2.0/24": false, "169.254.0.0/16": false, "::/0": false, "::ffff:10.0.0.0/104": false,
 	} {
 		_, err := New(Config{UserAgent: userAgent, Lab: netip.MustParsePrefix(network)})
-		same(t, network, err == nil, ok)
+		expect.Equal(t, network, err == nil, ok)
 	}
 	for cause, config := range map[string]Config{
 		"User-Agent":  {},
@@ -29,7 +30,7 @@ func TestNewChecksTheConfig(t *testing.T) {
 		"65535":       {UserAgent: userAgent, LabPort: 65536, Lab: labNetworks[0]},
 	} {
 		_, err := New(config)
-		same(t, cause, strings.Contains(fmt.Sprint(err), cause), true)
+		expect.Equal(t, cause, strings.Contains(fmt.Sprint(err), cause), true)
 	}
 }
 
@@ -38,13 +39,13 @@ func TestGuardOnTheSocket(t *testing.T) {
 	public, _ := newGuard(netip.Prefix{}, 0)
 	inLab, _ := newGuard(netip.MustParsePrefix("127.0.0.0/24"), 8443)
 	for _, address := range []string{"127.0.0.1:443", "10.0.0.1:443", "100.64.0.1:443", "[::1]:443", "[::ffff:127.0.0.1]:443", "[64:ff9b::7f00:1]:443"} {
-		same(t, address, errors.Is(public.control("tcp4", address, nil), ssrf.ErrProhibitedIP), true)
+		expect.Equal(t, address, errors.Is(public.control("tcp4", address, nil), ssrf.ErrProhibitedIP), true)
 	}
 	const global = "[3000::1]" // global unicast, and given to nobody
-	same(t, "public", public.control("tcp6", global+":443", nil), nil)
-	same(t, "another port", errors.Is(public.control("tcp6", global+":80", nil), ssrf.ErrProhibitedPort), true)
-	same(t, "lab", inLab.control("tcp4", "127.0.0.1:8443", nil), nil)
-	same(t, "public from a lab", inLab.control("tcp6", global+":8443", nil), ssrf.ErrProhibitedIP)
+	expect.Equal(t, "public", public.control("tcp6", global+":443", nil), nil)
+	expect.Equal(t, "another port", errors.Is(public.control("tcp6", global+":80", nil), ssrf.ErrProhibitedPort), true)
+	expect.Equal(t, "lab", inLab.control("tcp4", "127.0.0.1:8443", nil), nil)
+	expect.Equal(t, "public from a lab", inLab.control("tcp6", global+":8443", nil), ssrf.ErrProhibitedIP)
 }
 
 func TestFewAddressesAreTriedAndIPv4First(t *testing.T) {
@@ -53,7 +54,7 @@ func TestFewAddressesAreTriedAndIPv4First(t *testing.T) {
 	for address := range strings.FieldsSeq("::1 10.0.0.1 ::ffff:127.0.0.1 127.0.0.2 127.0.0.3") {
 		addresses = append(addresses, netip.MustParseAddr(address))
 	}
-	same(t, "candidates", fmt.Sprint(g.candidates(addresses)), "[127.0.0.1 127.0.0.2 ::1]")
+	expect.Equal(t, "candidates", fmt.Sprint(g.candidates(addresses)), "[127.0.0.1 127.0.0.2 ::1]")
 }
 
 func TestForbiddenAddressIsNotDialled(t *testing.T) {
@@ -64,8 +65,8 @@ func TestForbiddenAddressIsNotDialled(t *testing.T) {
 	// Outside a lab, but on the lab's port, so that a broken guard would show.
 	visitor := w.visitor()
 	visitor.guard = guard{port: w.Port(), ssrf: ssrf.New(ssrf.WithPorts(w.Port()))}
-	same(t, "outcome", visitor.Visit(t.Context(), w.plan).Outcome, stargazer.NoSuchName)
-	same(t, "requests", len(w.Requests()), 0)
+	expect.Equal(t, "outcome", visitor.Visit(t.Context(), w.plan).Outcome, stargazer.NoSuchName)
+	expect.Equal(t, "requests", len(w.Requests()), 0)
 }
 
 func TestCertificatesAreVerified(t *testing.T) {
@@ -73,6 +74,6 @@ func TestCertificatesAreVerified(t *testing.T) {
 		w := newWorld(t, routes{})
 		w.SetCertificate(host, kind)
 		w.plan.Arrived = func() { t.Error("arrived without a request") }
-		same(t, "reason", w.expect(stargazer.Failed).Reason, string(errCertificate))
+		expect.Equal(t, "reason", w.expect(stargazer.Failed).Reason, string(errCertificate))
 	}
 }

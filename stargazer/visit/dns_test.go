@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 )
@@ -16,22 +17,22 @@ import (
 func TestLookUp(t *testing.T) {
 	w := newWorld(t, routes{})
 	addresses, err := w.visitor().LookUp(t.Context(), host)
-	same(t, "answer", fmt.Sprint(addresses, err), "[127.0.0.1] <nil>")
+	expect.Equal(t, "answer", fmt.Sprint(addresses, err), "[127.0.0.1] <nil>")
 
 	if err := w.SetAddress("b.test"); err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range []stargazer.Host{"b.test", "missing.test"} {
 		_, err = w.visitor().LookUp(t.Context(), name)
-		same(t, string(name), err, stargazer.ErrNoSuchName)
+		expect.Equal(t, string(name), err, stargazer.ErrNoSuchName)
 	}
 	for _, query := range w.Queries() {
-		same(t, query.Name+" is asked as it is", strings.HasSuffix(query.Name, ".test"), true)
+		expect.Equal(t, query.Name+" is asked as it is", strings.HasSuffix(query.Name, ".test"), true)
 	}
 
 	w.config.Lab, w.config.LabPort = netip.Prefix{}, 0
 	_, err = w.visitor().LookUp(t.Context(), host)
-	same(t, "loopback outside a lab", err, stargazer.ErrNoSuchName)
+	expect.Equal(t, "loopback outside a lab", err, stargazer.ErrNoSuchName)
 }
 
 func TestADNSFailureIsNotAMissingName(t *testing.T) {
@@ -57,6 +58,6 @@ func TestAsksRemoval(t *testing.T) {
 	w.SetTXT("c.test", "opt-out")
 	for name, want := range map[stargazer.Host]bool{host: true, "b.test": false, "c.test": false, "sub.a.test": false} {
 		got, err := w.visitor().AsksRemoval(t.Context(), name)
-		same(t, string(name), fmt.Sprint(got, err), fmt.Sprint(want, nil))
+		expect.Equal(t, string(name), fmt.Sprint(got, err), fmt.Sprint(want, nil))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -59,10 +60,10 @@ func TestAnInstallFolderIsFollowedAndNeverShown(t *testing.T) {
 		t.Run(path, func(t *testing.T) {
 			site := routes{wellKnown: linkTo("https://a.test" + path), path: body(nodeInfoJSON)}
 			w := newWorld(t, site)
-			same(t, "step", w.expect(stargazer.Described, robotsPath, wellKnown, path, v2, peers).Steps[2].Path, shown)
+			expect.Equal(t, "step", w.expect(stargazer.Described, robotsPath, wellKnown, path, v2, peers).Steps[2].Path, shown)
 			w.Handle(host, routes{wellKnown: site[wellKnown], robotsPath: body("User-agent: Stargazer\nDisallow: " + path[:5])})
 			w.expect(stargazer.KeptOutByName, robotsPath, wellKnown)
-			same(t, "barred step", w.expect(stargazer.KeptOutByName, robotsPath).Steps[1].Path, shown)
+			expect.Equal(t, "barred step", w.expect(stargazer.KeptOutByName, robotsPath).Steps[1].Path, shown)
 		})
 	}
 	moved := routes{robotsPath: redirect("/CANARY/robots.txt"), "/CANARY/robots.txt": body(stargazer.OptOutRules)}
@@ -87,14 +88,14 @@ func TestAnotherHostEndsTheVisit(t *testing.T) {
 			outcome = stargazer.Described
 		}
 		report := newWorld(t, routes{path: redirect("https://B.test" + path)}).expect(outcome, wholeVisit[:i+1]...)
-		same(t, path, report.PointsTo, "b.test")
+		expect.Equal(t, path, report.PointsTo, "b.test")
 	}
 	for href, want := range map[string]stargazer.Host{
 		"https://b.test": "b.test", "b.test": "b.test", "http://b.test:80": "b.test", "https://a.test@b.test": "b.test",
 		"https://b.test:8443": "", "http://localhost": "", "https://127.0.0.1": "",
 	} {
 		report := newWorld(t, routes{wellKnown: linkTo(href + linked)}).expect(stargazer.PointsElsewhere, robotsPath, wellKnown)
-		same(t, href, report.PointsTo, want)
+		expect.Equal(t, href, report.PointsTo, want)
 	}
 }
 

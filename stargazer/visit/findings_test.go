@@ -3,6 +3,7 @@ package visit
 import (
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -22,7 +23,7 @@ func TestRegistrationIsNeverGuessed(t *testing.T) {
 		"NodeInfo's closed alone":       {routes{linked: body(`{"openRegistrations":false}`), v2: status(404), v1: status(404)}, "closed"},
 		"closed, with approval left on": {routes{wellKnown: status(404), v2: status(404), v1: body(`{"title":"t","registrations":false,"approval_required":true}`)}, "closed"},
 	} {
-		same(t, name, newWorld(t, c.site).visit().Description.Registration, c.want)
+		expect.Equal(t, name, newWorld(t, c.site).visit().Description.Registration, c.want)
 	}
 }
 
@@ -41,13 +42,13 @@ func TestAFailedVisitGivesItsCode(t *testing.T) {
 		"410":                  {routes{robotsPath: status(410)}, "gone"},
 	} {
 		w := newWorld(t, c.site)
-		same(t, name, stargazer.Server{Status: stargazer.Down}.AfterFailure(w.visit(), w.clock.Now()).DownReason, c.want)
+		expect.Equal(t, name, stargazer.Server{Status: stargazer.Down}.AfterFailure(w.visit(), w.clock.Now()).DownReason, c.want)
 	}
 	w := newWorld(t, routes{})
 	w.config.RootCAs = newWorld(t, routes{}).RootCAs()
-	same(t, "a certificate from a stranger", w.visit().Fault, stargazer.DownCertificate)
+	expect.Equal(t, "a certificate from a stranger", w.visit().Fault, stargazer.DownCertificate)
 	for why, code := range faults {
-		same(t, "words for "+string(why), code.Words() != "", true)
+		expect.Equal(t, "words for "+string(why), code.Words() != "", true)
 	}
 }
 
@@ -63,7 +64,7 @@ func TestOnlyAPassingFailureLeavesADocumentUnread(t *testing.T) {
 		"peers cut off":             {routes{peers: cutOff(`["b.test",`)}, stargazer.Unread{Peers: true}},
 		"both withdrawn":            {routes{v2: status(401), v1: status(401), peers: status(404)}, stargazer.Unread{}},
 	} {
-		same(t, name, newWorld(t, c.site).visit().Unread, c.want)
+		expect.Equal(t, name, newWorld(t, c.site).visit().Unread, c.want)
 	}
 }
 

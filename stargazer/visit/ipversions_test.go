@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -24,7 +25,7 @@ func TestSilenceInAFamilyThatNeverWorkedIsOurLimit(t *testing.T) {
 	} {
 		var f ipVersions
 		_ = f.explain("", c.worked, nil)
-		same(t, name, f.explain(errNoAnswer, none, c.tried), c.want)
+		expect.Equal(t, name, f.explain(errNoAnswer, none, c.tried), c.want)
 	}
 }
 
@@ -32,5 +33,5 @@ func TestAnIPv6OnlyServerThatWeCannotDialIsBeyondReach(t *testing.T) {
 	w := newWorld(t, routes{})
 	w.config.Lab, w.plan.Addresses = netip.MustParsePrefix("::1/128"), []netip.Addr{netip.IPv6Loopback()}
 	w.config.RequestTimeout = time.Nanosecond // over before the attempt to connect, so that nothing answers it
-	same(t, "reason", w.expect(stargazer.BeyondReach).Reason, string(errNoIPv6))
+	expect.Equal(t, "reason", w.expect(stargazer.BeyondReach).Reason, string(errNoIPv6))
 }

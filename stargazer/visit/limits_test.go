@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -23,7 +24,7 @@ func gzipped(text string) http.HandlerFunc {
 func TestDocumentLimitCountsUnpackedBytes(t *testing.T) {
 	for size, accountsKnown := range map[int]bool{stargazer.MaxDocumentBytes: true, stargazer.MaxDocumentBytes + 1: false} {
 		w := newWorld(t, routes{linked: gzipped(nodeInfoJSON + strings.Repeat(" ", size-len(nodeInfoJSON)))})
-		same(t, "accounts known", w.expect(stargazer.Described, wholeVisit...).Description.Accounts.Known, accountsKnown)
+		expect.Equal(t, "accounts known", w.expect(stargazer.Described, wholeVisit...).Description.Accounts.Known, accountsKnown)
 	}
 }
 
@@ -49,8 +50,8 @@ func TestPeerLists(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := newWorld(t, routes{peers: c.list}).expect(stargazer.Described, wholeVisit...)
-			same(t, "peers", fmt.Sprint(report.Peers), c.peers)
-			same(t, "count", report.Description.PeerCount, c.count)
+			expect.Equal(t, "peers", fmt.Sprint(report.Peers), c.peers)
+			expect.Equal(t, "count", report.Description.PeerCount, c.count)
 		})
 	}
 }
@@ -62,7 +63,7 @@ func TestTimeoutCoversTheBody(t *testing.T) {
 	}
 	w := newWorld(t, routes{robotsPath: stall})
 	w.config.RequestTimeout = 2 * time.Second
-	same(t, "note", w.expect(stargazer.RobotsUnread, robotsPath).Steps[0].Note, string(errTimeout))
+	expect.Equal(t, "note", w.expect(stargazer.RobotsUnread, robotsPath).Steps[0].Note, string(errTimeout))
 }
 
 func BenchmarkVisitWithPeers(b *testing.B) {
@@ -74,7 +75,7 @@ func BenchmarkVisitWithPeers(b *testing.B) {
 			}
 			w := newWorld(b, routes{peers: gzipped("[" + list.String() + "null]")})
 			for b.Loop() {
-				same(b, "peers", w.visit().Description.PeerCount.N, int64(names))
+				expect.Equal(b, "peers", w.visit().Description.PeerCount.N, int64(names))
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
@@ -27,14 +28,14 @@ func TestALongPeerListWaitsForItsTurnAndKeepsItsPlaces(t *testing.T) {
 	w, turns := newWorld(t, routes{peers: body(string(list))}), 0
 	w.plan.AwaitListTurn = func() { turns++ }
 	report := w.expect(stargazer.Described, wholeVisit...)
-	same(t, "turns", turns, 1)
-	same(t, "count", report.Description.PeerCount.N, int64(len(distinct)))
-	same(t, "names held whole", len(report.Peers), 0)
-	same(t, "the listings are those of the whole list", slices.Equal(report.Listings(), stargazer.ListingsOf(distinct)), true)
+	expect.Equal(t, "turns", turns, 1)
+	expect.Equal(t, "count", report.Description.PeerCount.N, int64(len(distinct)))
+	expect.Equal(t, "names held whole", len(report.Peers), 0)
+	expect.Equal(t, "the listings are those of the whole list", slices.Equal(report.Listings(), stargazer.ListingsOf(distinct)), true)
 
 	w.Handle(host, routes{peers: body(`["b.test"]`)})
 	w.visit()
-	same(t, "turns after a short list", turns, 1)
+	expect.Equal(t, "turns after a short list", turns, 1)
 }
 
 func TestAWaitOfOursDoesNotUseUpTheServersTime(t *testing.T) {
@@ -43,12 +44,12 @@ func TestAWaitOfOursDoesNotUseUpTheServersTime(t *testing.T) {
 		timer := requestTimer{time.AfterFunc(time.Minute, func() { ended <- time.Now() }), start.Add(time.Minute)}
 		time.Sleep(time.Second)
 		timer.without(func() { time.Sleep(time.Hour) })
-		same(t, "the time", (<-ended).Sub(start), time.Hour+time.Minute)
+		expect.Equal(t, "the time", (<-ended).Sub(start), time.Hour+time.Minute)
 	})
 }
 
 func TestTheEndOfALongRobotsFileIsObeyed(t *testing.T) {
 	w := newWorld(t, routes{robotsPath: body(strings.Repeat("# a comment\n", 10_000) + stargazer.OptOutRules)})
-	same(t, "the outcome", w.visitor().Visit(t.Context(), w.plan).Outcome, stargazer.KeptOutByName)
-	same(t, "requests", len(w.Requests()), 1)
+	expect.Equal(t, "the outcome", w.visitor().Visit(t.Context(), w.plan).Outcome, stargazer.KeptOutByName)
+	expect.Equal(t, "requests", len(w.Requests()), 1)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/robots"
@@ -45,7 +46,7 @@ func TestSampleRobotsCases(t *testing.T) {
 		t.Fatalf("%d cases: %v", len(cases), err)
 	}
 	for _, c := range cases {
-		same(t, c.Name, robots.Parse([]byte(c.Robots)).Allows(c.Path), c.Allowed)
+		expect.Equal(t, c.Name, robots.Parse([]byte(c.Robots)).Allows(c.Path), c.Allowed)
 	}
 }
 
@@ -67,8 +68,8 @@ func TestSampleDescriptions(t *testing.T) {
 				w.Handle(host, routes{v2: status(404), linked: body(regexp.MustCompile(`"private": ?true`).ReplaceAllString(text, `"private":false`))})
 			}
 			report := w.visit()
-			same(t, "outcome", report.Outcome, stargazer.Described)
-			same(t, "CANARY", strings.Contains(strings.ToUpper(fmt.Sprintf("%+v", report)), "CANARY"), false)
+			expect.Equal(t, "outcome", report.Outcome, stargazer.Described)
+			expect.Equal(t, "CANARY", strings.Contains(strings.ToUpper(fmt.Sprintf("%+v", report)), "CANARY"), false)
 			read := report.Description
 			// As a large server's, since a small one's version is cut down to its release.
 			kept := stargazer.Server{Description: stargazer.Description{Software: read.Software, Version: read.Version, Accounts: stargazer.CountOf(stargazer.SmallBelow)}}.Kept()
@@ -77,7 +78,7 @@ func TestSampleDescriptions(t *testing.T) {
 				cell, _ := value.MarshalJSON()
 				row = append(row, strings.TrimPrefix(string(cell), "null"))
 			}
-			same(t, "row", strings.Join(row, "\t"), rows[name])
+			expect.Equal(t, "row", strings.Join(row, "\t"), rows[name])
 		})
 	}
 }

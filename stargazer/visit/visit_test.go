@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/robots"
 )
@@ -23,7 +24,7 @@ func TestPlainVisit(t *testing.T) {
 	w := newWorld(t, routes{robotsPath: with("Set-Cookie", "id=1", body("")), linked: with("X-Place", "DE", body(nodeInfoJSON))})
 	t.Setenv("HTTPS_PROXY", "http://"+netip.AddrPortFrom(loopback, w.Port()).String())
 	w.config.Locate = func(address netip.Addr, header http.Header) stargazer.Location {
-		same(t, "address", address, loopback)
+		expect.Equal(t, "address", address, loopback)
 		return stargazer.Location{Country: header.Get("X-Place")}
 	}
 	arrivals := 0
@@ -40,13 +41,13 @@ func TestPlainVisit(t *testing.T) {
 	for _, path := range wholeVisit {
 		want.Steps = append(want.Steps, stargazer.Step{Path: path, Status: 200})
 	}
-	same(t, "report", cmp.Diff(want, w.expect(stargazer.Described, wholeVisit...)), "")
-	same(t, "arrivals", arrivals, 1)
-	same(t, "DNS queries", len(w.Queries()), 0)
+	expect.Equal(t, "report", cmp.Diff(want, w.expect(stargazer.Described, wholeVisit...)), "")
+	expect.Equal(t, "arrivals", arrivals, 1)
+	expect.Equal(t, "DNS queries", len(w.Queries()), 0)
 	for _, request := range w.Requests() {
-		same(t, "method", request.Method, "GET")
-		same(t, "User-Agent", request.Header.Get("User-Agent"), userAgent)
-		same(t, "headers", strings.Join(slices.Sorted(maps.Keys(request.Header)), " "), "Accept Accept-Encoding Connection User-Agent")
+		expect.Equal(t, "method", request.Method, "GET")
+		expect.Equal(t, "User-Agent", request.Header.Get("User-Agent"), userAgent)
+		expect.Equal(t, "headers", strings.Join(slices.Sorted(maps.Keys(request.Header)), " "), "Accept Accept-Encoding Connection User-Agent")
 	}
 
 	w.plan.ReadPeers = false
@@ -128,9 +129,9 @@ func TestInstanceCountsOnlyWithoutNodeInfo(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c.site[v2] = status(404)
 			got := newWorld(t, c.site).visit().Description
-			same(t, "title", got.Title, "Old harbour")
-			same(t, "accounts known", got.Accounts.Known, c.counts)
-			same(t, "posts known", got.Posts.Known, c.counts)
+			expect.Equal(t, "title", got.Title, "Old harbour")
+			expect.Equal(t, "accounts known", got.Accounts.Known, c.counts)
+			expect.Equal(t, "posts known", got.Posts.Known, c.counts)
 		})
 	}
 }
@@ -140,14 +141,14 @@ func TestBarredPathIsRemembered(t *testing.T) {
 	w := newWorld(t, barring)
 	for _, asked := range [][]string{wholeVisit[:2], wholeVisit[:1]} {
 		steps := w.expect(stargazer.KeptOutByName, asked...).Steps
-		same(t, "last step", steps[len(steps)-1], stargazer.Step{Path: linked, Note: string(errBarred)})
+		expect.Equal(t, "last step", steps[len(steps)-1], stargazer.Step{Path: linked, Note: string(errBarred)})
 	}
 	w.Handle(host, routes{robotsPath: status(503)})
 	w.expect(stargazer.RobotsUnread, robotsPath)
 	w.Handle(host, barring)
 	w.expect(stargazer.KeptOutByName, robotsPath)
 	w.Handle(host, routes{})
-	same(t, "memory", w.expect(stargazer.Described, wholeVisit...).Memory, stargazer.Memory{})
+	expect.Equal(t, "memory", w.expect(stargazer.Described, wholeVisit...).Memory, stargazer.Memory{})
 }
 
 func TestRobotsRefusedTwiceRunning(t *testing.T) {
@@ -167,7 +168,7 @@ func TestRobotsRefusedTwiceRunning(t *testing.T) {
 func TestArchiverGroupAsksForNoHistory(t *testing.T) {
 	for path, want := range map[string]bool{"/": true, linked: true, wellKnown: true, "/api": false} {
 		w := newWorld(t, routes{robotsPath: body("User-agent: archiver\nDisallow: " + path)})
-		same(t, path, w.expect(stargazer.Described, wholeVisit...).NoHistory, want)
+		expect.Equal(t, path, w.expect(stargazer.Described, wholeVisit...).NoHistory, want)
 	}
 }
 
@@ -176,7 +177,7 @@ func TestCrawlDelayComesBetweenAllRequests(t *testing.T) {
 	start := w.clock.Now()
 	w.expect(stargazer.Described, robotsPath, wellKnown, linked, v2, v1, peers)
 	for i, request := range w.Requests() {
-		same(t, request.Path, request.Time.Sub(start), time.Duration(i)*stargazer.MaxCrawlDelay)
+		expect.Equal(t, request.Path, request.Time.Sub(start), time.Duration(i)*stargazer.MaxCrawlDelay)
 	}
 }
 
@@ -196,8 +197,8 @@ func TestCancellingInterruptsARequest(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	}})
-	same(t, "outcome", w.visitor().Visit(ctx, w.plan).Outcome, stargazer.Interrupted)
-	same(t, "requests", len(w.Requests()), 4)
+	expect.Equal(t, "outcome", w.visitor().Visit(ctx, w.plan).Outcome, stargazer.Interrupted)
+	expect.Equal(t, "requests", len(w.Requests()), 4)
 }
 
 func TestPanicIsAFailedVisit(t *testing.T) {
@@ -211,7 +212,7 @@ func TestConcurrentVisits(t *testing.T) {
 	visitor := w.visitor()
 	var visits sync.WaitGroup
 	for range 8 {
-		visits.Go(func() { same(t, "steps", len(visitor.Visit(t.Context(), w.plan).Steps), len(wholeVisit)) })
+		visits.Go(func() { expect.Equal(t, "steps", len(visitor.Visit(t.Context(), w.plan).Steps), len(wholeVisit)) })
 	}
 	visits.Wait()
 }
@@ -222,6 +223,6 @@ func TestNoIndexHeader(t *testing.T) {
 		"otherbot: nofollow, stargazer: nofollow, noindex": true, "unavailable_after: Friday, 25 Jun 2010 15:00:00 PST, noindex": true,
 		"nofollow, noarchive": false, "noai, noimageai": false, "otherbot: nofollow, noindex": false, "max-image-preview: none": false,
 	} {
-		same(t, line, robots.NoIndex(http.Header{"X-Robots-Tag": {line}}), want)
+		expect.Equal(t, line, robots.NoIndex(http.Header{"X-Robots-Tag": {line}}), want)
 	}
 }

@@ -137,10 +137,3 @@ func (w *world) expect(outcome stargazer.Outcome, paths ...string) stargazer.Rep
 	}
 	return report
 }
-
-func same[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
-}

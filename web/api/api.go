@@ -13,6 +13,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/stargazer/partners"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/web/internal/request"
 )
@@ -21,9 +22,10 @@ import (
 type Config struct {
 	Store      *store.Store
 	Census     *census.Reader
+	Partners   *partners.Reader
 	Names      stargazer.Names
 	Log        *slog.Logger
-	Side       census.Side
+	Side       stargazer.Side
 	Exchange   bool   // this side shows our own server's exchange
 	Version    string // of this program
 	MethodURL  string // of the public page on data and method; empty if there is none

@@ -3,17 +3,17 @@ package api
 import (
 	"net/http"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/web/internal/request"
 )
 
 type estimatesJSON struct {
-	At        *string                      `json:"at"`
-	Servers   *stargazer.Interval          `json:"servers"`
-	Counted   int64                        `json:"counted"`
-	Sample    int64                        `json:"sample"`
-	Unvisited *int64                       `json:"unvisited"`
-	Software  []stargazer.SoftwareEstimate `json:"software"`
+	At        *string                  `json:"at"`
+	Servers   *stats.Interval          `json:"servers"`
+	Counted   int64                    `json:"counted"`
+	Sample    int64                    `json:"sample"`
+	Unvisited *int64                   `json:"unvisited"`
+	Software  []stats.SoftwareEstimate `json:"software"`
 	Provenance
 }
 
@@ -32,7 +32,7 @@ func (a *API) Estimates(w http.ResponseWriter, r *http.Request) error {
 		answer.Unvisited = &e.Survey.Unvisited
 	}
 	if e.Enough {
-		answer.Servers, answer.Software = &e.Servers, append([]stargazer.SoftwareEstimate{}, e.Software[:min(len(e.Software), stargazer.MaxGroups)]...)
+		answer.Servers, answer.Software = &e.Servers, append([]stats.SoftwareEstimate{}, e.Software[:min(len(e.Software), stats.MaxGroups)]...)
 	}
 	return writeJSON(w, encode(answer))
 }

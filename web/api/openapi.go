@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer"
 )
 
 var (
@@ -29,7 +29,7 @@ func (a *API) description() json.RawMessage {
 	if a.config.Exchange {
 		description = merged(description, openAPIExchange)
 	}
-	if a.config.Side == census.Private {
+	if a.config.Side == stargazer.Private {
 		description = merged(description, openAPIPartners)
 	}
 	return description

@@ -7,27 +7,28 @@ import (
 	"net/http"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/stargazer/partners"
+	"example.org/stargazer/stargazer/traffic"
 	"example.org/stargazer/web/internal/request"
 )
 
 type partnersJSON struct {
-	Partners []partnerJSON                    `json:"partners"`
-	Found    int64                            `json:"found"`
-	Page     int64                            `json:"page"`
-	Pages    int64                            `json:"pages"`
-	States   map[stargazer.PartnerState]int64 `json:"states"`
-	Total    census.PartnerFigures            `json:"total"`
-	Unnamed  census.PartnerFigures            `json:"unnamed"`
-	Today    stargazer.Day                    `json:"today"`
+	Partners []partnerJSON                  `json:"partners"`
+	Found    int64                          `json:"found"`
+	Page     int64                          `json:"page"`
+	Pages    int64                          `json:"pages"`
+	States   map[traffic.PartnerState]int64 `json:"states"`
+	Total    partners.Figures               `json:"total"`
+	Unnamed  partners.Figures               `json:"unnamed"`
+	Today    stargazer.Day                  `json:"today"`
 	Provenance
 }
 
 type partnerJSON struct {
-	Host  stargazer.Host         `json:"host"`
-	State stargazer.PartnerState `json:"state"`
-	census.PartnerFigures
+	Host  stargazer.Host       `json:"host"`
+	State traffic.PartnerState `json:"state"`
+	partners.Figures
 	LastReceived  *string         `json:"last_received"`
 	LastDelivered *string         `json:"last_delivered"`
 	FailingSince  *string         `json:"failing_since"`
@@ -39,14 +40,14 @@ type partnerJSON struct {
 
 // trendJSON has a number for each day, oldest first.
 type trendJSON struct {
-	Received [stargazer.PartnerDays]int32  `json:"received"`
-	Sent     [stargazer.PartnerDays]*int32 `json:"sent"`
-	Failed   [stargazer.PartnerDays]*int32 `json:"failed"`
+	Received [traffic.PartnerDays]int32  `json:"received"`
+	Sent     [traffic.PartnerDays]*int32 `json:"sent"`
+	Failed   [traffic.PartnerDays]*int32 `json:"failed"`
 }
 
-func partnerJSONOf(row census.PartnerRow, all *stargazer.Trend) partnerJSON {
+func partnerJSONOf(row partners.Row, all *traffic.Trend) partnerJSON {
 	p := partnerJSON{
-		Host: row.Host, State: row.State, PartnerFigures: row.Figures(), Behind: orNull(row.Behind()),
+		Host: row.Host, State: row.State, Figures: row.Figures(), Behind: orNull(row.Behind()),
 		LastReceived: timeOrNull(row.LastReceived), LastDelivered: timeOrNull(row.LastDelivered),
 		FailingSince: timeOrNull(row.FailingSince), FirstSeen: timeOrNull(row.FirstSeen),
 	}
@@ -66,15 +67,15 @@ func partnerJSONOf(row census.PartnerRow, all *stargazer.Trend) partnerJSON {
 }
 
 // askedPartners returns all partners and those that were asked for. With no limit, those are on one page.
-func (a *API) askedPartners(r *http.Request) (*census.PartnerTable, census.PartnerListing, error) {
+func (a *API) askedPartners(r *http.Request) (*partners.Table, partners.Listing, error) {
 	p := request.ParamsOf(r)
-	query, page, limit := p.PartnerQuery(a.config.Names), p.Number("page", 1, math.MaxInt32), p.Number("limit", math.MaxInt32/2, stargazer.HostsPerDay)
+	query, page, limit := p.PartnerQuery(a.config.Names), p.Number("page", 1, math.MaxInt32), p.Number("limit", math.MaxInt32/2, traffic.HostsPerDay)
 	if err := p.Check(); err != nil {
-		return nil, census.PartnerListing{}, err
+		return nil, partners.Listing{}, err
 	}
-	table, err := a.config.Census.PartnerTable(r.Context())
+	table, err := a.config.Partners.Table(r.Context())
 	if err != nil {
-		return nil, census.PartnerListing{}, err
+		return nil, partners.Listing{}, err
 	}
 	return table, table.List(query, page, limit), nil
 }
@@ -87,9 +88,9 @@ func (a *API) Partners(w http.ResponseWriter, r *http.Request) error {
 	}
 	answer := partnersJSON{
 		Partners: make([]partnerJSON, len(list.Rows)), Found: list.Found, Page: list.Page, Pages: list.Pages,
-		States: map[stargazer.PartnerState]int64{}, Total: table.Total, Unnamed: table.Unnamed, Today: stargazer.DayOf(table.At), Provenance: a.config.Provenance,
+		States: map[traffic.PartnerState]int64{}, Total: table.Total, Unnamed: table.Unnamed, Today: stargazer.DayOf(table.At), Provenance: a.config.Provenance,
 	}
-	for _, state := range census.PartnerStates {
+	for _, state := range partners.States {
 		answer.States[state] = table.States[state]
 	}
 	for i, row := range list.Rows {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/clean"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/web/internal/request"
 )
 
@@ -25,10 +27,10 @@ type recentBasisJSON struct {
 }
 
 type branchJSON struct {
-	Branch        *string             `json:"branch"`
-	Servers       int64               `json:"servers"`
-	MonthlyActive stargazer.Count     `json:"monthly_active"`
-	Recent        *stargazer.Interval `json:"recent"`
+	Branch        *string         `json:"branch"`
+	Servers       int64           `json:"servers"`
+	MonthlyActive stargazer.Count `json:"monthly_active"`
+	Recent        *stats.Interval `json:"recent"`
 }
 
 type releaseJSON struct {
@@ -60,7 +62,7 @@ func (a *API) Software(w http.ResponseWriter, r *http.Request) error {
 		answer.Branches = append(answer.Branches, branchJSON{orNull(g.Name), g.Servers, g.MonthlyActive.Sum(), g.Recent})
 	}
 	for _, g := range all.Releases {
-		counts := branchJSON{orNull(stargazer.BranchOf(g.Name)), g.Servers, g.MonthlyActive.Sum(), g.Recent}
+		counts := branchJSON{orNull(clean.BranchOf(g.Name)), g.Servers, g.MonthlyActive.Sum(), g.Recent}
 		answer.Releases = append(answer.Releases, releaseJSON{orNull(g.Name), counts, orNull(g.Behind)})
 	}
 	return writeJSON(w, encode(answer))

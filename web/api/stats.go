@@ -5,6 +5,8 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/partners"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/web/internal/request"
 )
 
@@ -44,8 +46,8 @@ type groupJSON struct {
 	totalsJSON
 }
 
-func totalsJSONOf(t stargazer.Sums) totalsJSON {
-	basis := func(b stargazer.Coverage) basisJSON {
+func totalsJSONOf(t stats.Sums) totalsJSON {
+	basis := func(b stats.Coverage) basisJSON {
 		return basisJSON{b.Servers, timeOrNull(b.Oldest()), timeOrNull(b.Newest())}
 	}
 	return totalsJSON{
@@ -54,8 +56,8 @@ func totalsJSONOf(t stargazer.Sums) totalsJSON {
 	}
 }
 
-func groupsJSONOf(groups []stargazer.NamedSums) []groupJSON {
-	all := make([]groupJSON, min(len(groups), stargazer.MaxGroups))
+func groupsJSONOf(groups []stats.NamedSums) []groupJSON {
+	all := make([]groupJSON, min(len(groups), stats.MaxGroups))
 	for i := range all {
 		all[i] = groupJSON{orNull(groups[i].Name), totalsJSONOf(groups[i].Sums)}
 	}
@@ -79,12 +81,12 @@ func (a *API) Stats(w http.ResponseWriter, r *http.Request) error {
 type exchangeJSON struct {
 	Day      stargazer.Day `json:"day"`
 	Finished bool          `json:"finished"`
-	census.Traffic
-	Capped         stargazer.Flag   `json:"capped"`
-	Partial        stargazer.Flag   `json:"partial"`
-	CountedMinutes stargazer.Count  `json:"counted_minutes"`
-	Servers        []census.Traffic `json:"servers"`
-	Others         census.Traffic   `json:"others"`
+	partners.Traffic
+	Capped         stargazer.Flag     `json:"capped"`
+	Partial        stargazer.Flag     `json:"partial"`
+	CountedMinutes stargazer.Count    `json:"counted_minutes"`
+	Servers        []partners.Traffic `json:"servers"`
+	Others         partners.Traffic   `json:"others"`
 	Provenance
 }
 
@@ -96,7 +98,7 @@ func (a *API) Exchange(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	day, err := a.config.Census.Exchange(r.Context(), a.config.Side, date, now)
+	day, err := a.config.Partners.Exchange(r.Context(), a.config.Side, date, now)
 	if err != nil {
 		return err
 	}

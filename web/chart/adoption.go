@@ -9,6 +9,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/clean"
 )
 
 const (
@@ -79,7 +80,7 @@ func mainReleases(points []census.AdoptionPoint) []string {
 		}
 	}
 	delete(peak, "")
-	newest := func(a, b string) int { return stargazer.CompareReleases(b, a) }
+	newest := func(a, b string) int { return clean.CompareReleases(b, a) }
 	byPeak := func(a, b string) int { return cmp.Or(cmp.Compare(peak[b], peak[a]), newest(a, b)) }
 	releases := slices.SortedFunc(maps.Keys(peak), func(a, b string) int { return cmp.Or(cmp.Compare(now[b], now[a]), byPeak(a, b)) })
 	slices.SortFunc(releases[min(len(releases), commonestNow):], byPeak)

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/partners"
 )
 
 const (
@@ -30,20 +30,20 @@ type Days struct {
 }
 
 type dayBar struct {
-	census.ExchangeDay
+	partners.ExchangeDay
 	X                                        int
 	ReceivedHeight, SentHeight, FailedHeight int64
 	ArrivedHeight                            int64 // of the received and the refused together
 }
 
 // DaysOf draws one day or more, given oldest first.
-func DaysOf(days []census.ExchangeDay) Days {
+func DaysOf(days []partners.ExchangeDay) Days {
 	last := days[len(days)-1].Day
 	chart := Days{First: last.Plus(1 - DaysShown), Last: last, Width: DaysShown * dayWidth}
 	var highest int64
 	for i := range DaysShown {
-		day := census.ExchangeDay{Day: chart.First.Plus(i)}
-		if found := slices.IndexFunc(days, func(d census.ExchangeDay) bool { return d.Day == day.Day }); found >= 0 {
+		day := partners.ExchangeDay{Day: chart.First.Plus(i)}
+		if found := slices.IndexFunc(days, func(d partners.ExchangeDay) bool { return d.Day == day.Day }); found >= 0 {
 			day = days[found]
 		}
 		highest = max(highest, day.Total.Arrived(), day.Total.Sent.N)

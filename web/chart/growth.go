@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
 const (
@@ -36,7 +37,7 @@ type growthMeasure struct {
 type growthPeriod struct {
 	Last  stargazer.Day
 	Total int64 // at its end
-	stargazer.Change
+	stats.Change
 }
 
 // growthCause has a scale of its own, since discovery would dwarf real growth.
@@ -48,7 +49,7 @@ type growthCause struct {
 }
 
 // GrowthOf draws the changes of each day up to the last, given oldest first.
-func GrowthOf(days []stargazer.Growth, last stargazer.Day) Growth {
+func GrowthOf(days []stats.Growth, last stargazer.Day) Growth {
 	if len(days) == 0 {
 		return Growth{}
 	}
@@ -58,7 +59,7 @@ func GrowthOf(days []stargazer.Growth, last stargazer.Day) Growth {
 	}
 	count := (span + length - 1) / length
 	charts := Growth{First: days[0].Day, Last: last, Period: time.Duration(length) * 24 * time.Hour, Width: count * periodWidth}
-	measure := func(label string, grows bool, of func(stargazer.Growth) stargazer.Change) {
+	measure := func(label string, grows bool, of func(stats.Growth) stats.Change) {
 		periods := make([]growthPeriod, count)
 		for _, day := range days {
 			p, change := &periods[count-1-last.Since(day.Day)/length], of(day)
@@ -73,9 +74,9 @@ func GrowthOf(days []stargazer.Growth, last stargazer.Day) Growth {
 			charts.Measures = append(charts.Measures, growthMeasureOf(label, grows, periods, roundUp(highest)))
 		}
 	}
-	measure("Servers", false, func(g stargazer.Growth) stargazer.Change { return g.Servers })
-	measure("Accounts", true, func(g stargazer.Growth) stargazer.Change { return g.Accounts })
-	measure("Monthly active", true, func(g stargazer.Growth) stargazer.Change { return g.MonthlyActive })
+	measure("Servers", false, func(g stats.Growth) stats.Change { return g.Servers })
+	measure("Accounts", true, func(g stats.Growth) stats.Change { return g.Accounts })
+	measure("Monthly active", true, func(g stats.Growth) stats.Change { return g.MonthlyActive })
 	return charts
 }
 
@@ -86,17 +87,17 @@ func growthMeasureOf(label string, grows bool, periods []growthPeriod, top int64
 		fmt.Fprintf(&line, "L%d %.1f", (i+1)*periodWidth, float64(-p.Total*growthHeight)/float64(top))
 	}
 	m := growthMeasure{Label: label, Grows: grows, Top: top, Line: line.String(), Periods: periods, Causes: []growthCause{
-		growthCauseOf("Newly found", "found", periods, func(c stargazer.Change) int64 { return c.Found }),
-		growthCauseOf("Left or came back", "moved", periods, func(c stargazer.Change) int64 { return c.Moved }),
+		growthCauseOf("Newly found", "found", periods, func(c stats.Change) int64 { return c.Found }),
+		growthCauseOf("Left or came back", "moved", periods, func(c stats.Change) int64 { return c.Moved }),
 	}}
 	if grows {
-		m.Causes = append(m.Causes, growthCauseOf("Real growth", "grown", periods, func(c stargazer.Change) int64 { return c.Grown }))
+		m.Causes = append(m.Causes, growthCauseOf("Real growth", "grown", periods, func(c stats.Change) int64 { return c.Grown }))
 	}
 	slices.Reverse(m.Periods)
 	return m
 }
 
-func growthCauseOf(label, class string, periods []growthPeriod, of func(stargazer.Change) int64) growthCause {
+func growthCauseOf(label, class string, periods []growthPeriod, of func(stats.Change) int64) growthCause {
 	cause := growthCause{Label: label, Class: class}
 	var low, high int64
 	for _, p := range periods {

@@ -8,12 +8,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 )
 
 func TestNoStarLiesWithinTheReachOfAnother(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		name, fading := rapid.StringMatching(`[a-z]{1,8}`).Draw(t, "name"), rapid.IntRange(0, 2).Draw(t, "fading")
 		var servers []stargazer.Server
 		for i := range skyStars {
@@ -36,7 +37,7 @@ func TestNoStarLiesWithinTheReachOfAnother(t *testing.T) {
 
 func TestLabelsStayApartAndInsideTheRim(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	expect.Property(t, func(t *rapid.T) {
 		var stars []stargazer.Server
 		for i, name := range rapid.SliceOfNDistinct(rapid.StringMatching(`[a-z]{1,40}\.test`), 1, 40, rapid.ID).Draw(t, "names") {
 			stars = append(stars, stargazer.Server{Host: stargazer.Host(name), Description: stargazer.Description{MonthlyActive: stargazer.CountOf(int64(1000 - i))}})

@@ -3,7 +3,7 @@ package chart
 import (
 	"fmt"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // trendHeight is in the picture's own units, which its template shares.
@@ -17,13 +17,13 @@ type Trend struct {
 }
 
 // TrendOf draws a trend on its own scale.
-func TrendOf(days *stargazer.Trend) Trend {
+func TrendOf(days *traffic.Trend) Trend {
 	var highest int32
 	for _, day := range days {
 		highest = max(highest, day.Received, day.Sent)
 	}
 	top := roundUp(int64(highest))
-	bars := func(offset int, count func(stargazer.PartnerDay) int32) string {
+	bars := func(offset int, count func(traffic.PartnerDay) int32) string {
 		var path []byte
 		for i, day := range days {
 			if n := int64(count(day)); n > 0 {
@@ -34,8 +34,8 @@ func TrendOf(days *stargazer.Trend) Trend {
 	}
 	return Trend{
 		Width: len(days) * dayWidth, Top: top,
-		Received: bars(1, func(d stargazer.PartnerDay) int32 { return d.Received }),
-		Sent:     bars(5, func(d stargazer.PartnerDay) int32 { return d.Sent }),
-		Failed:   bars(5, func(d stargazer.PartnerDay) int32 { return d.Failed }),
+		Received: bars(1, func(d traffic.PartnerDay) int32 { return d.Received }),
+		Sent:     bars(5, func(d traffic.PartnerDay) int32 { return d.Sent }),
+		Failed:   bars(5, func(d traffic.PartnerDay) int32 { return d.Failed }),
 	}
 }

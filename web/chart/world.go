@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // worldOutlines is written by internal/worldmap.
@@ -35,7 +35,7 @@ type mapShade struct {
 var mapShades = []mapShade{{1, "1–9"}, {2, "10–99"}, {3, "100–999"}, {4, "1,000 or more"}}
 
 // WorldOf shades the countries, which are groups named by their codes.
-func WorldOf(countries []stargazer.NamedSums, countryName func(code string) string) World {
+func WorldOf(countries []stats.NamedSums, countryName func(code string) string) World {
 	servers := map[string]int64{}
 	for _, country := range countries {
 		servers[country.Name] = country.Servers

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // hints are what is known of a name before its first visit, each as the index
@@ -46,7 +47,7 @@ const (
 	kinds
 )
 
-func hintsOf(e stargazer.Evidence, domain string) hints {
+func hintsOf(e queue.Evidence, domain string) hints {
 	var h hints
 	name := string(e.Host)
 	voteClass := min(e.Votes(), 2+bits.Len(uint(e.Votes())))
@@ -85,7 +86,7 @@ func hintsOf(e stargazer.Evidence, domain string) hints {
 	return h
 }
 
-func (h *hints) addMention(kind int, m stargazer.Mention) {
+func (h *hints) addMention(kind int, m queue.Mention) {
 	h.add(kind, int(m.Source))
 	h.add(partOfList, int(m.Source), m.Place*10/stargazer.Places)
 	h.add(stretchOfList, int(m.Source), m.Place*80/stargazer.Places)

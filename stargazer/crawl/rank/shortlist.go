@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 const (
@@ -34,7 +35,7 @@ type Shortlist struct {
 	ranked    []*Candidate // best first
 	byHost    map[stargazer.Host]*Candidate
 	suspended map[string]time.Time // by domain
-	yielded   map[stargazer.Source]bool
+	yielded   map[queue.Source]bool
 	unsaved   int // outcomes learnt since the weights were handed out
 }
 
@@ -45,7 +46,7 @@ type Candidate struct {
 	Unlikely bool
 
 	domain string
-	source stargazer.Source
+	source queue.Source
 	hints  hints
 	worth  float32 // what a visit is expected to find
 	// key sorts by score, highest first, in its upper half. The lower half is a
@@ -56,13 +57,13 @@ type Candidate struct {
 // New returns an empty shortlist that goes on from stored weights, if there are any.
 func New(weights []byte) *Shortlist {
 	return &Shortlist{
-		model: loadModel(weights), byHost: map[stargazer.Host]*Candidate{}, suspended: map[string]time.Time{}, yielded: map[stargazer.Source]bool{},
+		model: loadModel(weights), byHost: map[stargazer.Host]*Candidate{}, suspended: map[string]time.Time{}, yielded: map[queue.Source]bool{},
 	}
 }
 
 // Update adds names, ranks all by what is known now, and keeps the best. It
 // reports whether that leaves enough to choose from.
-func (l *Shortlist) Update(names []stargazer.Evidence, now time.Time) (enough bool) {
+func (l *Shortlist) Update(names []queue.Evidence, now time.Time) (enough bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	maps.DeleteFunc(l.suspended, func(_ string, until time.Time) bool { return !until.After(now) })
@@ -80,7 +81,7 @@ func (l *Shortlist) Update(names []stargazer.Evidence, now time.Time) (enough bo
 		c.key = uint64(^math.Float32bits(score))<<32 | uint64(uint32(c.key))
 	}
 	slices.SortFunc(l.ranked, func(a, b *Candidate) int { return cmp.Compare(a.key, b.key) })
-	kept, inDomain, fromSource := l.ranked[:0], make(map[string]int, len(l.ranked)), map[stargazer.Source]int{}
+	kept, inDomain, fromSource := l.ranked[:0], make(map[string]int, len(l.ranked)), map[queue.Source]int{}
 	for _, c := range l.ranked {
 		if len(kept) == shortlistSize || !l.suspended[c.domain].IsZero() || inDomain[c.domain] == perDomain || fromSource[c.source] == perSource {
 			delete(l.byHost, c.Host)
@@ -150,7 +151,7 @@ func (l *Shortlist) Learn(c Candidate, report stargazer.Report) {
 }
 
 // Yielded reports whether a name that the source brought in has proved a server since the start.
-func (l *Shortlist) Yielded(source stargazer.Source) bool {
+func (l *Shortlist) Yielded(source queue.Source) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.yielded[source]

@@ -10,34 +10,35 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl/rank"
+	"example.org/stargazer/stargazer/queue"
 )
 
 var now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// queue holds the waiting names. Those with "dead" in them fail, and those with
+// waitingNames holds the waiting names. Those with "dead" in them fail, and those with
 // "big" are large servers.
-type queue struct {
+type waitingNames struct {
 	*rank.Shortlist
-	waiting []stargazer.Evidence
+	waiting []queue.Evidence
 	next    int
 }
 
-func newQueue(list []stargazer.Host) *queue {
-	q := &queue{Shortlist: rank.New(nil)}
+func newQueue(list []stargazer.Host) *waitingNames {
+	q := &waitingNames{Shortlist: rank.New(nil)}
 	q.takeIn("seed.test", list)
 	return q
 }
 
-func (q *queue) takeIn(from stargazer.Host, list []stargazer.Host) {
-	source, known := stargazer.SourceOf(from), map[stargazer.Host]int{}
+func (q *waitingNames) takeIn(from stargazer.Host, list []stargazer.Host) {
+	source, known := queue.SourceOf(from), map[stargazer.Host]int{}
 	for i, name := range q.waiting {
 		known[name.Host] = i
 	}
 	for i, host := range list {
-		mention := stargazer.Mention{Source: source, Place: i * stargazer.Places / len(list)}
+		mention := queue.Mention{Source: source, Place: i * stargazer.Places / len(list)}
 		at, again := known[host]
 		if !again {
-			at, q.waiting = len(q.waiting), append(q.waiting, stargazer.Evidence{Host: host, First: mention, Siblings: 1})
+			at, q.waiting = len(q.waiting), append(q.waiting, queue.Evidence{Host: host, First: mention, Siblings: 1})
 		}
 		name := &q.waiting[at]
 		name.Voters, name.Latest, name.PlaceSum = name.Voters|source.Vote(), mention, name.PlaceSum+mention.Place
@@ -48,7 +49,7 @@ func (q *queue) takeIn(from stargazer.Host, list []stargazer.Host) {
 
 // visit visits the best name so many times, reading 400 more before each as the
 // crawler does. It returns how many of the visited names hold the text.
-func (q *queue) visit(visits int, text string) (count int) {
+func (q *waitingNames) visit(visits int, text string) (count int) {
 	for range visits {
 		page := q.waiting[q.next:min(q.next+400, len(q.waiting))]
 		q.Update(page, now)
@@ -61,7 +62,7 @@ func (q *queue) visit(visits int, text string) (count int) {
 			report.Description = stargazer.Description{Software: "mastodon", Accounts: stargazer.CountOf(5000), MonthlyActive: stargazer.CountOf(500)}
 		}
 		q.Learn(best, report)
-		q.waiting = slices.DeleteFunc(q.waiting, func(name stargazer.Evidence) bool { return name.Host == best.Host })
+		q.waiting = slices.DeleteFunc(q.waiting, func(name queue.Evidence) bool { return name.Host == best.Host })
 		if q.next += len(page); q.next >= len(q.waiting) {
 			q.next = 0
 		}

@@ -5,20 +5,20 @@ import (
 	"strings"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/partners"
 )
 
 // PartnerQuery returns the search, the filters and the order of a list of partners.
-func (p *Params) PartnerQuery(names stargazer.Names) census.PartnerQuery {
+func (p *Params) PartnerQuery(names stargazer.Names) partners.Query {
 	search, _ := p.search(names)
-	q := census.PartnerQuery{
-		Search: search, State: oneOf(p, "state", census.PartnerStates...), Software: strings.ToLower(p.Text("software")),
-		Status:       oneOf(p, "status", stargazer.Up, stargazer.Down, stargazer.Gone, stargazer.Alias, stargazer.OptedOut, census.UnknownStatus),
+	q := partners.Query{
+		Search: search, State: oneOf(p, "state", partners.States...), Software: strings.ToLower(p.Text("software")),
+		Status:       oneOf(p, "status", stargazer.Up, stargazer.Down, stargazer.Gone, stargazer.Alias, stargazer.OptedOut, partners.UnknownStatus),
 		Registration: oneOf(p, "registration", stargazer.OpenRegistration, stargazer.ApprovalRegistration, stargazer.ClosedRegistration),
 	}
 	q.Behind = p.flag("behind")
 	var orders []string
-	for _, order := range census.PartnerOrders {
+	for _, order := range partners.Orders {
 		orders = append(orders, order.Name)
 	}
 	q.Order = max(slices.Index(orders, p.OneOf("sort", orders...)), 0)
