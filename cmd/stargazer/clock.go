@@ -17,7 +17,7 @@ func (s service) keepTime(ctx context.Context) {
 	clock := s.store.Clock()
 	var told stargazer.ClockState
 	for stored := clock.Steady(); ; {
-		if told.Held() || clock.Steady()-stored >= upkeepEvery {
+		if told.Held() || clock.Steady()-stored >= time.Minute {
 			_ = s.store.KeepTime(ctx) // The crawl and the pages report a database that fails.
 			stored = clock.Steady()
 		}

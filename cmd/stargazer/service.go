@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -50,9 +49,8 @@ type side struct {
 
 const (
 	// shutdownGrace is how long requests under way get to finish at a stop.
-	shutdownGrace   = 5 * time.Second
-	upkeepEvery     = time.Minute
-	tidyEveryRounds = 60
+	shutdownGrace = 5 * time.Second
+	tidyEvery     = time.Hour
 )
 
 func (s service) run(ctx context.Context) error {
@@ -113,7 +111,7 @@ func (s service) run(ctx context.Context) error {
 		}
 		return nil
 	})
-	for _, job := range append(s.jobs, s.upkeep, s.scrub, s.keepTime, notifier.Run) {
+	for _, job := range append(s.jobs, s.tidy, s.scrub, s.keepTime, notifier.Run) {
 		group.Go(func() error { job(ctx); return nil })
 	}
 	defer s.log.Info("stopped")
@@ -164,18 +162,10 @@ func (s service) scrub(ctx context.Context) {
 	s.store.KeepScrubbed(ctx, stargazer.SystemClock{}, func(err error) { s.log.Error("erased text is still in the files", "error", err) })
 }
 
-func (s service) upkeep(ctx context.Context) {
-	for round := 0; ; round++ {
-		var err error
-		if round%tidyEveryRounds == 0 {
-			err = s.store.Tidy(ctx)
-		}
-		debug.FreeOSMemory() // or a burst of pages would leave twice the heap resident
-		if err = errors.Join(err, s.store.FreeMemory(ctx)); err != nil && ctx.Err() == nil {
-			s.log.Error("upkeep failed", "error", err)
-		}
-		if (stargazer.SystemClock{}).Sleep(ctx, upkeepEvery) != nil {
-			return
+func (s service) tidy(ctx context.Context) {
+	for (stargazer.SystemClock{}).Sleep(ctx, tidyEvery) == nil {
+		if err := s.store.Tidy(ctx); err != nil && ctx.Err() == nil {
+			s.log.Error("old rows were not tidied away", "error", err)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store/sqldb"
 )
 
 // uncopiedTables are in no backup. No copy may hold digests, and the others tell
@@ -30,31 +31,31 @@ func (s *Store) Backup(ctx context.Context, file string) error {
 	}
 	defer dir.remove()
 	copied := &Store{}
-	if copied.engine, err = openSQLite(ctx, Config{Dir: dir.path}); err != nil {
+	if copied.engine, err = openFolder(ctx, Config{Dir: dir.path}); err != nil {
 		return err
 	}
 	err = s.inSnapshot(ctx, func(from conn) error {
 		return copied.locked(ctx, "copy the database", func(to tx) error {
-			format, err := s.storedFormat(from)
+			format, err := from.StoredFormat()
 			if err != nil {
 				return err
 			}
 			if format > Format {
 				return &FormatError{format}
 			}
-			if err := to.migrate(0, format); err != nil {
+			if err := to.Migrate(migrations, 0, format); err != nil {
 				return err
 			}
 			return to.replaceAll(from, to.conn, format)
 		})
 	})
-	if err == nil { // so that it is one file, which can be read from a read-only place
-		err = errors.Join(copied.readers.Close(), conn{ctx: ctx, pool: copied.writers}.exec("PRAGMA journal_mode = DELETE"))
+	if err == nil {
+		err = copied.engine.EndWriteAheadLog(ctx)
 	}
-	if err := errors.Join(err, copied.Close(), os.Chmod(copied.file, 0o600)); err != nil {
+	if err := errors.Join(err, copied.Close(), os.Chmod(copied.engine.File, 0o600)); err != nil {
 		return err
 	}
-	return os.Rename(copied.file, file)
+	return os.Rename(copied.engine.File, file)
 }
 
 func (s *Store) mayReplace(ctx context.Context, file string) error {
@@ -75,21 +76,6 @@ func (s *Store) mayReplace(ctx context.Context, file string) error {
 	return nil
 }
 
-// inSnapshot gives work a view that others' writes do not change.
-func (s *Store) inSnapshot(ctx context.Context, work func(conn) error) error {
-	options := &sql.TxOptions{ReadOnly: true}
-	if s.file == "" {
-		options.Isolation = sql.LevelRepeatableRead
-	}
-	view := s.read(ctx)
-	var err error
-	if view.tx, err = view.pool.BeginTx(ctx, options); err != nil {
-		return err
-	}
-	defer func() { _ = view.tx.Rollback() }()
-	return work(view)
-}
-
 // replaceAll makes this database a copy of another of the same format. The tables'
 // names are read from whichever of the two is SQLite.
 func (t tx) replaceAll(from, sqlite conn, format int) error {
@@ -98,11 +84,11 @@ func (t tx) replaceAll(from, sqlite conn, format int) error {
 		return err
 	}
 	for _, table := range tables {
-		var ours int // A plain copy of a database may have tables that its admin added.
-		if err := t.row(t.countTables, table).Scan(&ours); err != nil {
+		ours, err := t.HasTable(table) // A plain copy of a database may have tables that its admin added.
+		if err != nil {
 			return err
 		}
-		if ours == 0 || slices.Contains(uncopiedTables, table) {
+		if !ours || slices.Contains(uncopiedTables, table) {
 			continue
 		}
 		if err := t.replaceTable(from, table); err != nil {
@@ -121,7 +107,7 @@ func (t tx) replaceAll(from, sqlite conn, format int) error {
 	if err != nil {
 		return err
 	}
-	return t.exec("DELETE FROM digests")
+	return t.Exec("DELETE FROM digests")
 }
 
 // keepAccounts stores what another database's digests prove of a day, as a lower
@@ -129,7 +115,7 @@ func (t tx) replaceAll(from, sqlite conn, format int) error {
 func (t tx) keepAccounts(from conn, day stargazer.Day, format int) error {
 	digests := from.digestsOf(day)
 	if format < firstWithSingleDigests {
-		digests.source = from.engine.types.Replace("{digests from runs}")
+		digests.source = from.Engine.Types.Replace("{digests from runs}")
 	}
 	rows, err := list(from, func(r *trafficRow) []any {
 		return []any{&r.Host, text(&r.Server.Status), stamp{&r.Server.FirstSeen}, &r.Server.Accounts, text(&r.Server.Suspicion)}
@@ -144,19 +130,19 @@ func (t tx) keepAccounts(from conn, day stargazer.Day, format int) error {
 		key = day
 	}
 	for _, row := range rows {
-		if err := t.exec("UPDATE exchange SET accounts = $3 WHERE day = $1 AND host = $2 AND accounts < $3", key, row.Host, row.Accounts); err != nil {
+		if err := t.Exec("UPDATE exchange SET accounts = $3 WHERE day = $1 AND host = $2 AND accounts < $3", key, row.Host, row.Accounts); err != nil {
 			return err
 		}
 	}
-	return t.exec(`UPDATE exchange_days SET lower_bound = TRUE, digests = 0, accounts = CASE WHEN accounts < $2 THEN $2 ELSE accounts END,
+	return t.Exec(`UPDATE exchange_days SET lower_bound = TRUE, digests = 0, accounts = CASE WHEN accounts < $2 THEN $2 ELSE accounts END,
 		folded_accounts = CASE WHEN folded_accounts < $3 THEN $3 ELSE folded_accounts END WHERE day = $1`, day, counts.Accounts, counts.foldedAccounts)
 }
 
 func (t tx) replaceTable(from conn, table string) error {
-	if err := t.exec("DELETE FROM " + table); err != nil {
+	if err := t.Exec("DELETE FROM " + table); err != nil {
 		return err
 	}
-	rows, err := from.rows("SELECT * FROM " + table)
+	rows, err := from.Rows("SELECT * FROM " + table)
 	if err != nil {
 		return err
 	}
@@ -172,7 +158,7 @@ func (t tx) replaceTable(from conn, table string) error {
 	var values []any
 	flush := func() error {
 		defer func() { values = values[:0] }()
-		return t.insertAll(table, strings.Join(names, ", "), values, "")
+		return t.InsertAll(table, strings.Join(names, ", "), values, "")
 	}
 	for rows.Next() {
 		if err := rows.Scan(fields...); err != nil {
@@ -184,7 +170,7 @@ func (t tx) replaceTable(from conn, table string) error {
 			}
 			values = append(values, value)
 		}
-		if len(values) >= valuesPerStatement/len(row)*len(row) {
+		if len(values) >= sqldb.ValuesPerStatement/len(row)*len(row) {
 			if err := flush(); err != nil {
 				return err
 			}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.org/stargazer/stargazer/store/sqldb"
 )
 
 // scratchFolder holds the copy that a backup or a restore works on. Its owner keeps a
@@ -27,7 +29,7 @@ func newScratchFolder(ctx context.Context, parent, prefix string) (f scratchFold
 		number, found := strings.CutPrefix(entry.Name(), prefix)
 		left := scratchFolder{path: filepath.Join(parent, entry.Name())}
 		if _, err := strconv.ParseUint(number, 10, 64); found && err == nil && entry.IsDir() && left.holdsOnlyOurFiles() {
-			if !isBusy(left.takeLock(ctx, "rw")) {
+			if !sqldb.IsBusy(left.takeLock(ctx, "rw")) {
 				left.remove()
 			} else {
 				_ = left.lock.Close()

@@ -55,10 +55,10 @@ func (s *Store) now(db conn) (time.Time, error) {
 
 // wall reads the database's clock as it is.
 func (s *Store) wall(db conn) (now time.Time, err error) {
-	if s.clockQuery == "" {
+	if s.engine.ClockQuery == "" {
 		return s.clock.machine.Now().UTC().Truncate(time.Millisecond), nil
 	}
-	err = db.row(s.clockQuery).Scan(stamp{&now})
+	err = db.Row(s.engine.ClockQuery).Scan(stamp{&now})
 	return now, err
 }
 
@@ -86,7 +86,7 @@ func (s *Store) readClock(db conn, stored *time.Time) (time.Time, error) {
 // startClock takes the first reading.
 func (s *Store) startClock(db conn) error {
 	var latest time.Time
-	if err := db.row("SELECT latest_time FROM state").Scan(stamp{&latest}); err != nil {
+	if err := db.Row("SELECT latest_time FROM state").Scan(stamp{&latest}); err != nil {
 		return err
 	}
 	s.clock.floor = latest
@@ -99,7 +99,7 @@ func (s *Store) startClock(db conn) error {
 func (t tx) begin() (now time.Time, err error) {
 	var latest time.Time
 	var format int
-	if err := t.row("SELECT latest_time, (SELECT max(version) FROM migrations) FROM state").Scan(stamp{&latest}, &format); err != nil {
+	if err := t.Row("SELECT latest_time, (SELECT max(version) FROM migrations) FROM state").Scan(stamp{&latest}, &format); err != nil {
 		return now, err
 	}
 	if format != Format {
@@ -108,7 +108,7 @@ func (t tx) begin() (now time.Time, err error) {
 	if now, err = t.readClock(t.conn, &latest); err != nil || t.clock.trusted || !now.After(latest) {
 		return now, err
 	}
-	return now, t.exec("UPDATE state SET latest_time = $1", now.UnixMilli())
+	return now, t.Exec("UPDATE state SET latest_time = $1", now.UnixMilli())
 }
 
 // notInFuture returns today in place of a day that a rewind has just made a future one.

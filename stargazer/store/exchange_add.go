@@ -24,7 +24,7 @@ func (s *Store) AddExchange(ctx context.Context, tally traffic.Tally) (added boo
 func (s *Store) addOnce(ctx context.Context, id int64, day stargazer.Day, add func(tx) error) (added bool, err error) {
 	err = s.write(ctx, "store exchange", func(t tx) error {
 		if id != 0 {
-			n, err := t.change("INSERT INTO tallies (id, day) VALUES ($1, $2) ON CONFLICT DO NOTHING", id, day)
+			n, err := t.Change("INSERT INTO tallies (id, day) VALUES ($1, $2) ON CONFLICT DO NOTHING", id, day)
 			if err != nil || n == 0 {
 				return err
 			}
@@ -88,7 +88,7 @@ func (t tx) addExchange(tally traffic.Tally) error {
 	if day.closed && day.digests > held { // They came too late to be set beside the day's other digests.
 		day.LowerBound = true
 		err := t.digestsOf(day.Day).count(&day, changed, func(r trafficRow) bool { return r.WasPublic })
-		if err := errors.Join(err, t.exec("DELETE FROM digests WHERE day = $1", day.Day)); err != nil {
+		if err := errors.Join(err, t.Exec("DELETE FROM digests WHERE day = $1", day.Day)); err != nil {
 			return err
 		}
 	}

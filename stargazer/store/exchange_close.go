@@ -27,21 +27,21 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 				return err
 			}
 		}
-		return t.exec("DELETE FROM digests WHERE day < $1", today)
+		return t.Exec("DELETE FROM digests WHERE day < $1", today)
 	})
-	if err != nil || !closed || s.file == "" {
+	if err != nil || !closed || s.engine.File == "" {
 		return err
 	}
 	// SQLite's log still holds the digests. Should a reader be in the way, they
 	// are soon overwritten, and without their key they are only random numbers.
-	_ = s.emptyLog(ctx)
+	_ = s.engine.EmptyLog(ctx)
 	return nil
 }
 
 // tidyExchange folds for good what only the private side still showed, and drops what no longer serves.
 func (t tx) tidyExchange() error {
 	today := stargazer.DayOf(t.now)
-	if err := t.execAll([]string{"DELETE FROM tallies WHERE day < $1", "DELETE FROM key_ages WHERE day < $1"}, today.Plus(-tallyIDDays)); err != nil {
+	if err := t.ExecAll([]string{"DELETE FROM tallies WHERE day < $1", "DELETE FROM key_ages WHERE day < $1"}, today.Plus(-tallyIDDays)); err != nil {
 		return err
 	}
 	return t.foldOldDays(today.Plus(-traffic.PrivateDays))
@@ -76,7 +76,7 @@ func (t tx) fold(day stargazer.Day, filter string, args ...any) error {
 	for _, row := range rows {
 		others.Fold(row.Row)
 	}
-	if err := t.exec("DELETE FROM exchange AS e WHERE "+filter, args...); err != nil {
+	if err := t.Exec("DELETE FROM exchange AS e WHERE "+filter, args...); err != nil {
 		return err
 	}
 	return t.saveTraffic([]trafficRow{others})
@@ -85,7 +85,7 @@ func (t tx) fold(day stargazer.Day, filter string, args ...any) error {
 // foldHost takes a host's name off all exchange. The totals stay.
 func (t tx) foldHost(host stargazer.Host) error {
 	days, err := list(t.conn, whole[stargazer.Day],
-		"SELECT day FROM (SELECT day, "+t.dayNumber+" AS number FROM exchange_days) d WHERE EXISTS (SELECT 1 FROM exchange WHERE day = d.number AND host = $1)", host)
+		"SELECT day FROM (SELECT day, "+t.Engine.DayNumber+" AS number FROM exchange_days) d WHERE EXISTS (SELECT 1 FROM exchange WHERE day = d.number AND host = $1)", host)
 	if err != nil {
 		return err
 	}
@@ -95,5 +95,5 @@ func (t tx) foldHost(host stargazer.Host) error {
 		}
 	}
 	const own = " FROM digests WHERE day IN (SELECT day FROM exchange_days WHERE NOT closed) AND host = $1"
-	return t.execAll([]string{"INSERT INTO digests SELECT day, '', key_tag, digest" + own + " ON CONFLICT DO NOTHING", "DELETE" + own}, host)
+	return t.ExecAll([]string{"INSERT INTO digests SELECT day, '', key_tag, digest" + own + " ON CONFLICT DO NOTHING", "DELETE" + own}, host)
 }

@@ -73,3 +73,32 @@ func (s *Store) PrivateExchangeDays(ctx context.Context, first, last stargazer.D
 	}
 	return days, failed("read the days of exchange", err)
 }
+
+// ExchangeWith returns the days from first to last on which a host has a row, oldest
+// first, each with that row alone. In public, those are the closed days on which it may be named.
+func (s *Store) ExchangeWith(ctx context.Context, host stargazer.Host, first, last stargazer.Day, private bool) ([]traffic.ExchangeDay, error) {
+	db, action := s.read(ctx), "read the exchange with "+string(host)
+	rows, err := db.trafficRows("e.host = $3 AND e.day "+db.amongDays(), first, last, host)
+	if err != nil || len(rows) == 0 {
+		return nil, failed(action, err)
+	}
+	totals, err := db.dayRows("day >= $1 AND day <= $2", first, last)
+	var days []traffic.ExchangeDay
+	for _, day := range totals {
+		for _, row := range rows {
+			if row.Day == day.Day && (private || day.closed && row.Public()) {
+				day.Servers = []traffic.Row{row.Row}
+				days = append(days, day.ExchangeDay)
+			}
+		}
+	}
+	return days, failed(action, err)
+}
+
+// ExchangeSpan returns the first and the last day on which exchange was counted,
+// among the days up to the given one. Both are empty if there is none.
+func (s *Store) ExchangeSpan(ctx context.Context, until stargazer.Day) (first, last stargazer.Day, err error) {
+	err = s.read(ctx).Each([]any{text(&first), text(&last)}, func() error { return nil },
+		"SELECT MIN(day), MAX(day) FROM exchange_days WHERE day <= $1", until)
+	return first, last, failed("read the span of exchange", err)
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store/sqldb"
 	"example.org/stargazer/stargazer/traffic"
 )
 
@@ -29,15 +30,15 @@ func (c conn) dayRows(filter string, args ...any) ([]dayRow, error) {
 }
 
 func (c conn) saveDay(d dayRow) error {
-	return c.exec(upsert("exchange_days", "day", dayColumns), d.fields()...)
+	return c.Exec(sqldb.Upsert("exchange_days", "day", dayColumns), d.fields()...)
 }
 
 // trafficRow is a row of the table exchange. Of its Server and Original, only what NamedInPublic needs is read.
 type trafficRow = traffic.StoredRow
 
 // amongDays is the condition that a dayNumber is one of the days from $1 to $2. Unlike a range, it lets a host's rows be looked up by their key.
-func (e *engine) amongDays() string {
-	return fmt.Sprintf(e.among, "SELECT "+e.dayNumber+" FROM exchange_days WHERE day >= $1 AND day <= $2")
+func (c conn) amongDays() string {
+	return fmt.Sprintf(c.Engine.Among, "SELECT "+c.Engine.DayNumber+" FROM exchange_days WHERE day >= $1 AND day <= $2")
 }
 
 func (c conn) trafficOn(day stargazer.Day) ([]trafficRow, error) {
@@ -51,7 +52,7 @@ func (c conn) trafficRows(filter string, args ...any) ([]trafficRow, error) {
 
 // trafficOf returns a day's rows for the keys that keysOf has listed.
 func (t tx) trafficOf(day stargazer.Day, keys string) ([]trafficRow, error) {
-	return t.trafficFrom(fmt.Sprintf(t.exchangeOf, "SELECT key FROM "+t.pairs), "TRUE", keys, dayNumber(day))
+	return t.trafficFrom(fmt.Sprintf(t.Engine.ExchangeOf, "SELECT key FROM "+t.Engine.Pairs), "TRUE", keys, dayNumber(day))
 }
 
 func (c conn) trafficFrom(source, filter string, args ...any) ([]trafficRow, error) {
@@ -74,5 +75,5 @@ func (c conn) saveTraffic(rows []trafficRow) error {
 		r := &rows[i]
 		values = append(values, dayNumber(r.Day), r.Host, packedTraffic{&r.Traffic}, r.Accounts, r.WasPublic)
 	}
-	return c.insertAll("exchange", "day, host, "+columns, values, replacing("day, host", columns))
+	return c.InsertAll("exchange", "day, host, "+columns, values, sqldb.Replacing("day, host", columns))
 }

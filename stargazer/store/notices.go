@@ -68,12 +68,12 @@ func (t tx) raise(notices ...notice.Notice) error {
 			values = append(values, noticeFields(&notices[i])...)
 		}
 	}
-	return t.insertAll("notices", noticeColumns, values, " ON CONFLICT DO NOTHING")
+	return t.InsertAll("notices", noticeColumns, values, " ON CONFLICT DO NOTHING")
 }
 
 func (t tx) markNotices(notices []notice.Notice, change string) error {
 	for _, n := range notices {
-		if err := t.exec("UPDATE notices SET "+change+" WHERE raised_at = $1 AND kind = $2 AND host = $3", n.RaisedAt.UnixMilli(), n.Kind, n.Host); err != nil {
+		if err := t.Exec("UPDATE notices SET "+change+" WHERE raised_at = $1 AND kind = $2 AND host = $3", n.RaisedAt.UnixMilli(), n.Kind, n.Host); err != nil {
 			return err
 		}
 	}
@@ -90,7 +90,7 @@ func (t tx) noticeMove(before, after stargazer.Server) error {
 	sum := func(total string) string {
 		return "CAST(coalesce(sum(" + total + "_found + " + total + "_grown + " + total + "_moved), 0) AS BIGINT)"
 	}
-	err := t.row("SELECT "+sum("servers")+", "+sum("accounts")+", "+sum("active")+" FROM growth WHERE day <= $1", stargazer.DayOf(t.now)).
+	err := t.Row("SELECT "+sum("servers")+", "+sum("accounts")+", "+sum("active")+" FROM growth WHERE day <= $1", stargazer.DayOf(t.now)).
 		Scan(&sums.Servers, &sums.Accounts, &sums.MonthlyActive)
 	before.Host = after.Host
 	if notice, news := notice.OfMove(before, move, sums, t.now); news && err == nil {

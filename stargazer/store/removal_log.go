@@ -92,7 +92,7 @@ func (t tx) noteWishes(before, after stargazer.Record) {
 // startRemovalLog gives the database a line to refer to, if it has none or the file is lost.
 func (t tx) startRemovalLog() error {
 	var last int64
-	if err := t.row("SELECT last_removal FROM state").Scan(number(&last)); err != nil {
+	if err := t.Row("SELECT last_removal FROM state").Scan(number(&last)); err != nil {
 		return err
 	}
 	if _, err := os.Stat(t.removalLog.file); err != nil || last == 0 {
@@ -113,7 +113,7 @@ func (t tx) logRemovals() error {
 		r.at, r.id = t.now, last
 		lines += r.String()
 	}
-	if err := t.exec("UPDATE state SET last_removal = $1", last); err != nil {
+	if err := t.Exec("UPDATE state SET last_removal = $1", last); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(t.removalLog.file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)

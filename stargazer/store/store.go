@@ -1,8 +1,10 @@
-// Package store keeps Stargazer's data in SQLite or PostgreSQL, behind one
-// layer of SQL. Each write loads rows, applies a rule from package stargazer and
-// saves the result, in one transaction, so that promises such as the pace hold
-// across restarts and processes. Start with pace.go, whose Claim is the one gate
-// to every visit, and then record.go.
+// Package store keeps Stargazer's data in SQLite or PostgreSQL, behind one layer of SQL.
+// Each write loads rows, applies a rule and saves the result, in one transaction, so that
+// promises such as the pace hold across restarts and processes.
+//
+// A file's name starts with what it stores or does: census, queue, exchange, notices,
+// removal, backup, clock or upgrade. Start with queue_claim.go, whose Claim is the one
+// gate to every visit, and then census_save_visit.go.
 package store
 
 import (
@@ -11,13 +13,18 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/stats"
+	"example.org/stargazer/stargazer/store/sqldb"
 )
+
+// FileName is the SQLite database's name in the data folder.
+const FileName = "stargazer.db"
 
 // ErrNotFound means that the store has nothing to show under that name.
 var ErrNotFound = errors.New("not found")
@@ -55,7 +62,7 @@ type Config struct {
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	engine
+	engine   sqldb.Engine
 	schedule stargazer.Schedule
 	lotKey   int64 // secret; see stargazer.LotOf
 
@@ -68,15 +75,15 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	s := &Store{clock: &clock{machine: cmp.Or[stargazer.Clock](config.Clock, stargazer.SystemClock{}), trusted: config.TrustsClock}}
 	var err error
 	if config.URL != "" {
-		s.engine, err = openPostgres(config)
+		s.engine, err = sqldb.OpenPostgres(config.URL, config.Disposable)
 	} else {
-		s.engine, err = openSQLite(ctx, config)
+		s.engine, err = openFolder(ctx, config)
 	}
-	if s.file != "" && !config.scratch {
-		s.removalLog = removalLog{filepath.Join(filepath.Dir(s.file), RemovalLogName), config.Disposable}
+	if s.engine.File != "" && !config.scratch {
+		s.removalLog = removalLog{filepath.Join(filepath.Dir(s.engine.File), RemovalLogName), config.Disposable}
 	}
 	if config.Clock != nil {
-		s.clockQuery = ""
+		s.engine.ClockQuery = ""
 	}
 	if err == nil {
 		if err = s.prepare(ctx, config); err != nil {
@@ -86,12 +93,22 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	return s, failed("open the database", err)
 }
 
+func openFolder(ctx context.Context, config Config) (sqldb.Engine, error) {
+	if _, err := os.Stat(filepath.Join(config.Dir, FileName)); config.Existing && errors.Is(err, os.ErrNotExist) {
+		return sqldb.Engine{}, ErrNoDatabase
+	}
+	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
+		return sqldb.Engine{}, err
+	}
+	return sqldb.OpenSQLite(ctx, filepath.Join(config.Dir, FileName), config.Disposable)
+}
+
 func (s *Store) prepare(ctx context.Context, config Config) error {
 	if !config.Existing {
 		return s.upgrade(ctx, config)
 	}
 	db := s.read(ctx)
-	switch format, err := s.storedFormat(db); {
+	switch format, err := db.StoredFormat(); {
 	case err != nil:
 		return err
 	case format == 0:
@@ -107,7 +124,7 @@ func (s *Store) prepare(ctx context.Context, config Config) error {
 // load reads what a store keeps in memory.
 func (s *Store) load(db conn, config Config) error {
 	var revisit int64
-	if err := db.row("SELECT origin, revisit FROM state").Scan(&s.lotKey, number(&revisit)); err != nil {
+	if err := db.Row("SELECT origin, revisit FROM state").Scan(&s.lotKey, number(&revisit)); err != nil {
 		return err
 	}
 	s.lotKey = cmp.Or(config.LotKey, s.lotKey)
@@ -117,19 +134,27 @@ func (s *Store) load(db conn, config Config) error {
 	return s.startClock(db)
 }
 
+// inSnapshot gives work a view that others' writes do not change.
+func (s *Store) inSnapshot(ctx context.Context, work func(conn) error) error {
+	return s.engine.InSnapshot(ctx, func(db sqldb.Conn) error { return work(conn{db}) })
+}
+
 // Close closes the database.
-func (s *Store) Close() error { return s.close() }
+func (s *Store) Close() error { return s.engine.Close() }
 
 // Reserved returns the same store with other connections for reading, so that
 // the service's own work never queues behind its visitors. Close only s.
 func (s *Store) Reserved() *Store {
 	reserved := *s
-	reserved.readers = s.reserved
+	reserved.engine = s.engine.WithReserved()
 	return &reserved
 }
 
 // Schedule returns what claims are held to.
 func (s *Store) Schedule() stargazer.Schedule { return s.schedule }
+
+// conn is a connection with the queries that both readers and writers use.
+type conn struct{ sqldb.Conn }
 
 // tx is a write transaction. It reads the clock once, when it has its turn.
 type tx struct {
@@ -141,13 +166,9 @@ type tx struct {
 	removals *[]removal // for the log
 }
 
-func (s *Store) read(ctx context.Context) conn {
-	s.readers.prepareWanted(ctx)
-	return conn{ctx: ctx, pool: s.readers, engine: &s.engine}
-}
+func (s *Store) read(ctx context.Context) conn { return conn{s.engine.Reader(ctx)} }
 
-// write runs a transaction. Writers take turns, on PostgreSQL as on SQLite, so
-// what one reads stays true until it commits.
+// write runs a transaction, and then brings up to date what follows from its changes.
 func (s *Store) write(ctx context.Context, action string, work func(tx) error) error {
 	return s.locked(ctx, action, func(t tx) (err error) {
 		t.steady = s.clock.Steady()
@@ -161,7 +182,6 @@ func (s *Store) write(ctx context.Context, action string, work func(tx) error) e
 	})
 }
 
-// finish brings up to date what follows from a transaction's changes.
 func (t tx) finish() error {
 	if err := t.settleGrowth(); err != nil {
 		return err
@@ -170,24 +190,10 @@ func (t tx) finish() error {
 }
 
 // locked is write for tables of any format, and so gives the transaction no time.
-func (s *Store) locked(ctx context.Context, action string, work func(tx) error) (err error) {
-	defer func() { err = failed(action, err) }()
-	s.writers.prepareWanted(ctx)
-	begun, err := s.writers.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = begun.Rollback() }()
-	t := tx{conn: conn{ctx, s.writers, &s.engine, begun, map[string]*sql.Stmt{}}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stats.Growth{}, removals: new([]removal)}
-	if s.lockQuery != "" {
-		if err := t.exec(s.lockQuery); err != nil {
-			return err
-		}
-	}
-	if err := work(t); err != nil {
-		return err
-	}
-	return begun.Commit()
+func (s *Store) locked(ctx context.Context, action string, work func(tx) error) error {
+	return failed(action, s.engine.Transact(ctx, func(db sqldb.Conn) error {
+		return work(tx{conn: conn{db}, Store: s, touched: map[stargazer.Host]map[stargazer.Day]stats.Growth{}, removals: new([]removal)})
+	}))
 }
 
 // missing reports whether a query for one row found none.

@@ -17,7 +17,7 @@ func (t tx) packExchange() error {
 		var rows []trafficRow
 		var row trafficRow
 		var encoded []byte
-		err := t.each([]any{&numberedDay{day: &row.Day}, text(&row.Host), &encoded, &row.Accounts, &row.WasPublic}, func() error {
+		err := t.Each([]any{&numberedDay{day: &row.Day}, text(&row.Host), &encoded, &row.Accounts, &row.WasPublic}, func() error {
 			row.Traffic = traffic.Traffic{}
 			err := json.Unmarshal(encoded, &row.Traffic)
 			rows = append(rows, row)
