@@ -23,14 +23,15 @@ func (s *Store) Partners(ctx context.Context, withAccounts bool) (partners *traf
 	return partners, failed("read the partners", err)
 }
 
-func (c conn) readPartners(all *traffic.Partners, withAccounts bool) (err error) {
-	all.List, err = list(c, func(p *traffic.Partner) []any { return contactFields(&p.Contact) }, "SELECT host, "+contactColumns+" FROM partners ORDER BY host")
+func (c conn) readPartners(all *traffic.Partners, withAccounts bool) error {
+	contacts, err := list(c, contactFields, "SELECT host, "+contactColumns+" FROM partners ORDER BY host")
 	if err != nil {
 		return err
 	}
-	byHost := make(map[stargazer.Host]*traffic.Partner, len(all.List))
-	for i := range all.List {
-		byHost[all.List[i].Host] = &all.List[i]
+	all.List = make([]traffic.Partner, len(contacts))
+	byHost := make(map[stargazer.Host]*traffic.Partner, len(contacts))
+	for i, contact := range contacts {
+		all.List[i].Contact, byHost[contact.Host] = contact, &all.List[i]
 	}
 	first := stargazer.DayOf(all.At).Plus(1 - traffic.PartnerDays)
 	days, err := c.dayRows("day >= $1 AND day <= $2", first, stargazer.DayOf(all.At))

@@ -3,6 +3,7 @@ package visit
 import (
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -38,8 +39,13 @@ func (t *robotsText) readFrom(body io.Reader) error {
 
 func (t *robotsText) parse() robots.File { return robots.Parse([]byte(t.text)) }
 
+// parsing lets only one file's rules be in memory at a time.
+var parsing sync.Mutex
+
 // consult parses the text, and notes what it says of the paths.
 func (t *robotsText) consult(paths ...string) {
+	parsing.Lock()
+	defer parsing.Unlock()
 	file := t.parse()
 	t.CrawlDelay, t.WebPage = file.CrawlDelay, file.WebPage
 	for _, path := range paths {
