@@ -52,14 +52,12 @@ func (s *side) requestVisit(r *http.Request, host stargazer.Host) (formAnswer, e
 	} else if err != nil {
 		return formAnswer{}, err
 	}
-	wait := "It waits only for its turn"
+	wait := "We will visit it soon"
 	switch {
 	case !report.Earliest.IsZero():
 		wait = "It will not start before " + report.Earliest.UTC().Format(time.RFC3339)
 	case report.Status == stargazer.OptedOut:
 		wait = "We will read robots.txt again, at least " + exactly(schedule.Revisit) + " after any earlier visit and after any Retry-After that it sent"
-	case report.Status == "":
-		wait += fmt.Sprintf(", unless other names under %s first use up the domain's allowance of failed visits", host.Domain())
 	}
 	return formAnswer{http.StatusAccepted, fmt.Sprintf("A visit to %s is requested. %s.", host, wait)}, nil
 }

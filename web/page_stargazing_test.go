@@ -95,7 +95,7 @@ func TestThePrivatePageNamesTheFlagForEachMissingPart(t *testing.T) {
 			return []notice.Finding{{Cause: notice.Cause{Kind: notice.SpamWave, Host: "a.test"}, Holds: true, Words: "A wave."}}
 		}))
 		ready.lacks("/stargazing", "off or missing")
-		ready.expect("/stargazing", http.StatusOK, "Not over.</strong> A wave.", `href="./servers/a.test"`)
+		ready.expect("/stargazing", http.StatusOK, "Still going on.</strong> A wave.", `href="./servers/a.test"`)
 		db.Clock.Advance(4 * time.Minute)
 		ready.expect("/stargazing", http.StatusOK, "has not taken the latest")
 		serve(t, db).lacks("/stargazing", "A wave.", "What is set up")

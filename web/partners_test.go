@@ -85,7 +85,7 @@ func TestPartnersAreJudgedSortedAndFiltered(t *testing.T) {
 		f.expect("/api/v1/partners?q=hidden", http.StatusOK, `"server":{"host":"hidden.test","status":"opted_out"},`)
 		f.expect("/api/v1/partners?q=fresh", http.StatusOK, `"server":null`)
 		f.expect("/api/v1/partners.csv", http.StatusOK, "host,state,received,refused,sent,failed,", "\ndead.test,failing,0,0,6,6,", ",'=sum(1),")
-		f.expect("/partners", http.StatusOK, "8 partners", "failing</span> for 20 days", "silent</span> for 7 days", "All of it has a name")
+		f.expect("/partners", http.StatusOK, "8 partners", "failing</span> for 20 days", "silent</span> for 7 days", "Each delivery is listed under its server")
 		f.lacks("/partners?q=@alice@busy.test", "alice", "dead.test")
 		f.expect("/partners?state=bad", http.StatusBadRequest)
 	})
@@ -106,7 +106,7 @@ func TestPartnersShowADeliveryAndAnErasureAtOnce(t *testing.T) {
 		for _, path := range []string{"/partners", "/api/v1/partners", "/api/v1/partners.csv"} {
 			f.lacks(path, "a.test")
 		}
-		f.expect("/partners", http.StatusOK, "b.test", "Traffic with no name: 3 received, 0 refused, 2 sent, 2 failed")
+		f.expect("/partners", http.StatusOK, "b.test", "Some deliveries have no name here: 3 received, 0 refused, 2 sent, 2 failed")
 	})
 }
 

@@ -62,8 +62,8 @@ func (v serverView) ProtocolNames() string { return strings.ReplaceAll(v.Protoco
 
 // StatusAndReason is the status, with the reason for an outage.
 func (v serverView) StatusAndReason() string {
-	if v.Status == stargazer.Down && v.DownReason != "" {
-		return "down: " + v.DownReason.Words()
+	if v.DownReason != "" {
+		return string(v.Status) + ": " + v.DownReason.Words()
 	}
 	if v.Stale {
 		return "stale (up when last read)"
