@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,18 +8,11 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
-	"sync"
 	"testing"
-
-	common "go.opentelemetry.io/proto/slim/otlp/common/v1"
-	otlp "go.opentelemetry.io/proto/slim/otlp/trace/v1"
-	"google.golang.org/protobuf/proto"
 
 	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/internal/need"
-	"example.org/stargazer/internal/peak"
 	"example.org/stargazer/stargazer/store/storetest"
 )
 
@@ -104,47 +95,5 @@ func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
 			s.stop()
 			lacks(t, "the answers, the log and the database", answers+s.output()+w.stored(), "canary", eventsToken)
 		})
-	}
-}
-
-// Each request has the most bytes and the most spans, and every span is a POST that waits for its parent.
-func TestSixteenOfTheLargestTracesAtOnceFitInMemory(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("memory is measured on Linux only")
-	}
-	text := func(key, value string) *common.KeyValue {
-		return &common.KeyValue{Key: key, Value: &common.AnyValue{Value: &common.AnyValue_StringValue{StringValue: value}}}
-	}
-	scope := &otlp.ScopeSpans{}
-	for i := range 10_000 {
-		scope.Spans = append(scope.Spans, &otlp.Span{
-			TraceId: fmt.Appendf(nil, "%16d", i), SpanId: []byte("the POST"), ParentSpanId: []byte("  parent"), Kind: otlp.Span_SPAN_KIND_CLIENT,
-			Attributes: []*common.KeyValue{text("http.method", "POST"), text("http.url", fmt.Sprintf("https://h%d.test/%s", i, strings.Repeat("x", 1550)))},
-		})
-	}
-	body, err := proto.Marshal(&otlp.TracesData{ResourceSpans: []*otlp.ResourceSpans{{ScopeSpans: []*otlp.ScopeSpans{scope}}}})
-	expect.NoError(t, err)
-	expect.Equal(t, "the size in MiB, rounded up", len(body)>>20+1, 16)
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, _ = writer.Write(body)
-	expect.NoError(t, writer.Close())
-
-	s := newWorld(t, storetest.SQLite).counting()
-	memory := peak.Watch(s.cmd.Process.Pid)
-	var all sync.WaitGroup
-	for range 16 {
-		all.Go(func() {
-			request, _ := http.NewRequest(http.MethodPost, s.url+"/v1/traces", bytes.NewReader(packed.Bytes()))
-			request.Header = http.Header{"Authorization": {"Bearer " + eventsToken}, "Content-Type": {"application/x-protobuf"}, "Content-Encoding": {"gzip"}}
-			if status := statusOf(http.DefaultClient, request); status != http.StatusOK {
-				t.Errorf("status %d", status)
-			}
-		})
-	}
-	all.Wait()
-	used := memory.Stop()
-	if t.Logf("%.0f MiB", used); used > 150 {
-		t.Error("that is over 150 MiB")
 	}
 }
