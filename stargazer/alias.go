@@ -71,7 +71,7 @@ func (r Record) hidesNamesThatLeadToIt(wasAliasOf Host) bool {
 	return r.Status == OptedOut && (r.Erased || r.Host == wasAliasOf)
 }
 
-// owner returns the server that a reading itself says it is: the one that its own
+// owner returns the server that a description claims to belong to: the one that its own
 // domain leads to. Other software at that domain is a website on a server's account
 // domain, and not the same server.
 func (r Record) owner(wasAliasOf Host, now time.Time, d Directory) Host {

@@ -30,7 +30,7 @@ func (d Description) distinctive() bool {
 	return d.Accounts.N >= 10 && d.Posts.N >= 1000 || d.Accounts.N >= 1000 || d.Accounts.N > 1 && d.Posts.N >= 20_000
 }
 
-// canBeCopied reports whether the server is present enough to stand for its copies.
+// canBeCopied reports whether the server can be treated as the original of its copies.
 func (s Server) canBeCopied(now time.Time) bool { return s.Listed() && s.Fresh(now) }
 
 // LooksCopied reports whether a name that is not listed serves the description

@@ -42,7 +42,7 @@ func (r Record) Readmitted(standing OptOut) Record {
 }
 
 // liftsOptOut reports whether a visit that gave no description still ends an opt-out.
-// The domain of a server's accounts never gives one, and must be able to lift its ban:
+// The domain of a server's accounts has no description, and must be able to lift its ban:
 // by its robots.txt, or by leading to that server. A name with a hidden past stays out.
 func (r Record) liftsOptOut(report Report, d Directory) bool {
 	switch {

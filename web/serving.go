@@ -114,7 +114,7 @@ func withoutTracking(next http.Handler) http.Handler {
 	})
 }
 
-// ownRobots keeps crawlers out of dates, filters and files, which have no end.
+// ownRobots keeps crawlers out of dates, filters and files, whose addresses are unlimited in number.
 var ownRobots = fixed("text/plain; charset=utf-8", "max-age=86400", []byte("User-agent: *\nDisallow: /*?\nDisallow: /api/v1/servers\nDisallow: /export/*.\n"))
 
 // fixed is an answer that never changes while the program runs.

@@ -55,7 +55,7 @@ const (
 
 func (s service) run(ctx context.Context) error {
 	if err := s.store.Shrink(ctx); err != nil { // The free room is reused all the same.
-		s.log.Warn("upkeep failed", "error", err)
+		s.log.Warn("the database file was not shrunk", "error", err)
 	}
 	counter, tap, err := s.exchange()
 	if err != nil {

@@ -88,7 +88,7 @@ func TestAPastDateShowsWhatWasThenThePresent(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		r, random := NewReader(db.Store), rand.New(rand.NewPCG(3, 4))
 		seen := map[time.Time][]stargazer.Server{}
-		for step := range 240 { // enough for several rows of packed history each
+		for step := range 240 {
 			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", step%2)), 500+random.Int64N(2))
 			report.Description.Title = fmt.Sprint("A title that takes up room ", step/8)
 			if kind := random.IntN(8); kind < 3 {
@@ -109,7 +109,7 @@ func TestAPastDateShowsWhatWasThenThePresent(t *testing.T) {
 	})
 }
 
-// A server's history is masked as it is read, and past dates as they are packed.
+// A server's history and a past date are read by different queries, and both must be masked.
 func TestAPastDateShowsJustWhatTheHistoryDoes(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {

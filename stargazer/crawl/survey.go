@@ -17,7 +17,7 @@ const (
 	pacesPerSurvey = 30
 	// A turn tries the next few names of the few strata that gain most from a draw.
 	drawsTried, strataTried = 3, 3
-	// mostOwed keeps the survey from making up in a burst what it could not use.
+	// mostOwed caps the unused visits that the survey may save up.
 	mostOwed = 3
 )
 

@@ -12,20 +12,45 @@ import (
 )
 
 const (
-	// patience is how long a sender has for its body, and for each further MiB of it.
-	patience = 30 * time.Second
-	// smallBodyBytes is how much of a body is read without taking room. The connection itself costs about as much.
+	// A sender has patience for each stepBytes of its body.
+	patience  = 30 * time.Second
+	stepBytes = 128 << 10
+	// smallBodyBytes is how much of a body is read without reserving shared memory. The connection itself costs about as much.
 	smallBodyBytes = 16 << 10
 	// longestWait is how long a request of events or traces waits for room.
 	longestWait = 2 * time.Minute
 )
 
-// setDeadline starts the time in which a request's body must arrive.
-func setDeadline(w http.ResponseWriter, r *http.Request) {
+// withDeadline returns a copy of a request whose body must keep arriving, from now on.
+// It is a copy, since net/http goes on using the body of its own.
+func withDeadline(w http.ResponseWriter, r *http.Request) *http.Request {
+	r = r.WithContext(r.Context())
 	if r.ContentLength != 0 { // With no body, a deadline would cancel the request.
-		allowed := patience * time.Duration(1+min(max(r.ContentLength, 0)>>20, 1000))
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(allowed)) // Only a real connection has one.
+		body := &timedBody{ReadCloser: r.Body, connection: http.NewResponseController(w)}
+		body.extend()
+		r.Body = body
 	}
+	return r
+}
+
+// timedBody extends its connection's read deadline after each stepBytes.
+type timedBody struct {
+	io.ReadCloser
+	connection *http.ResponseController
+	sinceStep  int
+}
+
+func (b *timedBody) extend() {
+	b.sinceStep = 0
+	_ = b.connection.SetReadDeadline(time.Now().Add(patience)) // Only a real connection has one.
+}
+
+func (b *timedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.sinceStep += n; b.sinceStep >= stepBytes && err == nil {
+		b.extend()
+	}
+	return n, err
 }
 
 // awaitRoom takes room for a request whose body waits unread.

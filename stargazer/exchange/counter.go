@@ -235,7 +235,7 @@ func (c *Counter) destroyWornOutDigests(ctx context.Context) error {
 
 // storeKeyAge lets a key's age outlast a restart, and takes on the age that an earlier run stored.
 func (c *Counter) storeKeyAge(ctx context.Context, key *dayKey) error {
-	if c.Idle { // It has no key to date, so one that an earlier run left must not wait for a wrong clock.
+	if c.Idle { // It cannot tell the age of a key that an earlier run left, so it destroys that if the clock is far behind.
 		if c.Store.ClockState().FarBehind() {
 			c.mu.Lock()
 			defer c.mu.Unlock()

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,8 +33,7 @@ const longestDeliveryMS = 24 * 60 * 60 * 1000
 func (c *Counter) Events(token string) http.Handler {
 	room := semaphore.NewWeighted(MaxEventsBytes)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		setDeadline(w, r)
-		status, result := c.takeEvents(w, r, room, token)
+		status, result := c.takeEvents(w, withDeadline(w, r), room, token)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(result) // the sender may have gone
@@ -78,7 +76,7 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, room *semap
 	}
 	defer room.Release(size)
 	if !whole {
-		setDeadline(w, r) // The wait was ours.
+		r = withDeadline(w, r) // The wait for room must not count against the sender.
 	}
 	body := &failureKeeper{Reader: http.MaxBytesReader(w, io.NopCloser(io.MultiReader(bytes.NewReader(head), r.Body)), MaxEventsBytes)}
 	events, err := parseEvents(body, c.Names)
@@ -93,8 +91,7 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, room *semap
 	}
 	var id int64
 	if key := r.Header.Get("Idempotency-Key"); key != "" {
-		sum := sha256.Sum256([]byte(key))
-		id = int64(binary.BigEndian.Uint64(sum[:]) | 1)
+		id = tallyID([]byte(key))
 	}
 	switch err := c.Count(r.Context(), id, events); {
 	case errors.Is(err, ErrRepeated):

@@ -72,12 +72,11 @@ func rewrite(r *httputil.ProxyRequest, upstream *url.URL) {
 
 func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := &statusRecorder{ResponseWriter: w}
-	setDeadline(w, r)
+	r = withDeadline(w, r)
 	if r.Method != http.MethodPost || !isInbox(r.URL.Path) {
 		t.proxy.ServeHTTP(answer, r)
 		return
 	}
-	r = r.WithContext(r.Context()) // a copy, since net/http goes on using the body of its own
 	body, err := t.readAhead(r)
 	if err != nil {
 		t.room.Release(body.room)
@@ -102,7 +101,7 @@ func (t *Tap) count(status int, signatures []string, body tappedBody) {
 	if traffic.Accepted(status) || len(signatures) == 0 { // Nothing in a refused body is counted.
 		event.Type, event.Actor = readActivity(body.bytes)
 	}
-	if len(signatures) > 0 || event.Actor != "" { // else the path only looked like an inbox
+	if len(signatures) > 0 || event.Actor != "" || body.noRoom && traffic.Accepted(status) { // else the path only looked like an inbox
 		t.counter.countLater(event)
 	}
 }
@@ -115,7 +114,7 @@ func isInbox(path string) bool {
 // tappedBody is what the tap has read of a delivery.
 type tappedBody struct {
 	bytes  []byte // nil if the body is too large, or there was no room
-	room   int64  // that it holds
+	room   int64  // the bytes that it has reserved
 	noRoom bool
 }
 
@@ -129,7 +128,10 @@ func (t *Tap) readAhead(r *http.Request) (body tappedBody, err error) {
 	if size := lengthOr(r, MaxActivityBytes); err == nil && !whole {
 		if body.noRoom = !t.room.TryAcquire(size); !body.noRoom {
 			body.room = size
-			read, whole, err = readOn(read, r.Body, size)
+			if read, whole, err = readOn(read, r.Body, size); int64(len(read)) < size { // Its length was unknown.
+				read, body.room = bytes.Clone(read), int64(len(read))
+				t.room.Release(size - body.room)
+			}
 		}
 	}
 	if !whole {

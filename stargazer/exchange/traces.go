@@ -42,8 +42,7 @@ type receiver struct {
 // ServeHTTP answers a success with 200 and no body, since older Ruby exporters take
 // any other 2xx for a failure. An error's body is a google.rpc.Status.
 func (t *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	setDeadline(w, r)
-	status, message := t.take(w, r)
+	status, message := t.take(w, withDeadline(w, r))
 	w.Header().Set("Content-Type", protobufType)
 	w.WriteHeader(status)
 	if message != "" {
@@ -72,7 +71,7 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 		return http.StatusServiceUnavailable, "busy: send the request again"
 	}
 	defer t.room.Release(1)
-	setDeadline(w, r) // The wait was ours.
+	r = withDeadline(w, r) // The wait for room must not count against the sender.
 	id, spans, err := t.read(w, r, encoding == "gzip")
 	switch {
 	case errors.Is(err, errTooLarge):

@@ -155,7 +155,7 @@ var Orders = []Order{
 }
 
 // worstFirst goes by state, by the share of deliveries that failed, by how long the
-// trouble has lasted and by volume. The share is in whole percent, so that time has a say.
+// trouble has lasted and by volume. The share is in whole percent, so that near ties are sorted by duration.
 func worstFirst(r *Row) sortKey {
 	var share, since int64
 	if r.Week.Sent > 0 {

@@ -54,7 +54,7 @@ type DomainMisses struct {
 	LiveServers     int // under that domain
 }
 
-// Chance stands in for the visit to a name that the domain's allowance holds back.
+// Chance estimates whether a name is a server, when the domain's limit on failed visits prevents a visit.
 func (m DomainMisses) Chance() float64 {
 	return float64(m.LiveServers) / float64(max(m.LiveServers+m.Count, 1))
 }
@@ -227,7 +227,7 @@ func (e *Entry) Requeue(s stargazer.Schedule, before, after stargazer.Server, la
 }
 
 // JoinTail puts a server that is up among those that are not refreshed weekly. It
-// is due when its lot next comes round after its week, so the servers that are
+// is due at its fixed random place in the rotation, a week later at least, so the servers that are
 // read on any day are a random sample of the tail.
 func (e *Entry) JoinTail(s stargazer.Schedule, lastVisit time.Time) {
 	rotation := (TailRest * s.Revisit).Milliseconds()
@@ -244,7 +244,7 @@ func (e Entry) InRotation(s stargazer.Schedule, now time.Time) bool {
 	return e.Lane == TailLane && e.Due.Before(now.Add(s.Revisit))
 }
 
-// Forget leaves only what stops an undo from breaking a promise: the times of its week,
+// Forget keeps only what an undo needs: the times of its week,
 // and an opt-out that stands. With is the name whose removal takes it along, if any.
 func (e *Entry) Forget(with stargazer.Host, standing stargazer.OptOut) {
 	if e.Forgotten {

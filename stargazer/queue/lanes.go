@@ -1,5 +1,5 @@
 // Package queue holds the rules of who is due for a visit: the lanes, the back-off and
-// each domain's allowance of failed visits. It does no I/O. Start with entry.go.
+// each domain's allowance of failed visits, and whether partners may be queued. It does no I/O. Start with entry.go.
 package queue
 
 import (

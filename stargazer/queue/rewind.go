@@ -6,7 +6,7 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-// Rewind takes back the times that a clock set which was ahead by at least the
+// Rewind corrects the times written by a clock that was ahead by at least the
 // given duration. A visit in the future is taken to have been just now, so its
 // week starts again.
 func (e *Entry) Rewind(s stargazer.Schedule, now time.Time, ahead time.Duration) bool {

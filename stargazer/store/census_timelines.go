@@ -25,7 +25,7 @@ var countingColumns = []string{"status", "suspicion", "described_at"}
 func (s *Store) TimelinesOf(ctx context.Context, software []string, until time.Time, columns ...string) iter.Seq2[stargazer.Timeline, error] {
 	var hosts []stargazer.Host
 	for _, name := range software {
-		// A server that has turned small shows only the start of a longer name.
+		// A small server's software name is shortened when it is shown, so match by prefix.
 		found, err := list(s.read(ctx), whole[stargazer.Host], "SELECT DISTINCT host FROM snapshots WHERE software LIKE $1 ESCAPE '!'",
 			likeEscapes.Replace(name)+"%")
 		if hosts = append(hosts, found...); err != nil {

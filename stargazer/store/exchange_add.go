@@ -108,7 +108,7 @@ func (t tx) rowsFor(day *dayRow, tally traffic.Tally) (map[stargazer.Host]*traff
 		return nil, err
 	}
 	rows := map[stargazer.Host]*trafficRow{traffic.Others: {Day: day.Day}}
-	// A row that holds only refusals has yet to take its room and to prolong its partner.
+	// A row that holds only refusals does not yet count towards HostsPerDay, or renew a partnership.
 	onlyRefused := map[stargazer.Host]trafficRow{}
 	for i, row := range stored {
 		if row.Host != traffic.Others && row.OnlyRefused() {

@@ -38,7 +38,7 @@ func (s *Store) CloseDays(ctx context.Context, today stargazer.Day) error {
 	return nil
 }
 
-// tidyExchange folds for good what only the private side still showed, and drops what no longer serves.
+// tidyExchange merges old private rows into Others, and deletes expired request ids and key ages.
 func (t tx) tidyExchange() error {
 	today := stargazer.DayOf(t.now)
 	if err := t.ExecAll([]string{"DELETE FROM tallies WHERE day < $1", "DELETE FROM key_ages WHERE day < $1"}, today.Plus(-tallyIDDays)); err != nil {

@@ -130,7 +130,7 @@ func (s *Store) NoteKeyAge(ctx context.Context, day stargazer.Day, keyTag int64,
 	return time.Duration(ms) * time.Millisecond, err
 }
 
-// DestroyDigests turns the digests under a key that ended before its day did into a lower bound.
+// DestroyDigests deletes the digests of a key that expired early, and keeps their count as a lower bound.
 func (s *Store) DestroyDigests(ctx context.Context, day stargazer.Day, keyTag int64) error {
 	return s.write(ctx, "destroy the digests of an old key", func(t tx) error {
 		open, err := t.dayRows("day = $1 AND NOT closed", day)

@@ -72,7 +72,7 @@ func (t tx) eraseAliases(original stargazer.Host) error {
 
 func (t tx) eraseAlias(before stargazer.Record, original stargazer.Host) error {
 	server, err := t.record(original)
-	if err == nil && server.Erased { // A bar for archivers leaves exchange alone.
+	if err == nil && server.Erased { // A request to keep no history does not erase counts of deliveries.
 		err = t.eraseExchange(before.Host)
 	}
 	if err != nil {

@@ -54,7 +54,9 @@ func (s *Store) KeepScrubbed(ctx context.Context, clock stargazer.Clock, report 
 			}
 		}
 		if pending && err == nil && clock.Steady() >= nextVacuum {
-			err, nextVacuum = s.Scrub(ctx), clock.Steady()+vacuumEvery
+			if err = s.Scrub(ctx); err == nil {
+				nextVacuum = clock.Steady() + vacuumEvery
+			}
 		}
 		if wait = time.Second; err != nil && ctx.Err() == nil {
 			report(err)

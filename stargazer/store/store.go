@@ -64,7 +64,7 @@ type Config struct {
 type Store struct {
 	engine   sqldb.Engine
 	schedule stargazer.Schedule
-	lotKey   int64 // secret; see stargazer.LotOf
+	lotKey   int64 // the database's secret random id, in the column origin; see queue.LotOf
 
 	removalLog removalLog
 	clock      *clock

@@ -151,7 +151,7 @@ func (p *Partner) silent(all *Trend) bool {
 			pause++
 		}
 	}
-	if active < regularDays && pause >= WeekDays && p.DaysHeard >= regularDays { // Its habits lie before the trend.
+	if active < regularDays && pause >= WeekDays && p.DaysHeard >= regularDays { // It sent regularly before these 30 days.
 		active = int(p.DaysHeard)
 		skipped = max(int(p.LastReceived.Sub(p.FirstSeen).Hours()/24)+1-active, 0)
 	}

@@ -1,5 +1,5 @@
 // Package sqldb connects to SQLite or PostgreSQL: the pools, the statement cache, the few
-// places where their SQL differs, and the migration runner. It knows no table.
+// places where their SQL differs, and the migration runner.
 package sqldb
 
 import (
@@ -142,7 +142,7 @@ func OpenPostgres(address string, disposable bool) (Engine, error) {
 			"{digests from runs}", fmt.Sprintf(digestsFromRuns, postgresPlaces)),
 		DayNumber: postgresDayNumber,
 		Pairs:     "json_each_text(CAST($1 AS json))",
-		// Statistics never know of today's rows, and would have IN rerun for each.
+		// The planner's statistics miss today's rows, so it would run an IN subquery again for each row.
 		Among: "= ANY (ARRAY(%s))",
 		// For the same reason, any plain join would read the whole day for each key.
 		ExchangeOf:  "(%s) k CROSS JOIN LATERAL (SELECT * FROM exchange WHERE day = $2 AND host = k.key LIMIT 1) e",

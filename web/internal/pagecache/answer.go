@@ -55,7 +55,7 @@ var Compress, _ = gzhttp.NewWrapper(gzhttp.EnableZstd(false), gzhttp.MinSize(0),
 func takesGzip(r *http.Request) (yes bool) {
 	Compress(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, yes = w.(*gzhttp.GzipResponseWriter)
-	})).ServeHTTP(&recorder{header: http.Header{}}, r)
+	})).ServeHTTP(&recorder{header: http.Header{}}, &http.Request{Method: http.MethodGet, Header: r.Header}) // HEAD describes GET's answer.
 	return yes
 }
 
