@@ -45,7 +45,7 @@ var Fields = []Field{
 	{Name: "posts", Column: "posts", Of: func(s *Server) any { return &s.Posts },
 		Definition: "The local posts that it reports."},
 	{Name: "open_registrations", Column: "open_registrations", Of: func(s *Server) any { return &s.OpenRegistrations },
-		Definition: "Whether it takes new accounts."},
+		Definition: "Whether it says that its registrations are open. Programs differ on whether that includes sign-up on approval."},
 	{Name: "country", Column: "country", Group: "location", Of: func(s *Server) any { return &s.Location.Country },
 		Definition: "The ISO 3166-1 alpha-2 code of the country where it is hosted." + notIfCDN},
 	{Name: "city", Column: "city", Group: "location", Of: func(s *Server) any { return &s.Location.City },
@@ -84,5 +84,6 @@ var Fields = []Field{
 		Definition: "While it is down or gone, a code for why the latest visit failed."},
 	{Name: "release", Of: func(s *Server) any { return new(s.Release()) },
 		Definition: "The version without build tags, such as 4.4.3. A pre-release keeps its stage, as in 4.5.0-rc.1 or 4.5.0-nightly."},
+	{Column: "upgraded_at", PresentOnly: true, Of: func(s *Server) any { return &s.UpgradedAt }},
 	{Column: "ruling", PresentOnly: true, Of: func(s *Server) any { return (*string)(&s.Ruling) }},
 }

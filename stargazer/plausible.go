@@ -53,6 +53,8 @@ const (
 	UnconfirmedLeap    Suspicion = "its counts leapt, and later visits have yet to confirm them"
 	NoSignOfLife       Suspicion = "it reports a great many accounts but hardly any activity or posts"
 	DomainBeyondBelief Suspicion = "together with the other servers under its domain, its counts are more than we believe of one server"
+	Swinging           Suspicion = "its number of accounts swings up and down from visit to visit"
+	OnNewDomain        Suspicion = "its domain is new to us, and would add so much to the totals that the admin of this observatory must trust it first"
 	DoubtedByAdmin     Suspicion = "the admin of this observatory doubts its counts"
 )
 
@@ -81,6 +83,15 @@ type Thresholds struct {
 	// one active account in OneActiveIn. Software that reports neither count is
 	// believed up to MostWithoutSigns.
 	OneActiveIn, MostWithoutSigns int64
+	// From SomeAccounts, a server that has posts needs one for every OnePostIn accounts, or one active account in OneActiveIn.
+	SomeAccounts, OnePostIn int64
+	// From SwingAccounts, a change of over SwingPercent is a swing. Accounts are
+	// steady again after SteadyVisits changes in a row within SteadyPercent.
+	SwingAccounts, SwingPercent, SteadyVisits int64
+	SteadyPercent                             float64
+	// A new domain may add NewDomainPercent to a total of accounts, and have NewDomainNames.
+	NewDomainPercent float64
+	NewDomainNames   int64
 	// A leap is a rise by both LeapFactor and LeapFloor.
 	LeapFactor, LeapFloor int64
 	// LeapConfirmations later visits must each come within LeapPercent of the one before.
@@ -94,11 +105,13 @@ type Thresholds struct {
 }
 
 // Fitted to a census of November 2025, whose largest server had 3 million
-// accounts, 260,000 active ones and 150 million posts.
+// accounts, 260,000 active ones and 150 million posts. No domain had 300 servers.
 var believable = Thresholds{
 	MostAccounts: 6_000_000, MostActive: 500_000, MostPosts: 1_000_000_000, HeadroomPercent: 25,
 	ActiveFloor: 1000, ActiveFactor: 2, MostOnGoToSocial: 1000,
 	ManyAccounts: 100_000, FewPeers: 5000, WithheldPeers: 100, OneActiveIn: 1000, MostWithoutSigns: 500_000,
+	SomeAccounts: 10_000, OnePostIn: 100, SwingAccounts: 1000, SwingPercent: 33, SteadyVisits: keptReadings - 1, SteadyPercent: 10,
+	NewDomainPercent: 0.5, NewDomainNames: 500,
 	LeapFactor: 3, LeapFloor: 2000, LeapConfirmations: 2, LeapPercent: 33,
 	TwinAccounts: 1000, TwinPercent: 0.2, StayTwinsPercent: 2, CopyPercent: 10,
 }
@@ -110,11 +123,13 @@ func Believable() Thresholds { return believable }
 type Trust struct {
 	Accounts, MonthlyActive Count // the level from which a leap is measured
 	LeapReadings            int64 // readings in a row that agree on a leap
+	Swings                  Swings
 }
 
 // Weigh returns the doubt, if any, about a fresh reading, and the trust that
 // the next one meets.
 func (t Trust) Weigh(previous, fresh Server) (Suspicion, Trust) {
+	t.Swings = t.Swings.after(previous.Accounts, fresh.Accounts)
 	if doubt := fresh.absurdity(); doubt != "" {
 		t.LeapReadings = 0
 		return doubt, t
@@ -130,7 +145,8 @@ func (t Trust) Weigh(previous, fresh Server) (Suspicion, Trust) {
 	if previous.Suspect() {
 		previous.Description = Description{}
 	}
-	return "", Trust{
+	return t.Swings.doubt(), Trust{
+		Swings:        t.Swings,
 		Accounts:      level(t.Accounts, previous.Accounts, fresh.Accounts),
 		MonthlyActive: level(t.MonthlyActive, previous.MonthlyActive, fresh.MonthlyActive),
 	}
@@ -141,7 +157,7 @@ func (t Trust) Recall(latest Server) Suspicion {
 	if t.LeapReadings > 0 {
 		return UnconfirmedLeap
 	}
-	return latest.absurdity()
+	return cmp.Or(latest.absurdity(), t.Swings.doubt())
 }
 
 // Judged returns the server with its final suspicion. That follows from the
@@ -234,5 +250,9 @@ func (d Description) lifeless() bool {
 	if !d.MonthlyActive.Known && !d.Posts.Known {
 		return d.Accounts.N > believable.MostWithoutSigns
 	}
-	return d.Accounts.N >= believable.ManyAccounts && d.Posts.N < d.Accounts.N && d.MonthlyActive.N*believable.OneActiveIn < d.Accounts.N
+	accounts, posts := d.Accounts.N, d.Posts.N
+	// Below ManyAccounts, no posts at all mean only that the software does not count them.
+	fewPosts := accounts >= believable.ManyAccounts && posts < accounts ||
+		accounts >= believable.SomeAccounts && posts > 0 && posts < accounts/believable.OnePostIn
+	return fewPosts && d.MonthlyActive.N*believable.OneActiveIn < accounts
 }

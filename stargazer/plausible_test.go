@@ -33,6 +33,11 @@ func TestAbsurdCountsAreSuspect(t *testing.T) {
 		{"mastodon", 1, 200_000, -1, -1, stargazer.TooManyActive},
 		{"GoToSocial", 30_000, 20_000, -1, -1, stargazer.RandomCounts},
 		{"sharkey", 750_000, -1, -1, 1700, stargazer.TooFewPeers},
+		{"forum", 74_000, 5, 0, -1, ""}, // it does not count posts
+		{"forum", 74_000, 5, 800, -1, ""},
+		{"forum", 74_000, 80, 2, -1, ""},
+		{"forum", 9999, 5, 2, -1, ""},
+		{"bots", 74_000, 5, 2, -1, stargazer.NoSignOfLife},
 		{"bots", 1_100_000, 4, 11_000, -1, stargazer.NoSignOfLife},
 		{"lemmy", 720_000, 1, 140_000, -1, stargazer.NoSignOfLife},
 		{"lemmy", 720_000, 1, -1, -1, stargazer.NoSignOfLife},
@@ -68,7 +73,7 @@ func TestADomainsServersTogetherMeetTheLimitsOfOne(t *testing.T) {
 	}
 }
 
-func TestALeapIsSuspectUntilLaterVisitsConfirmIt(t *testing.T) {
+func TestLeapsAndSwingsAreSuspectUntilLaterVisitsAreSteady(t *testing.T) {
 	for name, c := range map[string]struct {
 		accounts []int64
 		want     string // ! is suspect
@@ -79,6 +84,11 @@ func TestALeapIsSuspectUntilLaterVisitsConfirmIt(t *testing.T) {
 		"one odd reading":          {[]int64{1000, 50_000, 1000, 50_000}, ".!.!"},
 		"random numbers":           {[]int64{1000, 50_000, 450_000, 20_000, 400_000}, ".!!!!"},
 		"a giant from nowhere":     {[]int64{9_000_000, 9_000_000, 9_000_000, 9_000_000}, "!!!!"},
+		"swings":                   {[]int64{10_000, 15_000, 10_000, 15_000, 15_100, 15_200, 15_300, 15_400}, "...!!!.."},
+		"swings to new levels":     {[]int64{200_000, 450_000, 120_000, 100_000, 125_000, 110_000}, "..!!!!"},
+		"a clear-out":              {[]int64{6124, 1760, 1800, 2000}, "...."},
+		"spam and its removal":     {[]int64{5000, 9000, 5100, 5200}, "...."},
+		"a small server's swings":  {[]int64{2, 90, 3, 800, 5}, "....."},
 		"one dip":                  {[]int64{50_000, 0, 50_000}, "..."},
 		"a leap behind a gap":      {[]int64{1000, -1, -1, 50_000}, "...!"},
 		"absurd counts never hold": {[]int64{1000, 1 << 40, 1 << 40, 1 << 40, 1000}, ".!!!."},

@@ -8,9 +8,10 @@ import (
 // could point at a person.
 const SmallBelow = 100
 
-// Small reports whether the server gets the protection due to a person's own.
+// Small reports whether the server gets the protection due to a person's own. A server on a
+// new domain is suspect only because nobody has vouched for it, so its own size decides.
 func (s Server) Small() bool {
-	return !s.Accounts.Known || s.Accounts.N < SmallBelow || s.Suspect()
+	return !s.Accounts.Known || s.Accounts.N < SmallBelow || s.Suspect() && s.Suspicion != OnNewDomain
 }
 
 // NamedInPublic reports whether exchange with the server may have its own row.

@@ -60,6 +60,9 @@ var Promised = Schedule{Pace: time.Minute, Revisit: 7 * 24 * time.Hour}
 // is known to have been sooner. A slower connection must not hold up the next.
 func (s Schedule) Leeway() time.Duration { return min(2*time.Second, s.Pace) }
 
+// FirstWeeks is how long a new crawl takes to learn of most servers.
+func (s Schedule) FirstWeeks() time.Duration { return 4 * s.Revisit }
+
 // MaxLag is how far an answer may lag behind the database, opt-outs aside.
 func (s Schedule) MaxLag() time.Duration { return max(s.Pace, time.Second) }
 

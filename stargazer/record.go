@@ -93,10 +93,22 @@ func (r Record) described(report Report, d Directory) Record {
 	}
 	fresh.Suspicion, fresh.Trust = r.Trust.Weigh(r.Server, fresh.Server)
 	fresh.Server = fresh.Judged(d.Neighbours(r.Host), r.believed()).Kept()
+	fresh.UpgradedAt = r.firstUpgrade(fresh.Server)
 	if original := fresh.originalOf(r, d); original != "" {
 		return r.WithOriginal(original) // A copy's description is not kept.
 	}
 	return fresh
+}
+
+// firstUpgrade returns when the server was first seen to move to a newer release of its present software.
+func (r Record) firstUpgrade(fresh Server) time.Time {
+	switch before := r.Release(); {
+	case r.NoHistory, r.Software != fresh.Software:
+		return time.Time{}
+	case r.UpgradedAt.IsZero() && before != "" && clean.CompareReleases(fresh.Release(), before) > 0:
+		return fresh.DescribedAt
+	}
+	return r.UpgradedAt
 }
 
 // standingDomain returns the domain that a server once gave, for a reading that gives none,

@@ -41,6 +41,11 @@ func (d Description) Release() string { return clean.ReleaseOf(d.Software, d.Ver
 // Branch is the first two numbers of the release, such as 4.4. It is empty if unknown.
 func (d Description) Branch() string { return clean.BranchOf(d.Release()) }
 
+// TakesAccounts reports whether one can sign up, with approval or without.
+func (d Description) TakesAccounts() bool {
+	return d.OpenRegistrations.Yes || d.Registration == ApprovalRegistration
+}
+
 // Registration is how a server takes new accounts.
 type Registration string
 
@@ -87,6 +92,7 @@ type Server struct {
 	DownReason  DownReason // of the latest
 	Ruling      Ruling     // of the present only
 	FirstSeen   time.Time  // when it was first described
+	UpgradedAt  time.Time  // when we first saw it move to a newer release
 	DescribedAt time.Time
 	LastVisit   time.Time
 }

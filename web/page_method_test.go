@@ -14,7 +14,7 @@ func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	f := serve(t, db, func(c *Config) { c.DataLicense = "CC0-1.0" })
 	f.expect("/method", http.StatusOK, `href="./export/snapshots-2030-01-06.parquet"`, `href="./export/snapshots.parquet"`,
-		`href="./export/datapackage-2030-01-06.json"`, "servers-2030-01-06.parquet' WHERE", "stats?at=2030-01-06", "CC0-1.0", "GoToSocial, snac, Forgejo", "robots.txt lives on another host", "from peer lists",
+		`href="./export/datapackage-2030-01-06.json"`, "servers-2030-01-06.parquet' WHERE", "stats?at=2030-01-06", "CC0-1.0", "GoToSocial, Forgejo", "robots.txt lives on another host", "from peer lists",
 		"<strong>90 days</strong>", "Each is due once in 35 days", "in the last 3 days", "up to 182 days", "as of 2030-01-06", "https://sky.example/method?at=2030-01-06. Retrieved 2030-01-07")
 	f.expect("/method?at=2029-05-06", http.StatusOK, `href="./export/exchange-2029-05-06.csv"`, "datapackage-2029-05-06.json",
 		"WHERE counted", "as of 2029-05-06")
@@ -75,7 +75,16 @@ func TestTheStatedThresholdsAreTheRules(t *testing.T) {
 		"LeapFactor":       func(n int64) bool { return endsSuspect(sized(large), sized(stated.LeapFactor*large+n)) },
 		"LeapFloor":        func(n int64) bool { return endsSuspect(sized(1), sized(1+stated.LeapFloor+n)) },
 		"LeapPercent": func(n int64) bool {
-			return endsSuspect(sized(1), sized(large), sized(large), sized(large*(100-int64(stated.LeapPercent))/100-n))
+			lower := sized(large*(100-int64(stated.LeapPercent))/100 - n)
+			return endsSuspect(sized(1), lower, lower, sized(large))
+		},
+		"SomeAccounts": func(n int64) bool { return endsSuspect(reading("", stated.SomeAccounts-1+n, 0, 1, 0)) },
+		"OnePostIn": func(n int64) bool {
+			return endsSuspect(reading("", stated.SomeAccounts, 0, stated.SomeAccounts/stated.OnePostIn-n, 0))
+		},
+		"SwingPercent": func(n int64) bool {
+			higher := sized(large*(100+stated.SwingPercent)/100 + n)
+			return endsSuspect(sized(large), higher, sized(large), higher)
 		},
 		"CopyPercent": func(n int64) bool {
 			name := stargazer.Record{Server: sized(large*(100-int64(stated.CopyPercent))/100 - n), Identity: stargazer.Identity{OwnDomain: "original.test", Fingerprint: 1}}

@@ -29,12 +29,13 @@ type serversPage struct {
 
 type serverRow struct {
 	serverView
-	Behind string // the newer release of its branch that is in wide use
+	Behind string // the newer release that is in wide use
 }
 
 func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	ctx, p := r.Context(), request.ParamsOf(r)
 	f, order, number, at := p.Filter(s.config.Names), sortParam(p), p.Number("page", 1, math.MaxInt32), p.At()
+	f, signUp := withSignUp(f)
 	err := p.Check()
 	refusal := answerTo(err, "q", "version")
 	if err != nil && !refusal.Refused() {
@@ -52,7 +53,7 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	page := serversPage{
 		frame: s.frame(r, "Servers"), Listed: int64(listed.Len()),
 		Answer: refusal,
-		Search: kept.Get("q"), Release: kept.Get("version"), Menus: menusOf(listed.Facets(), f, order), Named: f.Named,
+		Search: kept.Get("q"), Release: kept.Get("version"), Menus: menusOf(listed.Facets(), f, signUp, order), Named: f.Named,
 	}
 	if page.When, err = s.when(ctx, "/servers", kept, at, now); err != nil {
 		return err
@@ -70,6 +71,23 @@ func (s *side) serversPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	page.Pager = pager{page.Page, page.Pages, page.Root + "servers", kept}
 	return s.views.render(w, http.StatusOK, "servers", page)
+}
+
+// withSignUp reads the page's one filter for registrations, and returns its choice in the menu. Many servers say
+// that they are open, but not whether they ask for approval. A reader who asks for open servers expects those too.
+func withSignUp(f census.Filter) (census.Filter, string) {
+	switch {
+	case f.Registration == stargazer.OpenRegistration:
+		f.Registration, f.TakesAccounts, f.NotByApproval = "", true, true
+		return f, string(stargazer.OpenRegistration)
+	case f.Registration != "":
+	case f.TakesAccounts, f.OpenRegistrations.Yes: // The second is the API's parameter.
+		f.TakesAccounts, f.OpenRegistrations = true, stargazer.Flag{}
+		return f, request.AnyOpenRegistration
+	case f.OpenRegistrations.Known:
+		f.Registration, f.OpenRegistrations = stargazer.ClosedRegistration, stargazer.Flag{}
+	}
+	return f, string(f.Registration)
 }
 
 // menu is a choice among the values of one parameter.
@@ -94,21 +112,20 @@ func sortParam(p *request.Params) census.Order {
 	return census.Orders[max(slices.Index(names, p.OneOf("sort", names...)), 0)]
 }
 
-func menusOf(counts census.Facets, f census.Filter, order census.Order) []menu {
+func menusOf(counts census.Facets, f census.Filter, signUp string, order census.Order) []menu {
 	sorting := menu{Name: "sort", Label: "Order", Chosen: order.Name}
 	for _, order := range census.Orders {
 		sorting.Options = append(sorting.Options, menuOption{order.Name, order.Label})
 	}
 	asItIs := func(name string) string { return name }
-	open, _ := f.OpenRegistrations.MarshalJSON()
 	counted, _ := f.Counted.MarshalJSON()
 	return []menu{
 		{"software", "Software", f.Software, commonest(counts.Software, f.Software, asItIs)},
 		{"country", "Country", f.Country, commonest(counts.Countries, f.Country, countryName)},
 		{"language", "Language", f.Language, commonest(counts.Languages, f.Language, languageName)},
-		{"open_registrations", "Registrations", string(open), []menuOption{anyValue, {"true", "Open"}, {"false", "Closed"}}},
-		// Many servers say that they are open, but not whether they ask for approval.
-		{"registration", "Kind of sign-up", string(f.Registration), []menuOption{anyValue, {"open", "Without approval"}, {"approval", "By approval"}, {"closed", "Closed"}}},
+		{"registration", "Registrations", signUp, []menuOption{
+			anyValue, {request.AnyOpenRegistration, "Open or on approval"}, {"open", "Open"}, {"approval", "On approval"}, {"closed", "Closed"},
+		}},
 		{"protocol", "Protocol", f.Protocol, commonest(counts.Protocols, f.Protocol, asItIs)},
 		{"status", "Status", string(f.Status), []menuOption{anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}}},
 		{"counted", "In the totals", string(counted), []menuOption{anyValue, {"true", "Counted"}, {"false", "Left out"}}},

@@ -76,11 +76,6 @@ func (p softwarePage) ServersOnRelease(release string) string {
 	return p.ServersOn(release)
 }
 
-// WideUse says when a release counts as being in wide use.
-func (softwarePage) WideUse() string {
-	return fmt.Sprintf("at least %d domains, and %d%% of those on the branch", stats.WideUseDomains, stats.WideUsePercent)
-}
-
 // softwarePage takes the name as a parameter, since it may hold any character.
 func (s *side) softwarePage(w http.ResponseWriter, r *http.Request) error {
 	ctx, p := r.Context(), request.ParamsOf(r)

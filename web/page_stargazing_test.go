@@ -9,6 +9,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/notice"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store/storetest"
 	"example.org/stargazer/stargazer/traffic"
 )
@@ -111,4 +112,17 @@ func TestAPageWithOnlyOldReadingsSaysSo(t *testing.T) {
 		serve(t, db).expect(path, http.StatusOK, "No server counts at present.")
 		serve(t, db).lacks(path, "No server has been described")
 	}
+}
+
+func TestOnlyThePrivatePageSaysHowFarTheFirstCensusHasCome(t *testing.T) {
+	t.Parallel()
+	db, directory := storetest.SQLite.Open(t), queue.Directory{}
+	for i := range 3000 {
+		directory[stargazer.Host(fmt.Sprint("s", i, ".test"))] = stargazer.CountOf(987_654)
+	}
+	db.Must(db.TakeInDirectory(t.Context(), directory))
+	db.Visit(storetest.Described("s1.test", 500))
+	f := serve(t, db)
+	f.lacks("/stargazing", "first census", "987")
+	f.private().expect("/stargazing", http.StatusOK, "We have tried 1 of the 3,000 names in your directory", "complete around 9 Jan 2030")
 }

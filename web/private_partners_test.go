@@ -60,7 +60,7 @@ func TestWithCrawlAloneNoPublicAnswerDependsOnTheExchange(t *testing.T) {
 		crawler, err := crawl.New(ctx, crawl.Config{
 			Store: db.Store, Visitor: playedVisitor{world, db.Clock}, Clock: db.Clock, Log: slog.New(slog.DiscardHandler), Discover: true,
 		})
-		db.Must(errors.Join(err, crawler.Seed(ctx, world.Seeds())))
+		db.Must(errors.Join(err, crawler.Seed(ctx, world.Seeds(), nil)))
 		for range 9 {
 			trade()
 			for range 20 {

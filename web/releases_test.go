@@ -116,9 +116,14 @@ func TestServersAreFoundByRegistrationAndProtocol(t *testing.T) {
 	asks.Description.Registration, asks.Description.Protocols = stargazer.ApprovalRegistration, "activitypub diaspora"
 	db.Visit(open)
 	db.Visit(asks)
+	db.Visit(storetest.Described("unsaid.test", 500))
 	f := serve(t, db)
+	f.expect("/servers?registration=open", http.StatusOK, "2 of 3 servers", "servers/open.test", "servers/unsaid.test", `value="open" selected`)
+	for _, query := range []string{"registration=open_or_approval", "open_registrations=true"} {
+		f.expect("/servers?"+query, http.StatusOK, ">3 servers<", `value="open_or_approval" selected`)
+	}
 	for query, want := range map[string]string{
-		"registration=approval": "asks.test", "registration=open": "open.test", "registration=closed": "", "open_registrations=true": "asks.test open.test",
+		"registration=approval": "asks.test", "registration=open": "open.test", "registration=closed": "", "open_registrations=true": "asks.test open.test unsaid.test",
 		"protocol=ActivityPub": "asks.test open.test", "protocol=diaspora": "asks.test", "protocol=activity": "",
 	} {
 		if got, _ := f.hosts(query); got != want {
@@ -126,7 +131,7 @@ func TestServersAreFoundByRegistrationAndProtocol(t *testing.T) {
 		}
 	}
 	f.expect("/servers?registration=approval&protocol=diaspora&open_registrations=true", http.StatusOK,
-		"1 of 2 servers", `value="approval" selected`, `value="diaspora" selected`, `value="true" selected`)
+		"1 of 3 servers", `value="approval" selected`, `value="diaspora" selected`)
 	f.expect("/api/v1/servers?registration=maybe", http.StatusBadRequest, "registration: must be one of")
 }
 

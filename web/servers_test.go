@@ -90,7 +90,7 @@ func TestTheCatalogueFindsFiltersAndSorts(t *testing.T) {
 			}
 		}
 		f.expect("/servers?q=mirror.test", http.StatusOK, "leads to")
-		f.expect("/servers?country=jp&open_registrations=false", http.StatusOK, `"JP" selected>Japan`, `"false" selected`, `"pt">Portuguese`)
+		f.expect("/servers?country=jp&open_registrations=false", http.StatusOK, `"JP" selected>Japan`, `"closed" selected`, `"pt">Portuguese`)
 		for _, query := range []string{"q=@alice", "sort=size", "status=opted_out", "language=english", "open_registrations=1", "page=0"} {
 			name, _, _ := strings.Cut(query, "=")
 			if body := f.expect("/servers?"+query, http.StatusBadRequest, `name="`+name+`"`); strings.Contains(body, "alice") {

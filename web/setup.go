@@ -8,6 +8,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/notice"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/traffic"
 )
 
@@ -140,7 +141,9 @@ type desk struct {
 	MoreNotices []notice.Notice // folded away
 	Parts       []Part
 	Missing     int64
-	Fresh       bool // no server has been described yet
+	Directory   queue.DirectoryProgress
+	CompleteAt  time.Time // of the first census
+	Fresh       bool      // no server has been described yet
 }
 
 const (
@@ -155,6 +158,12 @@ func (s *side) desk(ctx context.Context, now time.Time) (*desk, error) {
 	}
 	open := min(len(notices), openNotices)
 	d := &desk{Notices: notices[:open], MoreNotices: notices[open:]}
+	if s.config.Crawl {
+		if d.Directory, err = s.config.Store.DirectoryProgress(ctx); err != nil {
+			return nil, err
+		}
+		d.CompleteAt = d.Directory.CompleteAt(s.config.Store.Schedule(), now)
+	}
 	d.Parts, err = s.setup(ctx, now, notices)
 	for _, part := range d.Parts {
 		if part.Missing {

@@ -4,37 +4,51 @@ import (
 	"os"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/seeds"
 )
 
-func (p program) readSeeds(s settings) ([]stargazer.Host, error) {
-	var hosts []stargazer.Host
+func (p program) readSeeds(s settings) ([]stargazer.Host, queue.Directory, error) {
+	var lists []seeds.List
 	for _, name := range s.seeds {
 		host, err := s.names().ParseTyped(name)
 		if err != nil {
-			return nil, usagef("--seed %q is %w", name, err)
+			return nil, nil, usagef("--seed %q is %w", name, err)
 		}
-		hosts = append(hosts, host)
+		lists = append(lists, seeds.List{Hosts: []stargazer.Host{host}})
 	}
-	if s.seedsFile == "" {
-		return hosts, nil
+	for _, name := range s.seedFiles {
+		list, err := p.readSeedFile(name, s.names())
+		if err != nil {
+			return nil, nil, err
+		}
+		lists = append(lists, list)
 	}
-	file, err := os.Open(s.seedsFile)
+	first, directory := seeds.Split(lists...)
+	return first, directory, nil
+}
+
+func (p program) readSeedFile(name string, names stargazer.Names) (seeds.List, error) {
+	file, err := os.Open(name)
 	if err != nil {
-		return nil, usagef("--seeds: %w", err)
+		return seeds.List{}, usagef("--seeds: %w", err)
 	}
 	defer file.Close()
-	list, err := seeds.Read(file, s.names())
+	list, err := seeds.Read(file, names)
 	if err != nil {
-		return nil, usagef("--seeds %s: %w", s.seedsFile, err)
+		return list, usagef("--seeds %s: %w", name, err)
 	}
-	facts := []any{"file", s.seedsFile, "hosts", len(list.Hosts)}
+	facts := []any{"file", name, "hosts", len(list.Hosts)}
 	if list.Column != "" {
 		facts = append(facts, "column", list.Column)
 	}
-	p.log.Info("read the seeds", facts...)
-	if list.LeftOut > 0 {
-		p.log.Warn("some seeds are left out", "count", list.LeftOut, "first", list.FirstLeftOut)
+	if len(list.Hosts) > queue.MostSeeds {
+		p.log.Info("read the seeds, which wait among the other names as a directory", append(facts, "with_sizes", len(list.Sizes))...)
+	} else {
+		p.log.Info("read the seeds", facts...)
 	}
-	return append(hosts, list.Hosts...), nil
+	if list.LeftOut > 0 {
+		p.log.Warn("some seeds are left out", "file", name, "count", list.LeftOut, "first", list.FirstLeftOut)
+	}
+	return list, nil
 }

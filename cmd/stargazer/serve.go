@@ -38,7 +38,7 @@ func serveCommand(p program, flags *flag.FlagSet) func(context.Context, []string
 }
 
 func (p program) serve(ctx context.Context, s settings) error {
-	seeds, err := p.readSeeds(s)
+	seeds, directory, err := p.readSeeds(s)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (p program) serve(ctx context.Context, s settings) error {
 	}
 	defer db.Close()
 
-	service := service{program: p, settings: s, store: db, visitor: visitor, seeds: seeds, located: locator.Loaded}
+	service := service{program: p, settings: s, store: db, visitor: visitor, seeds: seeds, directory: directory, located: locator.Loaded}
 	if s.geoUpdate {
 		updater := &geo.Updater{Dir: geoDir, BaseURL: s.geoURL, Locator: locator, Log: p.log, UserAgent: userAgent}
 		service.jobs = append(service.jobs, updater.Run)

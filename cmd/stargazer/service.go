@@ -15,6 +15,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/crawl"
 	"example.org/stargazer/stargazer/monitor"
+	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/web"
 )
@@ -26,6 +27,7 @@ type service struct {
 	store     *store.Store
 	visitor   visitor
 	seeds     []stargazer.Host
+	directory queue.Directory
 	located   func() bool
 	simulated bool
 	public    net.Listener            // in place of settings.listen
@@ -86,7 +88,7 @@ func (s service) run(ctx context.Context) error {
 		TrustedProxies: s.settings.trustedProxies, PublishExchange: s.settings.publishExchange,
 		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), Traces: counter.Traces(s.settings.eventsToken),
 		EventsOn: s.settings.takesEvents(),
-		Seeded:   len(s.seeds) > 0, GeoUpdate: s.settings.geoUpdate, Notifies: s.settings.notifyURL != "",
+		Seeded:   len(s.seeds)+len(s.directory) > 0, GeoUpdate: s.settings.geoUpdate, Notifies: s.settings.notifyURL != "",
 	})
 	if err != nil {
 		return err
@@ -146,7 +148,7 @@ func (s service) crawl(ctx context.Context, watch *monitor.Monitor) error {
 		Observe: watch.Visited,
 	})
 	if err == nil {
-		err = crawler.Seed(ctx, s.seeds)
+		err = crawler.Seed(ctx, s.seeds, s.directory)
 	}
 	if err == nil {
 		if s.beforeCrawl != nil {

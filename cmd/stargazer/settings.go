@@ -23,7 +23,7 @@ type settings struct {
 
 	crawl     bool
 	seeds     repeated
-	seedsFile string
+	seedFiles repeated
 	schedule  stargazer.Schedule
 
 	geoFiles  repeated
@@ -52,7 +52,7 @@ func (s *settings) declare(flags *flag.FlagSet) {
 
 	flags.BoolVar(&s.crawl, "crawl", false, "find servers through peer lists; without it, only partners are described")
 	flags.Var(&s.seeds, "seed", "a `HOST` to start from; repeats")
-	flags.StringVar(&s.seedsFile, "seeds", "", "a `FILE` of hosts to start from")
+	flags.Var(&s.seedFiles, "seeds", "a `FILE` of hosts to start from, such as a directory of servers; repeats")
 	flags.DurationVar(&s.schedule.Pace, "pace", stargazer.Promised.Pace, "the `TIME` between visits; shorter only with --lab")
 	flags.DurationVar(&s.schedule.Revisit, "revisit", stargazer.Promised.Revisit, "the `TIME` between visits to one server, in hours; shorter only with --lab")
 

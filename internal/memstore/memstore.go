@@ -29,19 +29,19 @@ type Store struct {
 	clock  stargazer.Clock
 	lotKey int64
 
-	state    queue.CrawlState
-	lastTurn time.Time
-	hosts    map[stargazer.Host]*host
-	domains  map[string][]*host
-	lanes    map[queue.Lane][]*host // by due time
-	up       []*host                // the most active first
+	state           queue.CrawlState
+	began, lastTurn time.Time
+	hosts           map[stargazer.Host]*host
+	domains         map[string][]*host
+	lanes           map[queue.Lane][]*host // by due time
+	up              []*host                // the most active first
 	waitingNames
 }
 
 // New returns an empty store, whose lots follow from the key.
 func New(clock stargazer.Clock, lotKey int64) *Store {
 	return &Store{
-		clock: clock, lotKey: lotKey, hosts: map[stargazer.Host]*host{}, domains: map[string][]*host{}, lanes: map[queue.Lane][]*host{},
+		clock: clock, began: clock.Now(), lotKey: lotKey, hosts: map[stargazer.Host]*host{}, domains: map[string][]*host{}, lanes: map[queue.Lane][]*host{},
 		waitingNames: waitingNames{names: map[stargazer.Host]*name{}, sources: map[queue.Source][]*name{}, strata: map[queue.Source][]*name{}},
 	}
 }
@@ -245,5 +245,5 @@ func (s *Store) Recent() stats.Recent {
 			readAtRandom = append(readAtRandom, name)
 		}
 	}
-	return stats.RecentOf(s.Listed, readAtRandom, s.clock.Now())
+	return stats.RecentOf(s.Listed, readAtRandom, schedule, s.clock.Now())
 }

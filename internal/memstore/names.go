@@ -60,15 +60,23 @@ func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargaz
 
 // TakeInListings is TakeIn for a list whose names have their places already.
 func (s *Store) TakeInListings(_ context.Context, from stargazer.Host, listings []stargazer.Listing) error {
-	source := queue.SourceOf(from)
+	return s.takeIn(queue.SourceOf(from), listings)
+}
+
+// TakeInDirectory must come before any peer list.
+func (s *Store) TakeInDirectory(_ context.Context, names queue.Directory) error {
+	return s.takeIn(queue.DirectorySource, names.Listings())
+}
+
+func (s *Store) takeIn(source queue.Source, listings []stargazer.Listing) error {
 	var added []*name
 	for _, listing := range listings {
 		n, mention := s.names[listing.Host], queue.Mention{Source: source, Place: listing.Place}
 		if n == nil && s.hosts[listing.Host] == nil {
-			n = &name{Evidence: queue.Evidence{Host: listing.Host, First: mention, Siblings: listing.Siblings}, lot: queue.LotOf(s.lotKey, listing.Host)}
+			n = &name{Evidence: queue.Evidence{Host: listing.Host, First: mention, Latest: mention, Siblings: listing.Siblings}, lot: queue.LotOf(s.lotKey, listing.Host)}
 			s.names[n.Host], added = n, append(added, n)
 		}
-		if n != nil && n.Voters&source.Vote() == 0 {
+		if n != nil && source.Vote()&^n.Voters != 0 {
 			n.Voters, n.Latest, n.PlaceSum = n.Voters|source.Vote(), mention, n.PlaceSum+mention.Place
 		}
 	}
@@ -77,7 +85,7 @@ func (s *Store) TakeInListings(_ context.Context, from stargazer.Host, listings 
 	}
 	s.sources[source] = append(s.sources[source], added...)
 	slices.SortFunc(s.sources[source], func(a, b *name) int { return byHost(a, b.Host) })
-	if len(s.sources[source]) < stats.OwnStratumFrom {
+	if len(s.sources[source]) < stats.OwnStratumFrom && source != queue.DirectorySource {
 		source = 0
 	}
 	s.strata[source] = append(s.strata[source], added...)
@@ -174,4 +182,14 @@ func (s *Store) Strata(_ context.Context, now time.Time) (strata []stats.Stratum
 func (s *Store) SaveSurvey(_ context.Context, survey stats.Survey) error {
 	s.Survey = survey
 	return nil
+}
+
+func (s *Store) DirectoryProgress(context.Context) (queue.DirectoryProgress, error) {
+	p := queue.DirectoryProgress{Names: int64(len(s.strata[queue.DirectorySource])), Servers: int64(len(s.up)), Began: s.began}
+	for _, n := range s.strata[queue.DirectorySource] {
+		if n.undrawn() {
+			p.Waiting++
+		}
+	}
+	return p, nil
 }

@@ -78,7 +78,7 @@ func printMisses(w *world, visits []visit) {
 
 // printTotals records every server of the census through the store.
 func printTotals(ctx context.Context, w *world) error {
-	return withStore(ctx, func(db *store.Store, clock *lab.Clock) error {
+	return withStore(ctx, start, func(db *store.Store, clock *lab.Clock) error {
 		for _, host := range slices.Sorted(maps.Keys(w.servers)) {
 			clock.Advance(stargazer.Promised.Pace)
 			claim, err := db.Claim(ctx, host)

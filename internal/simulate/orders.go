@@ -28,13 +28,13 @@ type visit struct {
 	after time.Duration // since the start
 }
 
-func withStore(ctx context.Context, work func(*store.Store, *lab.Clock) error) error {
+func withStore(ctx context.Context, from time.Time, work func(*store.Store, *lab.Clock) error) error {
 	dir, err := os.MkdirTemp("", "stargazer-simulation-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	clock := lab.NewClock(start)
+	clock := lab.NewClock(from)
 	db, err := store.Open(ctx, store.Config{Dir: dir, Clock: clock, TrustsClock: true, Disposable: true})
 	if err != nil {
 		return err
@@ -46,21 +46,26 @@ func withStore(ctx context.Context, work func(*store.Store, *lab.Clock) error) e
 // simulation is the product's own crawler on a simulated clock, with its store in memory.
 type simulation struct {
 	*memstore.Store
-	clock   *lab.Clock
-	crawler *crawl.Crawler
-	visits  []visit
+	clock    *lab.Clock
+	crawler  *crawl.Crawler
+	visits   []visit
+	readings map[stargazer.Host][]stargazer.Snapshot // oldest first
 }
 
-func newSimulation(ctx context.Context, visitor crawl.Visitor, clock *lab.Clock, first stargazer.Host, seed int64) (s *simulation, err error) {
-	s = &simulation{Store: memstore.New(clock, seed), clock: clock}
+func newSimulation(ctx context.Context, visitor crawl.Visitor, clock *lab.Clock, from origin, seed int64) (s *simulation, err error) {
+	s = &simulation{Store: memstore.New(clock, seed), clock: clock, readings: map[stargazer.Host][]stargazer.Snapshot{}}
 	began := clock.Now()
 	s.crawler, err = crawl.New(ctx, crawl.Config{
 		Store: s.Store, Visitor: visitor, Clock: clock, Log: slog.New(slog.DiscardHandler), Discover: true,
 		Observe: func(lane queue.Lane, report stargazer.Report) {
 			s.visits = append(s.visits, visit{report.Host, lane, clock.Now().Sub(began)})
+			if report.Outcome == stargazer.Described && *series != "" {
+				reading := stargazer.Snapshot{Server: stargazer.Server{Description: report.Description}, ObservedAt: clock.Now()}
+				s.readings[report.Host] = append(s.readings[report.Host], reading)
+			}
 		},
 	})
-	return s, errors.Join(err, s.Seed(ctx, []stargazer.Host{first}))
+	return s, errors.Join(err, from.give(ctx, s.crawler))
 }
 
 func (s *simulation) runUntil(ctx context.Context, end time.Time) (err error) {
@@ -81,9 +86,13 @@ func listedServers(ctx context.Context, db *store.Store) (listed []stargazer.Ser
 }
 
 // walk returns the visits of a plain queue, which is put in order by arrange whenever it grows.
-func (w *world) walk(seed stargazer.Host, days int, arrange func([]stargazer.Host)) (visits []visit) {
-	queue, known := []stargazer.Host{seed}, map[stargazer.Host]bool{seed: true}
-	for after := time.Duration(0); len(queue) > 0 && after < time.Duration(days)*day; after += stargazer.Promised.Pace {
+func (w *world) walk(first []stargazer.Host, arrange func([]stargazer.Host)) (visits []visit) {
+	queue, known := slices.Clone(first), map[stargazer.Host]bool{}
+	for _, host := range first {
+		known[host] = true
+	}
+	arrange(queue)
+	for after := time.Duration(0); len(queue) > 0 && after < time.Duration(*length)*day; after += stargazer.Promised.Pace {
 		host := queue[0]
 		queue, visits = queue[1:], append(visits, visit{host: host, after: after})
 		for _, peer := range w.lists[host] {

@@ -49,9 +49,9 @@ type movingWorld struct {
 	known  map[stargazer.Host]bool // the names that the crawler was told
 }
 
-// worldOf returns the census that a host follows now.
-func (m *movingWorld) worldOf(host stargazer.Host) *world {
-	now, i := m.clock.Now(), 0
+// worldOf returns the census that a host follows at a time.
+func (m *movingWorld) worldOf(host stargazer.Host, now time.Time) *world {
+	i := 0
 	for ; i+1 < len(m.series); i++ {
 		from, to := m.series[i].at, m.series[i+1].at
 		// A negative key keeps these moments apart from the crawler's own lots.
@@ -63,11 +63,11 @@ func (m *movingWorld) worldOf(host stargazer.Host) *world {
 }
 
 func (m *movingWorld) LookUp(ctx context.Context, host stargazer.Host) ([]netip.Addr, error) {
-	return m.worldOf(host).LookUp(ctx, host)
+	return m.worldOf(host, m.clock.Now()).LookUp(ctx, host)
 }
 
 func (m *movingWorld) Visit(ctx context.Context, plan stargazer.Plan) stargazer.Report {
-	report := m.worldOf(plan.Host).Visit(ctx, plan)
+	report := m.worldOf(plan.Host, m.clock.Now()).Visit(ctx, plan)
 	m.known[plan.Host] = true
 	for _, peer := range report.Peers {
 		m.known[peer] = true
@@ -75,10 +75,10 @@ func (m *movingWorld) Visit(ctx context.Context, plan stargazer.Plan) stargazer.
 	return report
 }
 
-// truth returns the servers that a full census of some names would count now.
-func (m *movingWorld) truth(names []stargazer.Host) (servers []stargazer.Server) {
+// truth returns the servers that a full census of some names would count at a time.
+func (m *movingWorld) truth(names []stargazer.Host, at time.Time) (servers []stargazer.Server) {
 	for _, host := range names {
-		w := m.worldOf(host)
+		w := m.worldOf(host, at)
 		if server, live := w.servers[host]; live && !server.Suspect() && !w.keepsOut(host) {
 			servers = append(servers, server)
 		}
@@ -87,5 +87,5 @@ func (m *movingWorld) truth(names []stargazer.Host) (servers []stargazer.Server)
 }
 
 func (m *movingWorld) knownServers() []stargazer.Server {
-	return m.truth(slices.Collect(maps.Keys(m.known)))
+	return m.truth(slices.Collect(maps.Keys(m.known)), m.clock.Now())
 }

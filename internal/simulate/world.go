@@ -48,6 +48,9 @@ func unpack(name string, read func(io.Reader) error) error {
 		return err
 	}
 	defer file.Close()
+	if !strings.HasSuffix(name, ".gz") {
+		return read(file)
+	}
 	unpacked, err := gzip.NewReader(file)
 	if err != nil {
 		return err

@@ -12,9 +12,10 @@ import (
 // Census is the listed servers at one time. It never changes, so requests read
 // it without a lock.
 type Census struct {
-	At      time.Time
-	servers []*packedServer // by host
-	derived sync.Map        // the figures made by Once and keptWith
+	At       time.Time
+	schedule stargazer.Schedule
+	servers  []*packedServer // by host
+	derived  sync.Map        // the figures made by Once and keptWith
 }
 
 // Once returns a function that calls compute only once for each census, and

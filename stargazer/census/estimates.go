@@ -18,6 +18,6 @@ func (r *Reader) Estimates(ctx context.Context, c *Census) (stats.Estimates, err
 func (r *Reader) Recent(ctx context.Context, c *Census) (stats.Recent, error) {
 	return keptWith(c, "recent", func() (stats.Recent, error) {
 		hosts, err := r.store.ReadAtRandom(ctx, c.At)
-		return stats.RecentOf(c.All, hosts, c.At), err
+		return stats.RecentOf(c.All, hosts, c.schedule, c.At), err
 	})
 }

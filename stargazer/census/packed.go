@@ -20,6 +20,7 @@ type packedServer struct {
 
 	accounts, monthlyActive, posts, peers        int64 // -1 for unknown
 	halfYearActive, comments                     int64
+	upgradedAt                                   int64
 	firstSeen, describedAt, lastVisit, downSince int64 // Unix milliseconds
 
 	description unique.Handle[stargazer.Description] // without the members above
@@ -33,6 +34,7 @@ func pack(s stargazer.Server) *packedServer {
 	p.posts, p.peers = takeCount(&s.Posts), takeCount(&s.PeerCount)
 	p.firstSeen, p.describedAt, p.lastVisit = take(&s.FirstSeen).UnixMilli(), take(&s.DescribedAt).UnixMilli(), take(&s.LastVisit).UnixMilli()
 	p.halfYearActive, p.comments, p.downSince = takeCount(&s.HalfYearActive), takeCount(&s.Comments), take(&s.DownSince).UnixMilli()
+	p.upgradedAt = take(&s.UpgradedAt).UnixMilli()
 	p.description = unique.Make(take(&s.Description))
 	p.rest = unique.Make(s)
 	return p
@@ -59,5 +61,6 @@ func (p *packedServer) unpack() stargazer.Server {
 	s.Posts, s.PeerCount = stargazer.CountOf(p.posts), stargazer.CountOf(p.peers)
 	s.FirstSeen, s.DescribedAt, s.LastVisit = time.UnixMilli(p.firstSeen).UTC(), time.UnixMilli(p.describedAt).UTC(), time.UnixMilli(p.lastVisit).UTC()
 	s.HalfYearActive, s.Comments, s.DownSince = stargazer.CountOf(p.halfYearActive), stargazer.CountOf(p.comments), time.UnixMilli(p.downSince).UTC()
+	s.UpgradedAt = time.UnixMilli(p.upgradedAt).UTC()
 	return s
 }

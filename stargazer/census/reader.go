@@ -68,7 +68,7 @@ func (r *Reader) At(ctx context.Context, at time.Time) (*Census, error) {
 	if at = stargazer.PastOrPresent(at, now); at.IsZero() {
 		return r.present.Get(ctx, struct{}{}, func(previous Entry[*Census]) (*Census, time.Duration, error) {
 			servers, err := r.updated(ctx, previous)
-			return &Census{At: now, servers: servers}, min(presentLifetime, r.store.Schedule().MaxLag()), err
+			return &Census{At: now, schedule: r.store.Schedule(), servers: servers}, min(presentLifetime, r.store.Schedule().MaxLag()), err
 		})
 	}
 	return r.past.Get(ctx, at.UnixMilli(), func(Entry[*Census]) (*Census, time.Duration, error) {
@@ -82,7 +82,7 @@ func (r *Reader) pastCensus(ctx context.Context, at time.Time) (*Census, error) 
 		return nil, err
 	}
 	defer r.building.Release(1)
-	census := &Census{At: at}
+	census := &Census{At: at, schedule: r.store.Schedule()}
 	for server, err := range r.store.Servers(ctx, at) {
 		if err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"time"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/clean"
@@ -32,17 +33,43 @@ var bySoftware = Once(func(c *Census) map[string]*softwareServers {
 	return all
 })
 
-// Behind returns the newer release of a server's branch that is in wide use, or
-// nothing. After the first call for its software on a census, it costs a look-up.
-func (c *Census) Behind(s stargazer.Server) string { return c.newer(s.Software, s.Release()) }
+// Behind returns the release in wide use that a server is behind, or nothing.
+// After the first call for its software on a census, it costs a look-up.
+func (c *Census) Behind(s stargazer.Server) string { return c.WideUse(s.Software).Newer(s.Release()) }
 
-func (c *Census) newer(name, release string) string {
+// WideUse returns which releases of a software are in wide use.
+func (c *Census) WideUse(name string) stats.WideUse {
 	software := bySoftware(c)[name]
 	if software == nil {
-		return ""
+		return stats.WideUse{}
 	}
-	software.learn.Do(func() { software.wideUse = stats.WideUseOf(c.Running(name), c.At) })
-	return software.wideUse.Newer(name, release)
+	software.learn.Do(func() {
+		witnesses, releaseOf := c.newWitnesses(c.At), releaseReader()
+		for s := range c.Running(name) {
+			if s.Counted(c.At) {
+				witnesses.Add(&s, releaseOf(&s), s.Host.Domain())
+			}
+		}
+		software.wideUse = witnesses.WideUse()
+	})
+	return software.wideUse
+}
+
+func (c *Census) newWitnesses(at time.Time) stats.Witnesses {
+	return stats.NewWitnesses(at, c.FirstSeen().Add(c.schedule.FirstWeeks()))
+}
+
+// releaseReader returns Server.Release with a memory, since reading a version is slow and most servers share theirs.
+func releaseReader() func(*stargazer.Server) string {
+	releases := map[[2]string]string{}
+	return func(s *stargazer.Server) string {
+		release, known := releases[[2]string{s.Software, s.Version}]
+		if !known {
+			release = s.Release()
+			releases[[2]string{s.Software, s.Version}] = release
+		}
+		return release
+	}
 }
 
 // Running yields the listed servers of one software.
@@ -66,7 +93,7 @@ type Releases struct {
 type ReleaseGroup struct {
 	stats.NamedSums
 	Recent *stats.Interval // its share in the last few days; nil while the sample is too small
-	Behind string          // of a release: the newer one of its branch that is in wide use
+	Behind string          // of a release: the newer one in wide use that it is behind
 }
 
 // Releases adds up one software's servers by branch and by release.
@@ -76,19 +103,31 @@ func (r *Reader) Releases(ctx context.Context, c *Census, software string) (Rele
 		return Releases{}, err
 	}
 	var all Releases
-	servers, branches, releases := c.Running(software), groups{}, groups{}
+	var hosts []stargazer.Host
+	servers, branches, releases, releaseOf := c.Running(software), groups{}, groups{}, releaseReader()
 	for s := range servers {
 		if s.Counted(c.At) {
-			release := s.Release()
 			all.Add(&s)
-			releases.add(release, &s)
-			branches.add(clean.BranchOf(release), &s)
+			releases.add(releaseOf(&s), &s)
+			branches.add(clean.BranchOf(releaseOf(&s)), &s)
+			hosts = append(hosts, s.Host)
 		}
 	}
-	all.Recent = recent.Shares(servers, stargazer.Server.Release)
-	all.Branches, all.Releases = newestFirst(branches, recent.Shares(servers, stargazer.Server.Branch)), newestFirst(releases, all.Recent)
+	readings, err := r.store.EarlierReadings(ctx, hosts, c.At.Add(-stats.EarlierBy(c.schedule)))
+	if err != nil {
+		return Releases{}, err
+	}
+	earlier := make(map[stargazer.Host]string, len(readings))
+	for i := range readings {
+		earlier[readings[i].Host] = releaseOf(&readings[i])
+	}
+	all.Recent = recent.Shares(servers, func(s stargazer.Server) (string, string) { return releaseOf(&s), earlier[s.Host] })
+	byBranch := recent.Shares(servers, func(s stargazer.Server) (string, string) {
+		return clean.BranchOf(releaseOf(&s)), clean.BranchOf(earlier[s.Host])
+	})
+	all.Branches, all.Releases = newestFirst(branches, byBranch), newestFirst(releases, all.Recent)
 	for i, release := range all.Releases {
-		all.Releases[i].Behind = c.newer(software, release.Name)
+		all.Releases[i].Behind = c.WideUse(software).Newer(release.Name)
 	}
 	return all, nil
 }

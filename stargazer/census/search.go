@@ -22,6 +22,8 @@ type Filter struct {
 	Protocol                    string
 	Registration                stargazer.Registration
 	OpenRegistrations           stargazer.Flag
+	TakesAccounts               bool
+	NotByApproval               bool // leaves out the servers that say that they ask for approval
 	Status                      stargazer.Status
 	Counted                     stargazer.Flag // whether it is in the totals
 }
@@ -72,6 +74,8 @@ func (f Filter) matcher(at time.Time) func(*packedServer) bool {
 			f.Language != "" && !hasLanguage(p.description.Value().Languages, f.Language),
 			f.OpenRegistrations.Known && f.OpenRegistrations != p.description.Value().OpenRegistrations,
 			f.Registration != "" && f.Registration != p.description.Value().Registration,
+			f.TakesAccounts && !p.description.Value().TakesAccounts(),
+			f.NotByApproval && p.description.Value().Registration == stargazer.ApprovalRegistration,
 			f.Protocol != "" && !hasWord(p.description.Value().Protocols, f.Protocol),
 			f.Version != "" && !hasVersion(p.description),
 			f.Status != "" && f.Status != p.rest.Value().Status,

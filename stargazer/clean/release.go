@@ -9,16 +9,17 @@ import (
 // These words mark a pre-release, earliest first. A development build loses its
 // number, which would give each build a release of its own.
 var (
-	developmentStages = []string{"dev", "develop", "snapshot", "edge", "nightly"}
+	developmentStages = []string{"dev", "devel", "develop", "development", "snapshot", "edge", "nightly"}
 	stages            = slices.Concat(developmentStages, []string{"pre", "preview", "alpha", "beta", "rc"})
 )
 
 // IsDevelopmentStage reports whether a stage, such as nightly, marks a development build.
 func IsDevelopmentStage(stage string) bool { return slices.Contains(developmentStages, stage) }
 
-// pretendedReleases are the Mastodon versions that programs give to client apps in place of their own.
+// pretendedReleases are fixed numbers that programs give in place of their own, mostly to Mastodon's client apps.
 var pretendedReleases = map[string][]string{
 	"friendica":  {"2.8.0"},
+	"ghost":      {"0.1.0"},
 	"gotosocial": {"3.3.0", "3.5.3"},
 	"pixelfed":   {"2.7.2", "3.5.3"},
 	"snac":       {"4.0.0"},
@@ -27,14 +28,14 @@ var pretendedReleases = map[string][]string{
 // ReleaseOf returns the version without build tags, such as 4.4.3 for 4.4.3+glitch. A
 // pre-release keeps its stage, as in 4.5.0-rc.1 or 4.5.0-nightly. It is empty if unknown.
 func ReleaseOf(software, version string) string {
+	// Reading only what a small server keeps gives servers of all sizes the same release.
+	software, kept := HarmlessSoftware(software), HarmlessVersion(version)
 	if software == "" {
 		return "" // A bare version may be a pretended one.
 	}
-	if _, base, ok := strings.Cut(version, "+"); ok && software == "hometown" && startsWithDigit(base) {
-		version = base // Early Hometown put its own number before that of its Mastodon.
+	if _, base, ok := strings.Cut(kept, "+"); ok && software == "hometown" && startsWithDigit(base) {
+		kept = base // Early Hometown put its own number before that of its Mastodon.
 	}
-	// Reading only the harmless part gives small and large servers the same release.
-	kept := HarmlessVersion(version)
 	if _, truth, pretends := strings.Cut(kept, "("); pretends {
 		kept = strings.TrimSuffix(truth[strings.LastIndexByte(truth, ' ')+1:], ")")
 	}
@@ -46,7 +47,7 @@ func ReleaseOf(software, version string) string {
 	if dateLength(numbers) > 0 {
 		numbers = strings.ReplaceAll(numbers, "-", "")
 	}
-	stage := cmp.Or(stageOf(kept[end:]), pythonStageOf(strings.TrimPrefix(version, numbers)))
+	stage := cmp.Or(stageOf(kept[end:]), pythonStageOf(kept[end:]))
 	if stage == "" && isPleromaDevelopment(software, numbers) {
 		stage = "dev"
 	}
@@ -87,16 +88,15 @@ func stageOf(tags string) string {
 	return stage
 }
 
-// pythonStageOf reads the short stages of Python's versions, as in Funkwhale's 2.0.0a2.
 func pythonStageOf(tags string) string {
-	for _, stage := range []string{"alpha", "beta"} {
-		if rest, ok := strings.CutPrefix(tags, stage[:1]); ok {
-			if length := digitsLength(rest); 0 < length && length <= 2 && !startsWithLetter(rest[length:]) {
-				return stage + "." + rest[:length]
-			}
-		}
+	switch length := pythonStageLength(tags); {
+	case length == 0:
+		return ""
+	case tags[0] == 'a':
+		return "alpha." + tags[1:length]
+	default:
+		return "beta." + tags[1:length]
 	}
-	return ""
 }
 
 // isPleromaDevelopment knows that Pleroma numbers the work after 2.6 from 2.6.50 up.
@@ -127,4 +127,10 @@ func releaseKey(release string) []int {
 		rank = -1
 	}
 	return []int{parts[0], parts[1], parts[2], parts[3], rank, number}
+}
+
+// NumbersOf returns the first numbers of a release or a branch, and how many it has.
+func NumbersOf(release string) (numbers [4]int, count int) {
+	_, count, numbers = dottedLength(release)
+	return numbers, count
 }

@@ -20,6 +20,8 @@ var releaseCases = []struct{ name, software, version, release, branch string }{
 	{"the truth behind a pretence", "akkoma", "2.7.2 (compatible; Akkoma 3.10.4-0-gabcdef1)", "3.10.4", "3.10"},
 	{"a pretence with no number", "takahe", "4.0.0 (compatible; Takahe)", "", ""},
 	{"a bare pretence", "pixelfed", "3.5.3", "", ""},
+	{"Ghost's fixed number", "ghost", "0.1.0", "", ""},
+	{"a fork keeps its program's pretence", "pixelfed-fork", "3.5.3", "", ""},
 	{"no software", "", "3.0.0", "", ""},
 	{"commits after a tag", "pleroma", "2.8.0-3-gabcdef1", "2.8.0", "2.8"},
 	{"Pleroma's development", "pleroma", "2.6.50-888-gabcdef1", "2.6.50-dev", "2.6"},
@@ -63,6 +65,9 @@ func FuzzRelease(f *testing.F) {
 	f.Fuzz(func(t *testing.T, software, version string) {
 		release := ReleaseOf(software, version)
 		branch := BranchOf(release)
+		if small := ReleaseOf(HarmlessSoftware(software), HarmlessVersion(version)); small != release {
+			t.Errorf("%q is %q, but %q on a small server", version, release, small)
+		}
 		numbers, stage, early := strings.Cut(release, "-")
 		word, number, _ := strings.Cut(stage, ".")
 		if strings.Trim(numbers+number, "0123456789.") != "" || early && !slices.Contains(stages, word) || !strings.HasPrefix(release, branch) || (release == "") != (branch == "") {

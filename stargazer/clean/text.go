@@ -91,6 +91,6 @@ var KnownProtocols = strings.Fields(`activitypub atproto buddycloud dfrn diaspor
 
 // Protocols keeps the KnownProtocols of a list that spaces separate.
 func Protocols(names string) string {
-	named := strings.Fields(strings.ToLower(names))
+	named := strings.Fields(strings.ReplaceAll(strings.ToLower(names), "atprotocol", "atproto")) // as Bridgy Fed spells it
 	return strings.Join(slices.DeleteFunc(slices.Clone(KnownProtocols), func(known string) bool { return !slices.Contains(named, known) }), " ")
 }

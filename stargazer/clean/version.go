@@ -7,7 +7,7 @@ import (
 
 // versionWords may follow a small server's release: the stages of a release,
 // and then build tags that many unrelated servers share.
-var versionWords = strings.Fields(`alpha beta rc pre preview dev develop nightly snapshot edge stable lts patch security
+var versionWords = strings.Fields(`alpha beta rc pre preview dev devel develop development nightly snapshot edge stable lts patch security
 	glitch hometown chuckya kmyblue whippyedit gitea cursed`)
 
 // mostVersionWords keeps a row of words with numbers from spelling something else.
@@ -52,6 +52,9 @@ func releaseAndTags(version string) string {
 			end += len("-1557")
 		}
 	}
+	if end > 0 {
+		end += max(pythonStageLength(version[end:]), baseReleaseLength(version[end:]))
+	}
 	for range mostVersionWords {
 		start := end
 		if end > 0 {
@@ -74,6 +77,26 @@ func releaseAndTags(version string) string {
 		end = stop
 	}
 	return version[:end]
+}
+
+// pythonStageLength measures a stage as Python writes it, as in the "a2" of Funkwhale's 2.0.0a2.
+func pythonStageLength(text string) int {
+	if !strings.HasPrefix(text, "a") && !strings.HasPrefix(text, "b") {
+		return 0
+	}
+	if digits := digitsLength(text[1:]); 0 < digits && digits <= 2 && !startsWithLetter(text[1+digits:]) {
+		return 1 + digits
+	}
+	return 0
+}
+
+// baseReleaseLength measures the release that a fork is built on, as in the "+3.5.5" of Hometown's 1.0.7+3.5.5.
+func baseReleaseLength(text string) int {
+	base, found := strings.CutPrefix(text, "+")
+	if length, count, _ := dottedLength(base); found && count == 3 && tagNumberLength(base) == length {
+		return 1 + length
+	}
+	return 0
 }
 
 func isVersionWord(word string) bool {

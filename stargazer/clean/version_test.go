@@ -1,9 +1,20 @@
 package clean_test
 
 import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
+	"example.org/stargazer/internal/need"
+	"example.org/stargazer/nodeinfo"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/clean"
 )
 
 func TestASmallServerKeepsOnlyItsReleaseAndKnownTags(t *testing.T) {
@@ -85,4 +96,37 @@ func BenchmarkNoFinerThan(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
 		past[i%len(past)].NoFinerThan(present)
 	}
+}
+
+func TestBridgyFedsNameForItsProtocolIsKept(t *testing.T) {
+	expect.Equal(t, "protocols", clean.Protocols("webmention ATProtocol activitypub"), "activitypub atproto webmention")
+}
+
+func TestEveryRealVersionHasOneReleaseAtAnySize(t *testing.T) {
+	versions := map[[2]string]bool{}
+	files, _ := filepath.Glob(filepath.Join(need.Samples(t), "population/series/*.tsv.gz"))
+	for _, name := range files {
+		packed, err := os.ReadFile(name)
+		expect.NoError(t, err)
+		text, err := gzip.NewReader(bytes.NewReader(packed))
+		expect.NoError(t, err)
+		for lines := bufio.NewScanner(text); lines.Scan(); {
+			cells := strings.Split(lines.Text(), "\t")
+			versions[[2]string{cells[1], cells[6]}] = true
+		}
+	}
+	for folder, parse := range map[string]func([]byte) (nodeinfo.Server, error){"nodeinfo": nodeinfo.Parse, "instance-v*": nodeinfo.ParseInstance} {
+		files, _ := filepath.Glob(filepath.Join(need.Samples(t), "corpus", folder, "*"))
+		for _, name := range files {
+			text, err := os.ReadFile(name)
+			expect.NoError(t, err)
+			server, _ := parse(text) // Some are no description.
+			versions[[2]string{server.Software, server.Version}] = true
+		}
+	}
+	expect.Equal(t, "enough versions", len(versions) > 2000, true)
+	for v := range versions {
+		expect.Equal(t, fmt.Sprint(v), keptAt(1, v[0], v[1], "").Release(), keptAt(500, v[0], v[1], "").Release())
+	}
+	expect.Equal(t, "a small Funkwhale", keptAt(1, "funkwhale", "2.0.0a2", "").Release(), "2.0.0-alpha.2")
 }

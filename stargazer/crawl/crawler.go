@@ -50,6 +50,7 @@ type Store interface {
 	StepBack(context.Context, stargazer.Host) error
 
 	// The names that were never visited.
+	TakeInDirectory(context.Context, queue.Directory) error
 	TakeInListings(ctx context.Context, from stargazer.Host, listings []stargazer.Listing) error
 	SourceAfter(context.Context, queue.Source) (queue.Source, error)
 	Names(ctx context.Context, source queue.Source, after stargazer.Host, now time.Time, limit int) ([]queue.Evidence, stargazer.Host, error)
@@ -129,15 +130,16 @@ func New(ctx context.Context, config Config) (c *Crawler, err error) {
 	return c, err
 }
 
-// Seed queues hosts ahead of all others, and warns if that leads nowhere soon.
-func (c *Crawler) Seed(ctx context.Context, seeds []stargazer.Host) error {
+// Seed queues the seeds ahead of all others, and the directory among the waiting names.
+// It warns if that leads nowhere soon.
+func (c *Crawler) Seed(ctx context.Context, seeds []stargazer.Host, directory queue.Directory) error {
 	if !c.Discover {
-		if len(seeds) > 0 {
+		if len(seeds)+len(directory) > 0 {
 			c.Log.Warn("seeds are visited only with --crawl")
 		}
 		return nil
 	}
-	if err := c.Store.Seed(ctx, seeds); err != nil {
+	if err := errors.Join(c.Store.Seed(ctx, seeds), c.Store.TakeInDirectory(ctx, directory)); err != nil {
 		return err
 	}
 	reach, err := c.Store.Reach(ctx)

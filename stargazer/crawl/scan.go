@@ -3,6 +3,7 @@ package crawl
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -21,7 +22,7 @@ const (
 // scanner reads a few more of the waiting names each turn, round and round, so
 // that a choice takes the same time however many there are. It reads from two
 // sources at a time: one to its end, and one that changes every turn, so that a
-// huge list cannot hide a small one.
+// huge list cannot hide a small one. The admin's directory is read in every turn.
 type scanner struct {
 	steady, rotating queue.Source
 	cursors          map[queue.Source]stargazer.Host // of sources that are partly read
@@ -41,8 +42,10 @@ func (s *scanner) next(ctx context.Context, db Store, now time.Time) (found []qu
 		}
 		return err
 	}
-	if err := read(s.rotating); err != nil {
-		return nil, err
+	for _, source := range slices.Compact([]queue.Source{queue.DirectorySource, s.rotating}) {
+		if err := read(source); err != nil {
+			return nil, err
+		}
 	}
 	enough := len(found) + pageSize
 	exhausted := map[queue.Source]bool{s.rotating: s.cursors[s.rotating] == ""}

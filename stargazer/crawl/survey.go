@@ -31,7 +31,8 @@ type surveyor struct {
 func (s *surveyor) served(lane queue.Lane) {
 	switch lane {
 	case queue.DiscoveryLane:
-		s.owed = min(s.owed+stats.SurveyPercent/(100.0-stats.SurveyPercent), mostOwed)
+		share := stats.SurveyShare(s.strata)
+		s.owed = min(s.owed+share/(1-share), mostOwed)
 	case queue.SurveyLane:
 		s.owed--
 	default:
@@ -61,8 +62,8 @@ func (c *chooser) draws(ctx context.Context) (jobs []*job, err error) {
 	if c.survey.owed < 1 {
 		return nil, nil
 	}
-	rationed := c.recent.hasUnlikely()
-	barren := func(s stats.Stratum) bool { return s.Barren(c.names.Yielded(s.ID)) }
+	rationed, hasDirectory := c.recent.hasUnlikely(), stats.HasDirectory(c.survey.strata)
+	barren := func(s stats.Stratum) bool { return s.Barren(c.names.Yielded(s.ID), hasDirectory) }
 	strata := slices.DeleteFunc(slices.Clone(c.survey.strata), func(s stats.Stratum) bool { return rationed && barren(s) })
 	slices.SortStableFunc(strata, func(a, b stats.Stratum) int { return cmp.Compare(b.Gain(), a.Gain()) })
 	for _, stratum := range strata[:min(len(strata), strataTried)] {

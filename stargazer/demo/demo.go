@@ -55,6 +55,7 @@ func Start(ctx context.Context, dir, userAgent string, log *slog.Logger) (*World
 	clock := stargazer.SystemClock{}
 	present := clock.Now()
 	w := &World{dir: dir, log: log, fediverse: lab.NewFediverse(1, present)}
+	w.fediverse.AddLongTail(longTail)
 	w.traffic = newTraffic(w.fediverse, w.known(), present)
 	err := w.recordHistory(ctx, present)
 	if err != nil {

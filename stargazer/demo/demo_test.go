@@ -68,6 +68,15 @@ func TestTheWorld(t *testing.T) {
 		}
 	})
 
+	t.Run("has an estimate from the start", func(t *testing.T) {
+		servers := census.NewReader(w.Store)
+		listed := must(servers.At(ctx, time.Time{}))
+		got := must(servers.Estimates(ctx, listed)).Servers
+		if counted := float64(listed.Summary().Servers); got.Low < 2*counted || got.High < got.Low+100 || got.High > counted+1.2*longTail {
+			t.Errorf("%.0f servers are counted, and the estimate is %+v", counted, got)
+		}
+	})
+
 	t.Run("has partners in every state", func(t *testing.T) {
 		table := must(partners.NewReader(w.Store, census.NewReader(w.Store)).Table(ctx))
 		for _, state := range partners.States {

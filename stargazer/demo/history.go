@@ -8,6 +8,7 @@ import (
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/lab"
 	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/stargazer/traffic"
 )
@@ -21,6 +22,9 @@ const (
 	tailDays = 7 * queue.TailRest
 	// One server in so many is left for the real crawler to discover.
 	undiscoveredOneIn = 8
+	// So many more are left that the crawl goes on finding them for half an hour, and has something to estimate.
+	longTail   = 1500
+	sampleSize = 2 * stats.LeastSample
 )
 
 // known returns the servers that the simulated history has visited.
@@ -63,9 +67,14 @@ func (w *World) recordHistory(ctx context.Context, present time.Time) (err error
 		for i, host := range hosts {
 			if phase := ago + i; phase%tailDays == 0 || i < len(seeds) && phase%7 == 0 {
 				clock.Advance(stargazer.Promised.Pace)
-				if err := w.recordVisit(ctx, db, host, clock.Now()); err != nil {
+				if err := w.recordVisit(ctx, db, db.Claim, host, clock.Now()); err != nil {
 					return err
 				}
+			}
+		}
+		if ago == 1 {
+			if err := w.recordSurvey(ctx, db, clock); err != nil {
+				return err
 			}
 		}
 		if ago <= exchangeDays {
@@ -79,17 +88,40 @@ func (w *World) recordHistory(ctx context.Context, present time.Time) (err error
 		}
 	}
 	clock.Set(present)
-	if err := count(today.Start(), present); err != nil {
-		return err
-	}
-	return db.TakeIn(ctx, seeds[0], w.fediverse.Report(seeds[0], present, stargazer.Memory{}).Peers)
+	return count(today.Start(), present)
 }
 
-func (w *World) recordVisit(ctx context.Context, db *store.Store, host stargazer.Host, now time.Time) error {
+// recordSurvey reads a seed's peer list, and draws the first sample from it as the crawler would.
+func (w *World) recordSurvey(ctx context.Context, db *store.Store, clock *lab.Clock) error {
+	seed := w.Seeds()[0]
+	if err := db.TakeIn(ctx, seed, w.fediverse.Report(seed, clock.Now(), stargazer.Memory{}).Peers); err != nil {
+		return err
+	}
+	drawn, err := db.Undrawn(ctx, queue.SourceOf(seed), sampleSize)
+	for _, host := range drawn {
+		clock.Advance(stargazer.Promised.Pace)
+		switch _, exists := w.fediverse.Site(host, clock.Now()); {
+		case err != nil:
+		case exists:
+			err = w.recordVisit(ctx, db, db.ClaimDrawn, host, clock.Now())
+		default:
+			err = db.DrawnUnvisited(ctx, host, queue.DrawAbsent)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	strata, _, err := db.Strata(ctx, clock.Now())
+	return errors.Join(err, db.SaveSurvey(ctx, stats.SurveyOf(strata, clock.Now())))
+}
+
+func (w *World) recordVisit(ctx context.Context, db *store.Store, take func(context.Context, stargazer.Host) (store.Claim, error),
+	host stargazer.Host, now time.Time,
+) error {
 	if _, exists := w.fediverse.Site(host, now); !exists {
 		return db.SaveAbsence(ctx, host, stargazer.ErrNoSuchName.Error())
 	}
-	claim, err := db.Claim(ctx, host)
+	claim, err := take(ctx, host)
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ var incidents = []func(*server){
 
 // Populate serves the fediverse, always as it stands by the lab's clock.
 func (l *Lab) Populate(f *Fediverse) {
-	for _, s := range f.servers {
+	for _, s := range f.byHost {
 		l.change(string(s.host), func(h *host) {
 			h.exists = s.exists
 			h.handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -83,7 +83,7 @@ func (l *Lab) Populate(f *Fediverse) {
 // Seeds are the largest servers. They are always up, and list every server as a peer.
 func (f *Fediverse) Seeds() []stargazer.Host { return f.Hosts()[:len(seedSizes)] }
 
-// Hosts lists every server that ever exists.
+// Hosts lists every server that ever exists, but for those of a long tail.
 func (f *Fediverse) Hosts() (hosts []stargazer.Host) {
 	for _, s := range f.servers {
 		hosts = append(hosts, s.host)

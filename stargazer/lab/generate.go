@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -45,6 +46,22 @@ func NewFediverse(seed uint64, present time.Time) *Fediverse {
 		g.choosePeers(s, known, rank < len(seedSizes))
 	}
 	return f
+}
+
+// AddLongTail adds that many small servers, and as many dead names, which only the seeds list.
+func (f *Fediverse) AddLongTail(servers int) {
+	g := generator{rand.New(rand.NewPCG(uint64(servers), 1)), f.start, f.start.Add(History)}
+	names := len(adjectives) * len(nouns)
+	for i := range 2 * servers {
+		s := g.server(population+i, i%names)
+		s.host = stargazer.Host(fmt.Sprint(strings.TrimSuffix(string(s.host), ".test"), 2+i/names, ".test"))
+		if s.size = math.Sqrt(s.size); g.IntN(2*servers-i) < population+servers-len(f.byHost) {
+			f.byHost[s.host] = s
+		}
+		for _, seed := range f.servers[:len(seedSizes)] {
+			seed.peers = append(seed.peers, s)
+		}
+	}
 }
 
 type generator struct {

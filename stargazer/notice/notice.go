@@ -22,11 +22,12 @@ const (
 	CrawlStalls      Kind = "crawl_stalls"
 	PartnerFails     Kind = "partner_fails"
 	SpamWave         Kind = "spam_wave"
+	NewDomainHeld    Kind = "new_domain_held"
 	TotalMoves       Kind = "total_moves"
 	PartnerRecovered Kind = "partner_recovered"
 )
 
-var kindOrder = []Kind{InboxRefuses, ClockBehind, CrawlStalls, PartnerFails, SpamWave, TotalMoves, PartnerRecovered}
+var kindOrder = []Kind{InboxRefuses, ClockBehind, CrawlStalls, PartnerFails, SpamWave, NewDomainHeld, TotalMoves, PartnerRecovered}
 
 const (
 	// QuietFor is how long after a notice the same one is not raised again, so that

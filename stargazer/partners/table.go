@@ -99,7 +99,7 @@ func (r Row) Server() stargazer.Server {
 	return stargazer.Server{}
 }
 
-// Behind is the newer release of the partner's branch that is in wide use, if any.
+// Behind is the release in wide use that has replaced the partner's, if any.
 func (r Row) Behind() string { return r.table.census.Behind(r.Server()) }
 
 // Software counts the partners by their software, where the census knows it.

@@ -18,8 +18,13 @@ func SourceOf(h stargazer.Host) Source {
 	return Source(binary.BigEndian.Uint32(sum[:]))
 }
 
-// Vote is the source's bit in Evidence.Voters.
-func (s Source) Vote() int64 { return 1 << (s % 63) }
+// Vote is the source's bit in Evidence.Voters. A directory has none.
+func (s Source) Vote() int64 {
+	if s == DirectorySource {
+		return 0
+	}
+	return 1 << (s % 63)
+}
 
 // Mention is a name's place in one list.
 type Mention struct {

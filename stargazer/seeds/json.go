@@ -22,15 +22,16 @@ var pagingFields = []string{"meta", "links", "pagination"}
 // jsonReader collects every list in a run of JSON values.
 type jsonReader struct {
 	*jsontext.Decoder
-	names   stargazer.Names
-	objects entryList             // the outermost objects, which are the entries in JSON Lines
-	lists   map[string]*entryList // by a path as jq writes it
+	names        stargazer.Names
+	objects      entryList             // the outermost objects, which are the entries in JSON Lines
+	sizeHeadings map[string]string     // by field, since the same few come in every entry
+	lists        map[string]*entryList // by a path as jq writes it
 }
 
 func readJSON(text string, names stargazer.Names) (List, error) {
 	j := jsonReader{
 		Decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
-		names:   names, objects: entryList{unit: "object"}, lists: map[string]*entryList{},
+		names:   names, objects: entryList{unit: "object"}, lists: map[string]*entryList{}, sizeHeadings: map[string]string{},
 	}
 	for {
 		cells, err := j.readValue("")
@@ -55,11 +56,14 @@ func (j *jsonReader) choose() (List, error) {
 		return chosen, nil
 	}
 	var paths []string
+	var outer string
 	longest := len(j.objects.entries) - 1
 	for _, path := range slices.Sorted(maps.Keys(j.lists)) {
 		list := j.lists[path]
 		switch seeds := list.seeds(j.names); {
+		case len(paths) > 0 && strings.HasPrefix(path, outer+"[]"): // It belongs to the entries of the list that was chosen.
 		case len(seeds.Hosts) > 0:
+			outer = path
 			chosen, paths = seeds, append(paths, fmt.Sprintf("%.60q", "."+strings.TrimPrefix(path, ".")))
 		case len(chosen.Hosts) == 0 && len(list.entries) > longest: // it best explains why there is no host
 			chosen, longest = seeds, len(list.entries)
@@ -80,7 +84,9 @@ func (j *jsonReader) readValue(path string) (cells []cell, err error) {
 	case kind == '{' && j.StackDepth() < maxWrapping:
 		return j.readObject(func(field string) error {
 			if isHost(field, j.names) { // the object is keyed by host
-				j.add(path, cell{text: field})
+				sizes, err := j.readSizes("")
+				j.add(path, append(sizes, cell{text: field})...)
+				return err
 			} else if !slices.Contains(pagingFields, field) {
 				_, err := j.readValue(fmt.Sprintf("%s.%.60s", path, field))
 				return err
@@ -99,7 +105,17 @@ func (j *jsonReader) readList(path string) error {
 			cells = make([]cell, 1)
 			cells[0].text, err = j.readString()
 		case '{':
-			cells, err = j.readObject(func(string) error { return j.SkipValue() })
+			cells, err = j.readObject(func(field string) error {
+				if j.PeekKind() == '[' && j.StackDepth() < maxWrapping && !slices.Contains(pagingFields, field) { // The entry may be a page of a longer list.
+					return j.readList(fmt.Sprintf("%s[].%.60s", path, field))
+				}
+				return j.SkipValue()
+			})
+		case '[':
+			if j.StackDepth() < maxWrapping {
+				return j.readList(path)
+			}
+			err = j.SkipValue()
 		default:
 			err = j.SkipValue()
 		}
@@ -108,12 +124,17 @@ func (j *jsonReader) readList(path string) error {
 	})
 }
 
-// readObject returns the fields that may hold a host. It leaves the value of
+// readObject returns the fields that may hold a host or a size. It leaves the value of
 // each other field for other to read.
 func (j *jsonReader) readObject(other func(field string) error) (cells []cell, err error) {
 	err = j.readMembers('}', func() error {
 		field, err := j.readString()
 		if err != nil {
+			return err
+		}
+		if kind := j.PeekKind(); kind != '{' && kind != '[' && j.sizeHeading(field) != "" || kind == '{' && slices.Contains(sizeObjects, field) {
+			sizes, err := j.readSizes(field)
+			cells = append(cells, sizes...)
 			return err
 		}
 		heading, ofHosts := hostHeading(field)
@@ -125,6 +146,39 @@ func (j *jsonReader) readObject(other func(field string) error) (cells []cell, e
 		return err
 	})
 	return cells, err
+}
+
+// sizeObjects are the fields in which directories and NodeInfo keep a server's counts.
+var sizeObjects = []string{"stats", "usage", "users"}
+
+// readSizes reads the next value, and returns the sizes in it. A nested field goes by its whole path, as in "usage users total".
+func (j *jsonReader) readSizes(name string) (cells []cell, err error) {
+	switch kind := j.PeekKind(); {
+	case kind == '{' && j.StackDepth() < 2*maxWrapping:
+		err = j.readMembers('}', func() error {
+			field, err := j.readString()
+			if err != nil {
+				return err
+			}
+			sizes, err := j.readSizes(name + " " + field)
+			cells = append(cells, sizes...)
+			return err
+		})
+		return cells, err
+	case (kind == '"' || kind == '0') && j.sizeHeading(name) != "":
+		text, err := j.readString()
+		return []cell{{j.sizeHeading(name), text}}, err
+	}
+	return nil, j.SkipValue()
+}
+
+func (j *jsonReader) sizeHeading(field string) string {
+	heading, known := j.sizeHeadings[field]
+	if !known {
+		heading = sizeHeading(field)
+		j.sizeHeadings[field] = heading
+	}
+	return heading
 }
 
 // readMembers reads an array or an object, from its opening to its closing bracket.

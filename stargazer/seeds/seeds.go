@@ -1,5 +1,5 @@
-// Package seeds reads the file of hosts that a crawl starts from, in whatever
-// form an admin has it: plain names, a table or JSON.
+// Package seeds reads the files of hosts that a crawl starts from, in whatever
+// form an admin has them: plain names, a table or JSON.
 //
 // Start with seeds.go. text.go and json.go each turn one format into entries.
 package seeds
@@ -17,14 +17,16 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // A List is the hosts in a file, each once, in its order.
 type List struct {
 	Hosts        []stargazer.Host
-	Column       string // the column or JSON field that they came from, if any
-	LeftOut      int    // entries that are no public host name
-	FirstLeftOut string // where the first of them is, and why
+	Sizes        map[stargazer.Host]stargazer.Count // the activity of those that the file gives a size
+	Column       string                             // the column or JSON field that they came from, if any
+	LeftOut      int                                // entries that are no public host name
+	FirstLeftOut string                             // where the first of them is, and why
 }
 
 // hostHeadings are the columns and JSON fields that may hold a host, best
@@ -74,7 +76,7 @@ type entryList struct {
 	entries []entry
 }
 
-// An entry is a row or an object, cut down to the cells that may hold a host.
+// An entry is a row or an object, cut down to the cells that may hold a host or a size.
 type entry struct {
 	number int
 	cells  []cell
@@ -105,7 +107,7 @@ func (l *entryList) seeds(names stargazer.Names) List {
 }
 
 func (l *entryList) column(heading string, names stargazer.Names) List {
-	seeds, seen := List{Column: heading}, map[stargazer.Host]bool{}
+	seeds, seen := List{Column: heading, Sizes: map[stargazer.Host]stargazer.Count{}}, map[stargazer.Host]bool{}
 	for _, entry := range l.entries {
 		host, err := parseHost(cmp.Or(entry.text(heading), entry.text("")), names)
 		switch {
@@ -118,6 +120,9 @@ func (l *entryList) column(heading string, names stargazer.Names) List {
 			}
 		case !seen[host]:
 			seen[host], seeds.Hosts = true, append(seeds.Hosts, host)
+			if size := entry.size(); size.Known {
+				seeds.Sizes[host] = size
+			}
 		}
 	}
 	return seeds
@@ -137,4 +142,22 @@ func parseHost(text string, names stargazer.Names) (stargazer.Host, error) {
 func isHost(text string, names stargazer.Names) bool {
 	_, err := parseHost(text, names)
 	return err == nil
+}
+
+// Split returns the hosts that go first, and the directory that holds all others. A list of
+// over queue.MostSeeds is a directory, and so is what shorter lists have beyond that number.
+func Split(lists ...List) (first []stargazer.Host, directory queue.Directory) {
+	directory = queue.Directory{}
+	for _, list := range lists {
+		for _, host := range list.Hosts {
+			switch {
+			case slices.Contains(first, host):
+			case len(list.Hosts) <= queue.MostSeeds && len(first) < queue.MostSeeds:
+				first = append(first, host)
+			case !directory[host].Known || list.Sizes[host].N > directory[host].N:
+				directory[host] = list.Sizes[host]
+			}
+		}
+	}
+	return first, directory
 }

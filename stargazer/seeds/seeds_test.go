@@ -2,6 +2,7 @@ package seeds_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -38,14 +39,17 @@ var seedFiles = map[string]string{
 		{"name":"b.example","email":"ann@c.example"}],"pagination":{"total":2}}`,
 	"FediDB's JSON": `{"data":[{"domain":"a.example","software":{"name":"Mastodon","url":"https://c.example"}},{"domain":"b.example"}],
 		"links":{"next":"https://c.example/2"},"meta":{"links":[{"url":"https://c.example/1"}]}}`,
-	"an array of objects":       `[{"name":"c.example","baseUrl":"a.example"},{"name":"B","baseUrl":"b.example","host":null}]`,
-	"names among objects":       `["a.example",{"host":"b.example"}]`,
-	"a list two objects deep":   `{"data":{"languages":["en"],"nodes":[{"domain":"a.example"},{"domain":"b.example"}]}}`,
-	"a wrapper with its source": `{"url":"https://c.example/list","servers":["a.example","b.example"]}`,
-	"two pages of JSON":         `{"data":[{"domain":"a.example"}]} {"data":[{"domain":"b.example"}]}`,
-	"JSON pasted from a post":   "```json\n// mine\n# too\n[\"a.example\",\n\"b.example\"]\n```\n",
-	"keyed by host":             `{"a.example":{"peers":["c.example"]},"b.example":12}`,
-	"JSON Lines":                `{"host":"a.example","peers":["c.example"]}` + "\r\n\r\n" + `{"host":"b.example","protocols":["activitypub"]}`,
+	"an array of objects":             `[{"name":"c.example","baseUrl":"a.example"},{"name":"B","baseUrl":"b.example","host":null}]`,
+	"names among objects":             `["a.example",{"host":"b.example"}]`,
+	"a list two objects deep":         `{"data":{"languages":["en"],"nodes":[{"domain":"a.example"},{"domain":"b.example"}]}}`,
+	"a wrapper with its source":       `{"url":"https://c.example/list","servers":["a.example","b.example"]}`,
+	"two pages of JSON":               `{"data":[{"domain":"a.example"}]} {"data":[{"domain":"b.example"}]}`,
+	"pages joined into one array":     `[{"data":[{"domain":"a.example"}],"links":{"next":"https://c.example/2"}}, {"data":[{"domain":"b.example"}]}]`,
+	"an array of arrays":              `[[{"domain":"a.example"}],[{"domain":"b.example"}]]`,
+	"entries with lists of their own": `[{"domain":"a.example","peers":["c.example"]},{"domain":"b.example","blocks":["d.example"]}]`,
+	"JSON pasted from a post":         "```json\n// mine\n# too\n[\"a.example\",\n\"b.example\"]\n```\n",
+	"keyed by host":                   `{"a.example":{"peers":["c.example"]},"b.example":12}`,
+	"JSON Lines":                      `{"host":"a.example","peers":["c.example"]}` + "\r\n\r\n" + `{"host":"b.example","protocols":["activitypub"]}`,
 }
 
 func TestSeedFilesAsAdminsHaveThem(t *testing.T) {
@@ -71,6 +75,49 @@ func TestTheColumnOfHostsIsChosenAndNamed(t *testing.T) {
 		list, err := seeds.Read(strings.NewReader(c.content), stargazer.Names{})
 		if err != nil || list.Column != c.column || len(list.Hosts) != c.hosts || list.LeftOut != c.leftOut {
 			t.Errorf("%s: %+v, %v", name, list, err)
+		}
+	}
+}
+
+func TestSizesAreReadHoweverADirectorySpellsThem(t *testing.T) {
+	for name, content := range map[string]string{
+		"our export":       "host,accounts,monthly_active,half_year_active\na.example,9000,1200,5000\nb.example,300,,\nc.example,,,\n",
+		"FediDB's CSV":     "id,domain,users_count,monthly_active_users\n1,a.example,9000,1200.0\n2,b.example,300,-5\n3,c.example,n/a,NaN\n",
+		"a spreadsheet":    "Server;Users;Active users (month)\na.example;9.000;1.200\nb.example;300,0;\nc.example\n",
+		"quoted thousands": "Domain,MAU,Total users\na.example,\"1,200\",\"9,000\"\nb.example,,300\nc.example,,\n",
+		"FediDB's pages": `[{"data":[{"domain":"a.example","stats":{"status_count":7,"user_count":9000,"monthly_active_users":1200}}],"meta":{"users":1}},
+			{"data":[{"domain":"b.example","stats":{"user_count":300,"monthly_active_users":null}},{"domain":"c.example"}]}]`,
+		"instances.social": `{"instances":[{"name":"a.example","users":"9000","active_users":1200},{"name":"b.example","users":"300"},{"name":"c.example","active":true}]}`,
+		"NodeInfo by host": `{"a.example":{"usage":{"users":{"total":9000,"activeHalfyear":5000,"activeMonth":1200}}},"b.example":{"users":300},"c.example":{}}`,
+		"our JSON Lines":   `{"host":"a.example","accounts":9000,"monthly_active":1200}` + "\n" + `{"host":"b.example","accounts":300,"monthly_active":null}{"host":"c.example"}`,
+	} {
+		list, err := seeds.Read(strings.NewReader(content), stargazer.Names{})
+		want := map[stargazer.Host]stargazer.Count{"a.example": stargazer.CountOf(1200), "b.example": stargazer.CountOf(30)}
+		if err != nil || len(list.Hosts) != 3 || !maps.Equal(list.Sizes, want) {
+			t.Errorf("%s: %+v, %v", name, list, err)
+		}
+	}
+}
+
+func TestUpToAHundredSeedsGoFirst(t *testing.T) {
+	listOf := func(prefix string, n int) (list seeds.List) {
+		for i := range n {
+			list.Hosts = append(list.Hosts, stargazer.Host(fmt.Sprint(prefix, i, ".example")))
+		}
+		return list
+	}
+	for name, c := range map[string]struct {
+		lists            []seeds.List
+		first, directory int
+	}{
+		"a hundred":                   {[]seeds.List{listOf("a", 100)}, 100, 0},
+		"one more":                    {[]seeds.List{listOf("a", 101)}, 0, 101},
+		"a seed after a directory":    {[]seeds.List{listOf("a", 500), listOf("b", 1)}, 1, 500},
+		"the same short file twice":   {[]seeds.List{listOf("a", 60), listOf("a", 60)}, 60, 0},
+		"short files beyond the most": {[]seeds.List{listOf("a", 60), listOf("b", 60)}, 100, 20},
+	} {
+		if first, directory := seeds.Split(c.lists...); len(first) != c.first || len(directory) != c.directory {
+			t.Errorf("%s: %d go first, and %d wait", name, len(first), len(directory))
 		}
 	}
 }

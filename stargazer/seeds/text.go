@@ -98,6 +98,10 @@ func (h header) hostCells(row []string) (cells []cell) {
 
 func (h header) readTable(rows string, names stargazer.Names) (List, error) {
 	list, table := entryList{unit: "line"}, newTable(rows, h.separator)
+	sizes := make([]string, len(h.headings))
+	for i, heading := range h.headings {
+		sizes[i] = sizeHeading(heading)
+	}
 	if first := h.headings[0]; first != "name" && first != "title" { // a title may start with a hashtag
 		table.Comment = '#'
 	}
@@ -115,6 +119,11 @@ func (h header) readTable(rows string, names stargazer.Names) (List, error) {
 			return heading != cell.heading
 		})
 		if line, _ := table.FieldPos(0); !repeatsHeader && strings.TrimSpace(strings.Join(row, "")) != "" {
+			for i, text := range row[:min(len(row), len(sizes))] {
+				if sizes[i] != "" {
+					cells = append(cells, cell{sizes[i], text})
+				}
+			}
 			list.add(h.line+line, cells...)
 		}
 	}

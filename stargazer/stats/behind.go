@@ -1,8 +1,8 @@
 package stats
 
 import (
-	"cmp"
-	"iter"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,79 +10,148 @@ import (
 	"example.org/stargazer/stargazer/clean"
 )
 
-// A release is in wide use when enough registrable domains run it, both in number
-// and among those on its branch. Domains cost money, where subdomains do not.
+// A release is in wide use when enough witnesses run it. A witness is a registrable domain,
+// since domains cost money and subdomains do not.
 const (
-	WideUseDomains = 5
-	WideUsePercent = 5
+	// It needs WideUseDomains, and either WideUsePercent of its branch or ManyDomains.
+	WideUseDomains, WideUsePercent, ManyDomains = 5, 5, 15
+	// NewcomersPerWitness servers make one witness, if we found them after the first weeks and never saw them upgrade.
+	NewcomersPerWitness = 5
+	// LongestSkip is how far a release's third number may be above those that others
+	// on its branch run, unless we saw servers upgrade to it.
+	LongestSkip = 20
+	// A branch has been left once it is this many branches behind.
+	BranchesUntilLeft = 3
 )
 
-type softwareBranch struct{ software, branch string }
+// testimony is how far we believe a domain about its release. It rises with the value.
+type testimony int8
 
-// WideUse knows the newest release in wide use on each branch of each software.
-type WideUse struct{ newest map[softwareBranch]string }
+const (
+	newcomer testimony = iota + 1
+	foundEarly
+	seenToUpgrade
+)
 
-// WideUseOf learns it from the servers that count at a time. A pre-release is never in wide use.
-func WideUseOf(listed iter.Seq[stargazer.Server], at time.Time) WideUse {
-	w, lastRelease := WideUse{map[softwareBranch]string{}}, map[string]string{} // by domain
-	for branch, releases := range hostsByRelease(listed, at) {
-		clear(lastRelease)
-		domains := map[string]int{} // by release
-		for release, hosts := range releases {
-			for _, host := range *hosts {
-				if domain := host.Domain(); lastRelease[domain] != release {
-					lastRelease[domain] = release
-					domains[release]++
-				}
-			}
-		}
-		for release, running := range domains {
-			wide := running >= WideUseDomains && running*100 >= len(lastRelease)*WideUsePercent
-			if wide && !strings.Contains(release, "-") && clean.CompareReleases(release, w.newest[branch]) > 0 {
-				w.newest[branch] = release
-			}
-		}
-	}
-	return w
+// Witnesses are the domains that run each release of one software.
+type Witnesses struct {
+	at, firstWeeksEnd time.Time
+	domains           map[string]map[string]testimony // by release
 }
 
-// hostsByRelease reads each version only once, since that is slow and most servers share theirs.
-func hostsByRelease(listed iter.Seq[stargazer.Server], at time.Time) map[softwareBranch]map[string]*[]stargazer.Host {
-	type softwareVersion struct{ software, version string }
-	branches, byVersion := map[softwareBranch]map[string]*[]stargazer.Host{}, map[softwareVersion]*[]stargazer.Host{}
-	for s := range listed {
-		if !s.Counted(at) {
+// NewWitnesses returns none yet, for a moment of a census whose first weeks end at the given time.
+func NewWitnesses(at, firstWeeksEnd time.Time) Witnesses {
+	return Witnesses{at, firstWeeksEnd, map[string]map[string]testimony{}}
+}
+
+// Add takes in a counted server. Its release and its domain are given, since they are slow to work out.
+func (w Witnesses) Add(s *stargazer.Server, release, domain string) {
+	own := newcomer
+	switch {
+	case release == "":
+		return
+	case !s.UpgradedAt.IsZero() && !s.UpgradedAt.After(w.at):
+		own = seenToUpgrade
+	case s.FirstSeen.Before(w.firstWeeksEnd):
+		own = foundEarly
+	}
+	if w.domains[release] == nil {
+		w.domains[release] = map[string]testimony{}
+	}
+	w.domains[release][domain] = max(w.domains[release][domain], own)
+}
+
+// count returns the witnesses of a release, in parts of which a newcomer has one, and those that we saw upgrade.
+func (w Witnesses) count(release string) (parts, upgraded int) {
+	for _, testimony := range w.domains[release] {
+		if parts++; testimony > newcomer {
+			parts += NewcomersPerWitness - 1
+		}
+		if testimony == seenToUpgrade {
+			upgraded++
+		}
+	}
+	return parts, upgraded
+}
+
+// WideUse knows which releases of one software are in wide use. The zero value knows of none.
+type WideUse struct {
+	newest   map[string]string // by branch
+	branches []string          // those with such a release, oldest first
+	patched  bool              // its branches get releases of their own
+	// Latest is the newest of them, on a branch that is itself not rare.
+	Latest string
+}
+
+// WideUse weighs the witnesses. A pre-release is never in wide use.
+func (w Witnesses) WideUse() WideUse {
+	onBranch, all := map[string]int{}, 0
+	for release := range w.domains {
+		parts, _ := w.count(release)
+		onBranch[clean.BranchOf(release)], all = onBranch[clean.BranchOf(release)]+parts, all+parts
+	}
+	use, highest := WideUse{newest: map[string]string{}}, map[string]int{} // the third numbers that are believed, by branch
+	for _, release := range slices.SortedFunc(maps.Keys(w.domains), clean.CompareReleases) {
+		branch := clean.BranchOf(release)
+		numbers, length := clean.NumbersOf(release)
+		parts, upgraded := w.count(release)
+		if before, found := highest[branch]; found && numbers[2] > before+LongestSkip && upgraded < WideUseDomains {
 			continue
 		}
-		hosts, known := byVersion[softwareVersion{s.Software, s.Version}]
-		if !known {
-			if release := s.Release(); release != "" {
-				branch := softwareBranch{s.Software, clean.BranchOf(release)}
-				if branches[branch] == nil {
-					branches[branch] = map[string]*[]stargazer.Host{}
-				}
-				hosts = cmp.Or(branches[branch][release], new([]stargazer.Host))
-				branches[branch][release] = hosts
-			}
-			byVersion[softwareVersion{s.Software, s.Version}] = hosts
+		highest[branch] = numbers[2]
+		if strings.Contains(release, "-") || !enough(parts, onBranch[branch]) {
+			continue
 		}
-		if hosts != nil {
-			*hosts = append(*hosts, s.Host)
+		if use.newest[branch] == "" {
+			use.branches = append(use.branches, branch)
+		}
+		if use.newest[branch], use.patched = release, use.patched || length > 2; 100*onBranch[branch] >= WideUsePercent*all {
+			use.Latest = release
 		}
 	}
-	return branches
+	return use
 }
 
-// Newer returns the release in wide use that a release is behind, or nothing.
-func (w WideUse) Newer(software, release string) string {
+func enough(parts, onBranch int) bool {
+	return parts >= ManyDomains*NewcomersPerWitness || parts >= WideUseDomains*NewcomersPerWitness && 100*parts >= WideUsePercent*onBranch
+}
+
+// Newer returns the release in wide use that a release is behind, or nothing. That is the
+// newest of its branch or, if the branch has been left, the latest of all.
+func (w WideUse) Newer(release string) string {
 	branch := clean.BranchOf(release)
-	newest := w.newest[softwareBranch{software, branch}]
 	if numbers, stage, _ := strings.Cut(release, "-"); clean.IsDevelopmentStage(stage) {
 		release = numbers // Some programs name such a build for the release before it.
 	}
-	// A server that gives only its branch, as WordPress does, may run any release of it.
-	if release == branch || clean.CompareReleases(newest, release) <= 0 {
+	newest := w.newest[branch]
+	switch {
+	case release == "":
+		return ""
+	case !w.patched, w.branchesSince(branch) >= BranchesUntilLeft: // With no patches, each release replaces the one before.
+		newest = w.Latest
+	case release == branch: // A server that gives only its branch, as WordPress does, may run any release of it.
+		return ""
+	}
+	if clean.CompareReleases(newest, release) <= 0 {
 		return ""
 	}
 	return newest
+}
+
+// branchesSince counts the branches after one, up to the latest. The numbers may prove more than are in wide use.
+func (w WideUse) branchesSince(branch string) (count int) {
+	latest := clean.BranchOf(w.Latest)
+	for _, other := range w.branches {
+		if clean.CompareReleases(branch, other) < 0 && clean.CompareReleases(other, latest) <= 0 {
+			count++
+		}
+	}
+	from, _ := clean.NumbersOf(branch)
+	switch to, _ := clean.NumbersOf(latest); {
+	case to[0] == from[0]:
+		return max(count, to[1]-from[1])
+	case to[0] > from[0]:
+		return max(count, to[0]-from[0]+max(to[1]-1, 0)) // Some programs start each line at 1, and others at 0.
+	}
+	return 0
 }

@@ -19,6 +19,8 @@ import (
 const (
 	// SurveyPercent is the survey's share of the visits to waiting names.
 	SurveyPercent = 15
+	// With a directory, that share is doubled until the sample has FirstDaySample names.
+	FirstDaySample = 360
 	// OwnStratumFrom is how many waiting names a source must bring in to be sampled
 	// apart from the others. A flood then cannot distort what is estimated of them.
 	OwnStratumFrom = 1000
@@ -64,14 +66,34 @@ func (s Stratum) WithSample(drawn []DrawnName, cutOff int64, now time.Time) Stra
 	return s
 }
 
-// Barren reports whether the stratum's names are so seldom servers that visits to
-// them are rationed, as those to a flood are. After its first draws, a large
-// list must have yielded a server, to the survey or to the ranking.
-func (s Stratum) Barren(yieldedToRanking bool) bool {
-	if s.Sample < 30 {
+// Barren reports whether the stratum's names are so seldom servers that visits to them are
+// rationed, as those to a flood are. After its first draws, a large list must have yielded a server,
+// to the survey or to the ranking. Beside a directory, even an honest list has few servers left.
+func (s Stratum) Barren(yieldedToRanking, besideDirectory bool) bool {
+	switch {
+	case besideDirectory && s.ID != queue.DirectorySource:
+		return s.Servers+1 < 0.01*float64(s.Sample)
+	case s.Sample < 30:
 		return s.ID != 0 && s.Sample > 0 && s.Servers == 0 && !yieldedToRanking
 	}
 	return s.Servers < 0.04*float64(s.Sample)
+}
+
+// HasDirectory reports whether names from a directory are waiting.
+func HasDirectory(strata []Stratum) bool {
+	return slices.ContainsFunc(strata, func(s Stratum) bool { return s.ID == queue.DirectorySource })
+}
+
+// SurveyShare returns the part of the visits to waiting names that the survey gets.
+func SurveyShare(strata []Stratum) float64 {
+	var sample int64
+	for _, s := range strata {
+		sample += s.Sample
+	}
+	if HasDirectory(strata) && sample < FirstDaySample {
+		return 2 * SurveyPercent / 100.0
+	}
+	return SurveyPercent / 100.0
 }
 
 // Gain is how much one more draw is expected to lessen the estimate's variance.

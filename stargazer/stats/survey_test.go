@@ -95,12 +95,12 @@ func TestARecentShareRestsOnRandomReadingsAndTheLargest(t *testing.T) {
 	for _, s := range fresh {
 		atRandom = append(atRandom, s.Host)
 	}
-	byVersion := func(s stargazer.Server) string { return s.Version }
-	shares := RecentOf(slices.Values(servers), atRandom, someDay).Shares(slices.Values(servers), byVersion)
+	byVersion := func(s stargazer.Server) (string, string) { return s.Version, "" }
+	shares := RecentOf(slices.Values(servers), atRandom, stargazer.Promised, someDay).Shares(slices.Values(servers), byVersion)
 	if got := shares.Of("new"); !shares.Enough() || math.Abs(got.Estimate-0.55) > 1e-9 || got.Low < 0.47 || got.Low > 0.5 || got.High < 0.6 || got.High > 0.64 {
 		t.Errorf("%+v", got)
 	}
-	if RecentOf(slices.Values(servers), atRandom[:LeastRecentSample-1], someDay).Shares(slices.Values(servers), byVersion).Enough() {
+	if RecentOf(slices.Values(servers), atRandom[:LeastRecentSample-1], stargazer.Promised, someDay).Shares(slices.Values(servers), byVersion).Enough() {
 		t.Error("too few readings are taken for enough")
 	}
 }

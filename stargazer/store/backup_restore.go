@@ -145,12 +145,13 @@ type stateRow struct {
 	lastClaim, unknownUntil, latest             time.Time
 	lastRemoval                                 int64
 	publishesExchange                           stargazer.Flag
+	crawling                                    bool
 }
 
 func (c conn) stateRow() (r stateRow, err error) {
-	err = c.Row("SELECT origin, slots, revision, erasures, scrubbed, last_claim, blind_until, latest_time, last_removal, publishes_exchange FROM state").
+	err = c.Row("SELECT origin, slots, revision, erasures, scrubbed, last_claim, blind_until, latest_time, last_removal, publishes_exchange, crawling FROM state").
 		Scan(&r.origin, &r.slots, &r.revision, &r.erasures, &r.scrubbed, stamp{&r.lastClaim}, stamp{&r.unknownUntil}, stamp{&r.latest},
-			number(&r.lastRemoval), &r.publishesExchange)
+			number(&r.lastRemoval), &r.publishesExchange, &r.crawling)
 	return r, err
 }
 
@@ -197,9 +198,9 @@ func (t tx) mergeState(replaced memory, loaded stateRow, nothingSince bool) (pau
 	}
 	return paused, t.Exec(`UPDATE state SET origin = $1, slots = $2, revision = $3, last_claim = $4, blind_until = $5,
 		stalled_since = NULL, erasures = $6, scrubbed = $7, latest_time = $8, last_removal = $9,
-		crawled = crawled OR $10, publishes_exchange = coalesce($11, publishes_exchange)`,
+		crawled = crawled OR $10, publishes_exchange = coalesce($11, publishes_exchange), crawling = $12`,
 		was.origin, max(was.slots, loaded.slots), revision, stamp{&lastClaim}, stamp{&unknownUntil}, was.erasures+1, was.scrubbed,
-		stamp{new(stargazer.Later(was.latest, loaded.latest))}, number(&was.lastRemoval), replaced.history.Crawled, was.publishesExchange)
+		stamp{new(stargazer.Later(was.latest, loaded.latest))}, number(&was.lastRemoval), replaced.history.Crawled, was.publishesExchange, was.crawling)
 }
 
 func (t tx) carryOver(replaced memory, loaded *Store) (removals int, err error) {

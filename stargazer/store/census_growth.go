@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
 	"example.org/stargazer/stargazer/stats"
 )
 
@@ -34,6 +35,16 @@ func growthFields(g *stats.Growth) []any {
 func (s *Store) Growth(ctx context.Context, last stargazer.Day) ([]stats.Growth, error) {
 	days, err := list(s.read(ctx), growthFields, "SELECT day, "+growthColumns+" FROM growth WHERE day <= $1 ORDER BY day", last)
 	return days, failed("read growth", err)
+}
+
+// growthSums returns today's totals.
+func (t tx) growthSums() (sums notice.GrowthSums, err error) {
+	sum := func(total string) string {
+		return "CAST(coalesce(sum(" + total + "_found + " + total + "_grown + " + total + "_moved), 0) AS BIGINT)"
+	}
+	err = t.Row("SELECT "+sum("servers")+", "+sum("accounts")+", "+sum("active")+" FROM growth WHERE day <= $1", stargazer.DayOf(t.now)).
+		Scan(&sums.Servers, &sums.Accounts, &sums.MonthlyActive)
+	return sums, err
 }
 
 // beforeHistoryChanges must be called before a host's history is changed, so that

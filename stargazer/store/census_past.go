@@ -18,7 +18,7 @@ type mask struct {
 }
 
 // maskColumns are all that a mask needs of the present.
-var maskColumns = columnsNamed("first_seen", "status", "alias_of", "accounts", "suspicion", "cdn")
+var maskColumns = columnsNamed("first_seen", "upgraded_at", "status", "alias_of", "accounts", "suspicion", "cdn")
 
 func (m *mask) fields() []any { return maskColumns.of(&m.present, text(&m.present.Host)) }
 
@@ -28,7 +28,7 @@ func (m *mask) apply(row *stargazer.Server) {
 		*row = stargazer.Server{}
 		return
 	}
-	row.Host, row.FirstSeen = m.present.Host, m.present.FirstSeen
+	row.Host, row.FirstSeen, row.UpgradedAt = m.present.Host, m.present.FirstSeen, m.present.UpgradedAt
 	*row = row.ShownOfPast(m.present, m.original)
 }
 

@@ -14,7 +14,7 @@ type columns []stargazer.Field
 var (
 	serverColumns   = columnsWhere(func(stargazer.Field) bool { return true })
 	snapshotColumns = columnsWhere(func(f stargazer.Field) bool { return !f.PresentOnly })
-	recordColumns   = serverColumns.list("") + ", erased, no_history, own_domain, fingerprint, trusted_accounts, trusted_active, leap_readings, instance_lapses, peers_lapses"
+	recordColumns   = serverColumns.list("") + ", erased, no_history, own_domain, fingerprint, trusted_accounts, trusted_active, leap_readings, instance_lapses, peers_lapses, swings"
 
 	loadRecordQuery   = "SELECT " + recordColumns + " FROM servers WHERE host = $1"
 	loadSnapshotQuery = "SELECT " + snapshotColumns.list("") + " FROM snapshots WHERE host = $1 AND observed_at <= $2 ORDER BY observed_at DESC LIMIT 1"
@@ -60,7 +60,7 @@ func (c columns) of(s *stargazer.Server, more ...any) []any {
 
 func recordFields(r *stargazer.Record) []any {
 	return serverColumns.of(&r.Server, &r.Erased, &r.NoHistory, text(&r.OwnDomain), number(&r.Fingerprint),
-		&r.Trust.Accounts, &r.Trust.MonthlyActive, &r.Trust.LeapReadings, &r.Lapses.Instance, &r.Lapses.Peers)
+		&r.Trust.Accounts, &r.Trust.MonthlyActive, &r.Trust.LeapReadings, &r.Lapses.Instance, &r.Lapses.Peers, asJSON(&r.Trust.Swings))
 }
 
 // record returns the host's row in servers, or one with no status.

@@ -32,6 +32,9 @@ func (s *Store) Rule(ctx context.Context, host stargazer.Host, ruling stargazer.
 		if after = after.Ruled(ruling, d); d.err != nil {
 			return d.err
 		}
+		if after, err = t.judgeNewDomain(after); err != nil {
+			return err
+		}
 		ruled = after.Server
 		return t.saveServer(before, after, before.NextMoment(t.now))
 	})

@@ -62,6 +62,9 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 	before, pointed := d.RecordOf(h.Host), h.PointsTo
 	ended := before.NextMoment(stargazer.Later(t.now, started))
 	after := before.AfterVisit(report, ended, d)
+	if report.Outcome == stargazer.Described && d.err == nil {
+		after, d.err = t.judgeNewDomain(after)
+	}
 	h.Lot = queue.LotOf(t.lotKey, h.Host)
 	h.Note(report, before.Status, t.now)
 	h.Requeue(t.schedule, before.Server, after.Server, after.Status == stargazer.Up && d.weekly(after), started)

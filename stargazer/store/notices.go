@@ -86,12 +86,7 @@ func (t tx) noticeMove(before, after stargazer.Server) error {
 	if !large {
 		return nil
 	}
-	var sums notice.GrowthSums
-	sum := func(total string) string {
-		return "CAST(coalesce(sum(" + total + "_found + " + total + "_grown + " + total + "_moved), 0) AS BIGINT)"
-	}
-	err := t.Row("SELECT "+sum("servers")+", "+sum("accounts")+", "+sum("active")+" FROM growth WHERE day <= $1", stargazer.DayOf(t.now)).
-		Scan(&sums.Servers, &sums.Accounts, &sums.MonthlyActive)
+	sums, err := t.growthSums()
 	before.Host = after.Host
 	if notice, news := notice.OfMove(before, move, sums, t.now); news && err == nil {
 		return t.raise(notice)

@@ -98,7 +98,8 @@ func (t tx) claim(host stargazer.Host, keepName bool) (Claim, error) {
 	if err := t.saveHost(h); err != nil {
 		return Claim{}, err
 	}
-	return claim, t.Exec("UPDATE state SET last_claim = $1, slots = $2, leeway = $3", t.now.UnixMilli(), claim.slot, t.schedule.Leeway().Milliseconds())
+	return claim, t.Exec("UPDATE state SET last_claim = $1, slots = $2, leeway = $3, crawl_began = coalesce(crawl_began, CASE WHEN crawling THEN CAST($1 AS BIGINT) END)",
+		t.now.UnixMilli(), claim.slot, t.schedule.Leeway().Milliseconds())
 }
 
 // Admits returns the *NotYetError that Claim would, so that no look-up is

@@ -12,17 +12,18 @@ import (
 type hostRow struct {
 	queue.Entry
 	stored bool
+	isNew  stargazer.Flag // see stargazer.NewDomain; unknown until the row is first saved
 }
 
 const hostColumns = "lane, due, rest, failures, last_visit, open_slot, missed_at, partner_until, partner_due, " +
-	"requested_due, forgotten, robots_refused, barred_path, points_to, not_before, forgotten_with, opt_out_in_doubt, opt_out_before"
+	"requested_due, forgotten, robots_refused, barred_path, points_to, not_before, forgotten_with, opt_out_in_doubt, opt_out_before, is_new"
 
 func (h *hostRow) fields() []any {
 	return []any{
 		text(&h.Lane), stamp{&h.Due}, &h.Revisits, &h.Failures, stamp{&h.LastVisit}, number(&h.OpenSlot), stamp{&h.MissedAt},
 		stamp{&h.PartnerUntil}, stamp{&h.PartnerDue}, stamp{&h.RequestedDue}, &h.Forgotten,
 		&h.Memory.RobotsRefused, text(&h.Memory.BarredPath), text(&h.PointsTo), stamp{&h.NotBefore}, text(&h.ForgottenWith), &h.OptOutInDoubt,
-		text(&h.OptOutBefore),
+		text(&h.OptOutBefore), &h.isNew,
 	}
 }
 
@@ -59,6 +60,9 @@ func (t tx) saveHost(h hostRow) error { return t.saveHosts([]hostRow{h}) }
 
 // saveHosts also takes the hosts that are new to the queue out of the waiting names.
 func (t tx) saveHosts(rows []hostRow) error {
+	if err := t.markNewHosts(rows); err != nil {
+		return err
+	}
 	var fresh []stargazer.Host
 	var values []any
 	for i := range rows {

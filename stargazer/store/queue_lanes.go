@@ -16,7 +16,10 @@ func (s *Store) Seed(ctx context.Context, hosts []stargazer.Host) error {
 	for start := 0; start < len(hosts); start += batch {
 		err := s.write(ctx, "queue the seeds", func(t tx) error {
 			for i, host := range hosts[start:min(start+batch, len(hosts))] {
-				if err := t.changeHost(host, func(h *hostRow) bool { return h.Seed(s.schedule, start+i) }); err != nil {
+				if err := t.changeHost(host, func(h *hostRow) bool {
+					h.isNew = stargazer.FlagOf(false)
+					return h.Seed(s.schedule, start+i)
+				}); err != nil {
 					return err
 				}
 			}

@@ -24,8 +24,8 @@ const (
 // intakeBatch keeps each transaction short, so that claims and events get their turn.
 const intakeBatch = 10_000
 
-// siblingRange is above any number of siblings, so that a listing packs into one number.
-const siblingRange = 1024
+// These are above any number of siblings and any length of a domain, so that a listing packs into one number.
+const siblingRange, lengthRange = 1024, 256
 
 // TakeIn queues the names in a server's peer list, given in its order, and
 // adds to the evidence for those that wait already. It can be repeated.
@@ -35,58 +35,76 @@ func (s *Store) TakeIn(ctx context.Context, from stargazer.Host, peers []stargaz
 
 // TakeInListings is TakeIn for a list whose names have their places already.
 func (s *Store) TakeInListings(ctx context.Context, from stargazer.Host, listings []stargazer.Listing) error {
-	source := queue.SourceOf(from)
 	for batch := range slices.Chunk(listings, intakeBatch) { // the end of the list first, should room run out
-		packed := make(map[stargazer.Host]int64, len(batch))
-		for _, name := range batch {
-			packed[name.Host] = (queue.LotOf(s.lotKey, name.Host)*stargazer.Places+int64(name.Place))*siblingRange + int64(name.Siblings)
-		}
-		object, err := json.Marshal(packed)
-		if err != nil {
-			return err
-		}
-		err = s.write(ctx, "take in the peers of "+string(from), func(t tx) error {
-			return t.takeIn(source, string(object))
-		})
-		if err != nil {
+		object := s.packListings(batch)
+		if err := s.write(ctx, "take in the peers of "+string(from), func(t tx) error { return t.takeIn(queue.SourceOf(from), object) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// packListings returns a JSON object, which tx.listed reads as rows.
+func (s *Store) packListings(listings []stargazer.Listing) string {
+	packed := make(map[stargazer.Host]int64, len(listings))
+	for _, name := range listings {
+		packed[name.Host] = ((queue.LotOf(s.lotKey, name.Host)*stargazer.Places+int64(name.Place))*siblingRange+int64(name.Siblings))*lengthRange +
+			int64(len(name.Host.Domain()))
+	}
+	object, _ := json.Marshal(packed) // a map of strings to numbers always encodes
+	return string(object)
+}
+
+// listed is the packed listings in $1, as a table.
+func (t tx) listed() string {
+	return fmt.Sprintf(`(SELECT key AS name, CAST(value AS BIGINT) / %[1]d / %[2]d / %[3]d AS own_lot, CAST(value AS BIGINT) / %[1]d / %[2]d %% %[3]d AS place,
+		CAST(value AS BIGINT) / %[1]d %% %[2]d AS own_siblings, CAST(CAST(value AS BIGINT) %% %[1]d AS INTEGER) AS domain_length FROM %[4]s) AS listed`,
+		lengthRange, siblingRange, stargazer.Places, t.Engine.Pairs)
+}
+
 func (t tx) takeIn(source queue.Source, object string) error {
-	var own, all int64
-	err := t.Row(`SELECT CAST(coalesce(sum(CASE WHEN source = $1 THEN waiting END), 0) AS BIGINT),
-		CAST(coalesce(sum(waiting), 0) AS BIGINT) FROM sources`, int64(source)).Scan(&own, &all)
+	own, all, err := t.waitingFrom(source)
 	if err != nil {
 		return err
 	}
-	room := max(min(namesPerSource-own, namesInAll-all), namesPerSourceTight-own, 0)
-	listed := fmt.Sprintf(`(SELECT key AS name, CAST(value AS BIGINT) / %[1]d / %[2]d AS own_lot, CAST(value AS BIGINT) / %[1]d %% %[2]d AS place,
-		CAST(value AS BIGINT) %% %[1]d AS own_siblings FROM %[3]s) AS listed`, siblingRange, stargazer.Places, t.Engine.Pairs)
 	err = t.Exec(`UPDATE names SET voters = voters | $2, latest_source = $3, latest_place = place, place_sum = place_sum + place
-		FROM `+listed+` WHERE host = name AND voters & $2 = 0`, object, source.Vote(), int64(source))
+		FROM `+t.listed()+` WHERE host = name AND voters & $2 = 0`, object, source.Vote(), int64(source))
 	if err != nil {
 		return err
 	}
+	areNew, err := t.pastFirstWeeks()
+	if err != nil {
+		return err
+	}
+	added, err := t.addNames(source, object, max(min(namesPerSource-own, namesInAll-all), namesPerSourceTight-own), areNew)
+	if err != nil || added == 0 || own+added >= stats.OwnStratumFrom {
+		return err
+	}
+	return t.Exec("UPDATE names SET stratum = 0 WHERE first_source = $1 AND stratum <> 0", int64(source))
+}
+
+// waitingFrom counts the waiting names that a source brought in, and all of them.
+func (t tx) waitingFrom(source queue.Source) (own, all int64, err error) {
+	err = t.Row(`SELECT CAST(coalesce(sum(CASE WHEN source = $1 THEN waiting END), 0) AS BIGINT),
+		CAST(coalesce(sum(waiting), 0) AS BIGINT) FROM sources`, int64(source)).Scan(&own, &all)
+	return own, all, err
+}
+
+// addNames stores the packed listings that are unknown so far, as many as there is room for.
+func (t tx) addNames(source queue.Source, object string, room int64, areNew bool) (int64, error) {
 	order := "" // they come in the table's order, which is quickest
 	if room < intakeBatch {
-		order = "ORDER BY place DESC"
+		order = "ORDER BY listed.place DESC"
 	}
-	added, err := t.Change(`INSERT INTO names (host, voters, first_source, first_place, latest_source, latest_place, place_sum, siblings, lot, stratum)
-		SELECT name, $2, $3, place, $3, place, place, own_siblings, own_lot, $3 FROM `+listed+`
+	added, err := t.Change(`INSERT INTO names (host, voters, first_source, first_place, latest_source, latest_place, place_sum, siblings, lot, stratum, new_domain)
+		SELECT name, $2, $3, place, $3, place, CASE WHEN CAST($2 AS BIGINT) = 0 THEN 0 ELSE place END, own_siblings, own_lot, $3,
+			CASE WHEN $5 THEN substr(name, length(name) - domain_length + 1) END FROM `+t.listed()+`
 		WHERE NOT EXISTS (SELECT 1 FROM names WHERE host = name) AND NOT EXISTS (SELECT 1 FROM hosts WHERE host = name)
-		`+order+` LIMIT $4`, object, source.Vote(), int64(source), room)
+		`+order+` LIMIT $4`, object, source.Vote(), int64(source), max(room, 0), areNew)
 	if err != nil || added == 0 {
-		return err
+		return 0, err
 	}
-	if own+added < stats.OwnStratumFrom {
-		if err := t.Exec("UPDATE names SET stratum = 0 WHERE first_source = $1 AND stratum <> 0", int64(source)); err != nil {
-			return err
-		}
-	}
-	return t.Exec(`INSERT INTO sources (source, waiting) VALUES ($1, $2)
+	return added, t.Exec(`INSERT INTO sources (source, waiting) VALUES ($1, $2)
 		ON CONFLICT (source) DO UPDATE SET waiting = sources.waiting + excluded.waiting`, int64(source), added)
 }
 

@@ -71,7 +71,7 @@ func (s *Store) AdoptFlags(ctx context.Context, crawl, publishExchange bool) (cr
 			return err
 		}
 		history.Crawled = history.Crawled || crawl
-		if err := t.Exec("UPDATE state SET crawled = $1, publishes_exchange = $2", history.Crawled, publishExchange); err != nil {
+		if err := t.Exec("UPDATE state SET crawled = $1, publishes_exchange = $2, crawling = $3", history.Crawled, publishExchange, crawl); err != nil {
 			return err
 		}
 		if crawled = history.Crawled; history.VisitsPartners(publishExchange) && !visited {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -113,4 +114,15 @@ func (s *Store) ReadAtRandom(ctx context.Context, at time.Time) ([]stargazer.Hos
 	hosts, err := list(s.read(ctx), whole[stargazer.Host], "SELECT host FROM visits WHERE ended_at > $1 AND ended_at <= $2 AND in_rotation AND outcome = 'described'",
 		at.Add(-stats.RecentWindow(s.schedule)).UnixMilli(), at.UnixMilli())
 	return hosts, failed("read the recent readings", err)
+}
+
+// EarlierReadings returns the software and version of listed servers at a past time. A server that
+// was found later has its first. They are not masked, so use them only for their releases.
+func (s *Store) EarlierReadings(ctx context.Context, hosts []stargazer.Host, at time.Time) ([]stargazer.Server, error) {
+	db := s.read(ctx)
+	all, err := list(db, func(s *stargazer.Server) []any { return []any{&s.Host, text(&s.Software), text(&s.Version)} },
+		`SELECT p.host, s.software, s.version FROM (SELECT host FROM servers WHERE host `+db.amongKeys()+`) p CROSS JOIN snapshots s
+		WHERE s.host = p.host AND s.observed_at = coalesce((SELECT max(observed_at) FROM snapshots WHERE host = p.host AND observed_at <= $2),
+			(SELECT min(observed_at) FROM snapshots WHERE host = p.host))`, keysOf(slices.Values(hosts)), at.UnixMilli())
+	return all, failed("read earlier readings", err)
 }

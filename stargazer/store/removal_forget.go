@@ -98,7 +98,9 @@ func (t tx) undoForget(host stargazer.Host) (keepOut []stargazer.Host, err error
 	d := &directory{conn: t.conn}
 	banned := d.entry(host).OptOutBefore == stargazer.Erased
 	for _, name := range append([]stargazer.Host{host}, d.forgottenWith(host)...) {
-		h, before := hostRow{d.entry(name), true}, d.RecordOf(name)
+		before := d.RecordOf(name)
+		h, err := t.hostRow(name)
+		d.note(err)
 		after := before.Readmitted(h.OptOutBefore)
 		if after.Status == stargazer.OptedOut {
 			keepOut = append(keepOut, name)

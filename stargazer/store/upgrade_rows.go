@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/queue"
 )
 
 // upgradeSteps are the parts of upgrades that SQL cannot do. Each runs once, for a
@@ -18,6 +19,8 @@ var upgradeSteps = []struct {
 	{3, "apply today's rules to what is stored", tx.applyTodaysRules},
 	{3, "spread the tail's visits, and explain outages", tx.completeHosts},
 	{3, "recall the partners", tx.recallContacts},
+	{5, "date the start of the crawl", tx.dateCrawl},
+	{5, "turn a long line of seeds into a directory", tx.seedsToDirectory},
 }
 
 func (t tx) upgradeRows(from int) error {
@@ -152,4 +155,25 @@ func (t tx) mergeTwin(host stargazer.Host) error {
 		return err
 	}
 	return t.settleAliases(host)
+}
+
+func (t tx) dateCrawl() error {
+	return t.Exec("UPDATE state SET crawl_began = (SELECT min(ended_at) FROM visits) WHERE crawled")
+}
+
+// seedsToDirectory lets the seeds of a long file, which older releases put before all else, wait among the other names.
+func (t tx) seedsToDirectory() error {
+	hosts, err := list(t.conn, whole[stargazer.Host], `SELECT host FROM hosts
+		WHERE lane = 'seed' AND last_visit IS NULL AND NOT forgotten AND partner_until IS NULL AND requested_due IS NULL ORDER BY due`)
+	if err != nil || len(hosts) <= queue.MostSeeds {
+		return err
+	}
+	if err := t.Exec("DELETE FROM hosts WHERE host "+t.amongKeys(), keysOf(slices.Values(hosts))); err != nil {
+		return err
+	}
+	directory := queue.Directory{}
+	for _, host := range hosts {
+		directory[host] = stargazer.Count{}
+	}
+	return t.takeInDirectory(directory.Listings())
 }

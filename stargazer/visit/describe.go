@@ -67,6 +67,8 @@ func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse parser
 	switch {
 	case got.status/100 == 2 && robots.NoIndex(got.header):
 		return server, got, &result{outcome: stargazer.KeptOut, reason: "NodeInfo comes with X-Robots-Tag: noindex."}
+	case got.status == http.StatusGone:
+		return server, got, goneBy(subject)
 	case got.failure.temporary():
 		return server, got, resultOf(stargazer.Failed, subject, got.failure)
 	}
@@ -76,11 +78,13 @@ func (v *visit) fetchNodeInfo(ctx context.Context, target *url.URL, parse parser
 func (v *visit) readInstance(ctx context.Context) *result {
 	const subject = "The instance API"
 	undescribed := &result{outcome: stargazer.NotAServer, reason: "Neither NodeInfo nor the instance API gave a description."}
+	allGone := true
 	for _, path := range []string{stargazer.InstanceV2Path, stargazer.InstanceV1Path} {
 		server, got := v.fetchServer(ctx, v.urlOf(path), instanceDocument, nodeinfo.ReadInstance)
 		if got.failure == "" {
 			return v.addInstance(server, got.header)
 		}
+		allGone = allGone && got.status == http.StatusGone
 		v.report.Unread.Instance = v.report.Unread.Instance || got.failure.temporary()
 		if got.failure.temporary() && v.plan.Wishes.OptedOut { // This document may be the one that holds its opt-out.
 			return resultOf(stargazer.Failed, subject, got.failure)
@@ -92,6 +96,9 @@ func (v *visit) readInstance(ctx context.Context) *result {
 		if got.failure.temporary() {
 			undescribed = resultOf(stargazer.Failed, subject, got.failure)
 		}
+	}
+	if allGone { // A Mastodon that destroys itself goes on serving NodeInfo.
+		return goneBy(subject)
 	}
 	if !v.described {
 		return undescribed
@@ -123,6 +130,10 @@ func (v *visit) addRegistration(open, approval stargazer.Flag) {
 	d := &v.report.Description
 	if d.OpenRegistrations = cmp.Or(d.OpenRegistrations, open); !open.Known || open == d.OpenRegistrations {
 		d.Registration = stargazer.RegistrationOf(d.OpenRegistrations, approval)
+	}
+	// Pixelfed calls sign-up by application closed. Others, such as GoToSocial, ask for approval even when they are closed.
+	if approval.Yes && strings.EqualFold(d.Software, "pixelfed") {
+		d.Registration = stargazer.ApprovalRegistration
 	}
 }
 

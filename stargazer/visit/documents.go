@@ -32,7 +32,7 @@ const (
 	installFolder = `((?:/(?:\w|%[89A-Fa-f][0-9A-Fa-f])(?:\.?(?:[\w-]|%[89A-Fa-f][0-9A-Fa-f]))*){0,3}?)`
 	extension     = `(?:\.json|\.php)?/?`
 	harmlessQuery = `(?:\?(?:_?format=json|(?:v|version|schema)=` + version + `))?`
-	nodeInfoPath  = folders + `/(?:x-)?node[-_]?info(?:[-_.]?` + version + `)?(?:/(?:schema/)?` + version + `|/index)?` + extension
+	nodeInfoPath  = folders + `/(?:x-)?node[-_]?info(?:[-_.]?` + version + `)?(?:/(?:schema/)?` + version + `|/index|/discovery)?` + extension
 	// WordPress without pretty links puts the path in a query.
 	restRoute = folders + `/?\?rest_route=` + nodeInfoPath
 )

@@ -15,8 +15,10 @@ func TestRegistrationIsNeverGuessed(t *testing.T) {
 		site routes
 		want stargazer.Registration
 	}{
-		"open":                          {api(`{"enabled":true,"approval_required":false}`), "open"},
-		"approval":                      {api(`{"enabled":true,"approval_required":true}`), "approval"},
+		"open":     {api(`{"enabled":true,"approval_required":false}`), "open"},
+		"approval": {api(`{"enabled":true,"approval_required":true}`), "approval"},
+		"Pixelfed's application": {routes{linked: body(`{"software":{"name":"pixelfed"},"openRegistrations":false}`),
+			v2: api(`{"enabled":false,"approval_required":true}`)[v2]}, "approval"},
 		"approval unsaid":               {api(`{"enabled":true}`), ""},
 		"the documents differ":          {api(`{"enabled":false,"approval_required":false}`), ""},
 		"NodeInfo's open alone":         {routes{v2: status(404), v1: status(404)}, ""},

@@ -78,6 +78,10 @@ func (v *visit) endsVisit(subject string, why failure) *result {
 	return resultOf(stargazer.Failed, subject, why)
 }
 
+func goneBy(subject string) *result {
+	return &result{outcome: stargazer.Ended, reason: subject + " says that the server is gone for good."}
+}
+
 func resultOf(outcome stargazer.Outcome, subject string, why failure) *result {
 	return &result{outcome, subject + ": " + string(why), faults[why]}
 }
@@ -90,7 +94,7 @@ func (v *visit) readRobots(ctx context.Context) *result {
 	}
 	switch why := got.failure; {
 	case got.status == http.StatusGone:
-		return &result{outcome: stargazer.Ended, reason: "robots.txt says that the server is gone for good."}
+		return goneBy(subject)
 	case why == "", why == errMissing, why == errHomePage:
 		// A site that sends unknown paths to its home page has no robots.txt.
 		// Any other redirect that we do not follow may hide rules.

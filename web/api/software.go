@@ -21,9 +21,11 @@ type softwareJSON struct {
 }
 
 type recentBasisJSON struct {
-	Large  int64 `json:"large"`
-	Sample int64 `json:"sample"`
-	Rest   int64 `json:"rest"`
+	From   *string `json:"from"`
+	To     *string `json:"to"`
+	Large  int64   `json:"large"`
+	Sample int64   `json:"sample"`
+	Rest   int64   `json:"rest"`
 }
 
 type branchJSON struct {
@@ -56,7 +58,8 @@ func (a *API) Software(w http.ResponseWriter, r *http.Request) error {
 	}
 	answer := softwareJSON{
 		Name: name, At: timeOrNull(listed.At), totalsJSON: totalsJSONOf(all.Sums),
-		RecentBasis: recentBasisJSON{all.Recent.Large, all.Recent.Sample, all.Recent.Rest}, Provenance: a.config.Provenance,
+		RecentBasis: recentBasisJSON{timeOrNull(all.Recent.From), timeOrNull(all.Recent.At), all.Recent.Large, all.Recent.Sample, all.Recent.Rest},
+		Provenance:  a.config.Provenance,
 	}
 	for _, g := range all.Branches {
 		answer.Branches = append(answer.Branches, branchJSON{orNull(g.Name), g.Servers, g.MonthlyActive.Sum(), g.Recent})

@@ -10,10 +10,12 @@ import (
 )
 
 // hints are what is known of a name before its first visit, each as the index
-// of a weight in the model. What a hint is worth is learnt, never set.
+// of a weight in the model. What those are worth is learnt, never set.
 type hints struct {
 	all   [19]hint
 	count int
+	// listedWorth is what a directory's size makes the name worth if it is a server, or 0.
+	listedWorth float32
 }
 
 type hint struct {
@@ -80,6 +82,9 @@ func hintsOf(e queue.Evidence, domain string) hints {
 		}
 	}
 	h.add(shape, min(depth, 2), min(bits.Len(uint(digits)), 3))
+	if size, given := e.ListedSize(); given {
+		h.listedWorth = worthOf(size)
+	}
 	if e.Absences > 0 {
 		h.add(absences, e.Absences)
 	}

@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 
@@ -71,8 +72,13 @@ func (m *model) predict(h *hints, q question) (odds [questions]float32, variance
 // multiplied by the chance that its address is free.
 func (m *model) rate(h *hints) (worth, score float32) {
 	odds, variance := m.predict(h, isServer)
-	worth = sigmoid(odds[isServer]+optimism*sqrt(variance)) * (1 + largeWorth*sigmoid(odds[isLarge]))
+	worth = sigmoid(odds[isServer]+optimism*sqrt(variance)) * cmp.Or(h.listedWorth, 1+largeWorth*sigmoid(odds[isLarge]))
 	return worth, worth * sigmoid(-odds[isBusy])
+}
+
+// worthOf grows only with the logarithm of a size, so that no claim makes up for being no server.
+func worthOf(size float64) float32 {
+	return float32(1 + largeWorth*math.Log1p(size)/math.Log(largeActivity))
 }
 
 // unlikely reports whether the name is hardly ever a server, even with the

@@ -42,3 +42,27 @@ CREATE TABLE single_digests (
 INSERT INTO single_digests SELECT DISTINCT day, host, key_tag, digest FROM {digests from runs};
 DROP TABLE digests;
 ALTER TABLE single_digests RENAME TO digests;
+
+-- When a server was first seen to upgrade. Of the past, any change of version is taken for one.
+ALTER TABLE servers ADD COLUMN upgraded_at BIGINT;
+UPDATE servers SET upgraded_at = (SELECT min(later.observed_at) FROM snapshots later
+	WHERE later.host = servers.host AND later.software = servers.software AND later.version <> (
+		SELECT version FROM snapshots WHERE host = servers.host AND software = servers.software AND version IS NOT NULL ORDER BY observed_at LIMIT 1));
+
+-- stargazer.Swings as JSON.
+ALTER TABLE servers ADD COLUMN swings TEXT;
+
+-- Whether the last service crawled, when a crawl first visited, and how many names directories have brought in.
+ALTER TABLE state ADD COLUMN crawling BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE state ADD COLUMN crawl_began BIGINT;
+ALTER TABLE state ADD COLUMN directory_names BIGINT NOT NULL DEFAULT 0;
+
+-- A name is new if a crawl learnt of it after its first weeks. A waiting name that is new has its domain.
+ALTER TABLE hosts ADD COLUMN is_new BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE names ADD COLUMN new_domain {key};
+CREATE INDEX names_by_new_domain ON names (new_domain) WHERE new_domain IS NOT NULL;
+
+-- The new domains that were found too large. They stay out of the totals unless a server there is trusted.
+CREATE TABLE held_domains (
+	domain {key} PRIMARY KEY
+) {clustered};

@@ -160,14 +160,20 @@ func (p *Params) Day() stargazer.Day {
 	return day
 }
 
+// AnyOpenRegistration asks for every server that takes new accounts, with approval or without.
+const AnyOpenRegistration = "open_or_approval"
+
 // Filter returns the search and the filters of a list of servers.
 func (p *Params) Filter(names stargazer.Names) census.Filter {
 	search, named := p.search(names)
 	f := census.Filter{Search: search, Named: named, Software: strings.ToLower(p.Text("software")), Country: p.country(), Language: p.language()}
 	f.Version, f.Protocol = p.version(), strings.ToLower(p.Text("protocol"))
 	f.Registration = stargazer.Registration(p.OneOf("registration",
-		string(stargazer.OpenRegistration), string(stargazer.ApprovalRegistration), string(stargazer.ClosedRegistration)))
+		string(stargazer.OpenRegistration), string(stargazer.ApprovalRegistration), AnyOpenRegistration, string(stargazer.ClosedRegistration)))
 	f.OpenRegistrations, f.Counted = p.flag("open_registrations"), p.flag("counted")
+	if f.Registration == AnyOpenRegistration {
+		f.Registration, f.TakesAccounts = "", true
+	}
 	f.Status = stargazer.Status(p.OneOf("status", string(stargazer.Up), string(stargazer.Down), string(stargazer.Gone)))
 	return f
 }

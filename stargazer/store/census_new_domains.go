@@ -1,0 +1,101 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
+)
+
+// pastFirstWeeks reports whether a crawl is on, and has run for so long that the names it learns now are new.
+func (t tx) pastFirstWeeks() (past bool, err error) {
+	err = t.Row("SELECT crawling AND coalesce(crawl_began <= $1, FALSE) FROM state", t.now.Add(-t.schedule.FirstWeeks()).UnixMilli()).Scan(&past)
+	return past, err
+}
+
+// markNewHosts decides, for the rows that are about to be stored for the first time, whether their names are new.
+func (t tx) markNewHosts(rows []hostRow) error {
+	var hosts []stargazer.Host
+	for _, h := range rows {
+		if !h.isNew.Known {
+			hosts = append(hosts, h.Host)
+		}
+	}
+	if len(hosts) == 0 {
+		return nil
+	}
+	late, err := t.pastFirstWeeks()
+	var old []stargazer.Host
+	if late {
+		old, err = list(t.conn, whole[stargazer.Host], "SELECT host FROM names WHERE new_domain IS NULL AND host "+t.amongKeys(), keysOf(slices.Values(hosts)))
+	}
+	slices.Sort(old)
+	for i := range rows {
+		_, wasWaiting := slices.BinarySearch(old, rows[i].Host)
+		rows[i].isNew = cmp.Or(rows[i].isNew, stargazer.FlagOf(late && !wasWaiting))
+	}
+	return err
+}
+
+// judgeNewDomain applies the rule on new domains to a server that is about to be saved. It returns
+// that server, and changes the others under its domain to match.
+func (t tx) judgeNewDomain(r stargazer.Record) (stargazer.Record, error) {
+	h, err := t.hostRow(r.Host)
+	if err != nil || !h.isNew.Yes || !r.Listed() {
+		return r, err
+	}
+	domain, err := t.newDomainOf(r)
+	if err != nil {
+		return r, err
+	}
+	totals, err := t.growthSums()
+	if err != nil {
+		return r, err
+	}
+	out := domain.StaysOut(stargazer.Description{Accounts: stargazer.CountOf(totals.Accounts), MonthlyActive: stargazer.CountOf(totals.MonthlyActive)})
+	if out && !r.Suspect() {
+		r.Suspicion = stargazer.OnNewDomain
+	}
+	if out && !domain.Held {
+		if err := errors.Join(t.Exec("INSERT INTO held_domains (domain) VALUES ($1)", r.Host.Domain()), t.raise(notice.OfNewDomain(r.Host, domain, t.now))); err != nil {
+			return r, err
+		}
+	}
+	if !out && !domain.Held {
+		return r, nil
+	}
+	return r, t.holdNeighbours(r.Host, out)
+}
+
+func (t tx) newDomainOf(r stargazer.Record) (d stargazer.NewDomain, err error) {
+	const believable = "status = 'up' AND (suspicion IS NULL OR suspicion = $4)"
+	err = t.Row(`SELECT count(CASE WHEN NOT is_new OR ruling = 'trusted' THEN 1 END) > 0, count(CASE WHEN first_seen <= $3 THEN 1 END) > 0,
+			EXISTS (SELECT 1 FROM held_domains WHERE domain = $1), count(*) + (SELECT count(*) FROM names WHERE new_domain = $1 AND draw IS NULL),
+			CAST(sum(CASE WHEN `+believable+` THEN accounts END) AS BIGINT), CAST(sum(CASE WHEN `+believable+` THEN monthly_active END) AS BIGINT)
+		FROM servers s JOIN hosts h ON h.host = s.host WHERE s.domain = $1 AND s.host <> $2 AND first_seen IS NOT NULL`,
+		r.Host.Domain(), r.Host, t.now.Add(-t.schedule.FirstWeeks()).UnixMilli(), stargazer.OnNewDomain).
+		Scan(&d.Vouched, &d.Known, &d.Held, &d.Names, &d.Sums.Accounts, &d.Sums.MonthlyActive)
+	return d.With(r.Server, t.now.Add(-t.schedule.FirstWeeks())), err
+}
+
+// holdNeighbours takes the other servers under a host's domain out of the totals, or lets them back in.
+func (t tx) holdNeighbours(host stargazer.Host, out bool) error {
+	from := stargazer.OnNewDomain
+	if out {
+		from = ""
+	}
+	d := &directory{conn: t.conn}
+	for _, name := range d.hosts("SELECT host FROM servers WHERE domain = $1 AND host <> $2 AND coalesce(suspicion, '') = $3 ORDER BY host", host.Domain(), host, from) {
+		before := d.RecordOf(name)
+		after := before
+		if after.Suspicion = stargazer.OnNewDomain; !out {
+			after = before.Ruled(before.Ruling, d)
+		}
+		if before.Listed() && d.err == nil {
+			d.note(t.saveServer(before, after, before.NextMoment(t.now)))
+		}
+	}
+	return d.err
+}

@@ -1,0 +1,120 @@
+package store_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.org/stargazer/internal/expect"
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
+	"example.org/stargazer/stargazer/queue"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+// pastFirstWeeks is a crawl that has counted a million accounts, and has had early.test waiting from its start.
+func pastFirstWeeks(t *testing.T, db *storetest.DB) {
+	_, err := db.AdoptFlags(t.Context(), true, false)
+	db.Must(err)
+	first := claims("giant.test", 1_000_000, 100_000)
+	first.Peers = []stargazer.Host{"early.test"}
+	db.Visit(first)
+	db.Visit(claims("known.test", 4000, 400))
+	db.Clock.Advance(db.Schedule().FirstWeeks())
+}
+
+func heldNotices(t *testing.T, db *storetest.DB) (words []string) {
+	notices, err := db.Notices(t.Context(), 100)
+	db.Must(err)
+	for _, n := range notices {
+		if n.Kind == notice.NewDomainHeld {
+			words = append(words, n.Words)
+		}
+	}
+	return words
+}
+
+func TestALargeNewDomainWaitsForTheAdmin(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		pastFirstWeeks(t, db)
+		accountsAre := func(when string, want int64) {
+			t.Helper()
+			got, _ := totals(t, db)
+			expect.Equal(t, when, got, 1_004_000+want)
+		}
+		db.Visit(claims("a.herd.test", 3000, 10))
+		accountsAre("while it is small", 3000)
+		db.Visit(claims("b.herd.test", 3001, 10))
+		db.Visit(claims("c.herd.test", 5, 1))
+		accountsAre("once its servers add up", 0)
+		if s := shown(t, db, "a.herd.test", present); s.Suspicion != stargazer.OnNewDomain || s.Title == "" || s.Location.City == "" {
+			t.Errorf("%+v", s)
+		}
+		db.Clock.Advance(2 * db.Schedule().FirstWeeks())
+		db.Visit(claims("giant.test", 1_000_000, 100_000))
+		db.Visit(claims("known.test", 4000, 400))
+		db.Visit(claims("a.herd.test", 3000, 10))
+		accountsAre("months later", 0)
+		if told := heldNotices(t, db); len(told) != 1 || !strings.HasSuffix(told[0], "stargazer trust b.herd.test") {
+			t.Errorf("%q", told)
+		}
+		_, err := db.Rule(t.Context(), "b.herd.test", stargazer.Trusted)
+		db.Must(err)
+		db.Visit(claims("c.herd.test", 5, 1))
+		accountsAre("once one of them is trusted", 6006)
+		_, err = db.Rule(t.Context(), "b.herd.test", "")
+		db.Must(err)
+		accountsAre("after an undo", 0)
+	})
+}
+
+func TestWhichNamesAreNeverNew(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		pastFirstWeeks(t, db)
+		ctx := t.Context()
+		db.Must(db.TakeIn(ctx, "giant.test", []stargazer.Host{"late.test", "listed.test", "early.test"}))
+		db.Must(db.Seed(ctx, []stargazer.Host{"seed.test"}))
+		db.Must(db.TakeInDirectory(ctx, queue.Directory{"listed.test": {}}))
+		db.Must(db.RequestVisit(ctx, "requested.test"))
+		db.Visit(claims("settled.test", 4000, 100))
+		db.Clock.Advance(db.Schedule().FirstWeeks())
+		for host, held := range map[stargazer.Host]bool{
+			"late.test": true, "requested.test": true,
+			"early.test": false, "seed.test": false, "listed.test": false, "known.test": false, "new.known.test": false, "settled.test": false,
+		} {
+			db.Visit(claims(host, 11_000, 900))
+			expect.Equal(t, string(host), shown(t, db, host, present).Suspect(), held)
+		}
+		_, err := db.AdoptFlags(ctx, false, true)
+		db.Must(err)
+		db.Visit(claims("partner.test", 11_000, 900))
+		expect.Equal(t, "without the crawl", shown(t, db, "partner.test", present).Suspect(), false)
+	})
+}
+
+func TestAWildcardDomainAddsNothingToTheEstimate(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		pastFirstWeeks(t, db)
+		ctx := t.Context()
+		for list := range 4 { // No single list has too many.
+			var names []stargazer.Host
+			for i := range 200 {
+				names = append(names, stargazer.Host(fmt.Sprintf("s%d-%d.wild.test", list, i)))
+			}
+			db.Must(db.TakeIn(ctx, stargazer.Host(fmt.Sprint("liar", list, ".test")), names))
+		}
+		drawn, err := db.Undrawn(ctx, 0, 10)
+		db.Must(err)
+		for _, host := range slices.DeleteFunc(drawn, func(host stargazer.Host) bool { return host == "early.test" }) {
+			db.Clock.Advance(db.Schedule().Pace)
+			claim, err := db.ClaimDrawn(ctx, host)
+			db.Must(errors.Join(err, db.SaveVisit(ctx, claim, storetest.Described(host, 1))))
+		}
+		strata, _, err := db.Strata(ctx, db.Clock.Now())
+		if db.Must(err); strata[0].Sample < 9 || strata[0].Servers != 0 || len(heldNotices(t, db)) != 1 {
+			t.Errorf("%+v, %q", strata, heldNotices(t, db))
+		}
+	})
+}
