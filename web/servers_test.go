@@ -49,6 +49,7 @@ func TestTheCatalogueFindsFiltersAndSorts(t *testing.T) {
 		visitAs(db, "b.test", 900, func(r *stargazer.Report) {
 			r.Description.Title, r.Description.Software, r.Location.Country = "ネコの星 ΟΔΟΣ", "Misskey", "JP"
 			r.Description.MonthlyActive, r.Description.OpenRegistrations = stargazer.Count{}, stargazer.FlagOf(false)
+			r.Description.Registration = stargazer.ClosedRegistration
 		})
 		db.Visit(storetest.Described("liar.test", 90_000_000))
 		db.Visit(storetest.Described("down.test", 200))
