@@ -8,6 +8,9 @@ type Day string
 // DayOf returns the day that holds t.
 func DayOf(t time.Time) Day { return Day(t.UTC().Format(time.DateOnly)) }
 
+// LastDayBy returns the last day that is over at a time. That includes the day of which it is the last moment.
+func LastDayBy(at time.Time) Day { return DayOf(at.Add(time.Millisecond)).Plus(-1) }
+
 // Start is the day's first moment.
 func (d Day) Start() time.Time {
 	start, _ := time.Parse(time.DateOnly, string(d)) // a Day comes from DayOf

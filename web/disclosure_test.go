@@ -28,7 +28,7 @@ func withFlags(crawl, publish bool) func(*Config) {
 // that no test misses a new one.
 func (f fixture) everyPath(host string) (paths []string) {
 	fillings := map[string][]string{"": {""}, "{host}": {host}, "{name}": {"no-such-file"}}
-	for _, resource := range (export.Edition{Exchange: true}).Package("").Resources {
+	for _, resource := range (export.Edition{Exchange: true}).Package("", "").Resources {
 		fillings["{table}.{format}"] = append(fillings["{table}.{format}"], resource.Path)
 	}
 	parameter := regexp.MustCompile(`[{*].*[}*]|\*`)

@@ -38,7 +38,7 @@ func (f fixture) request(method, path string, headers ...string) answer {
 }
 
 func exportPaths() (paths []string) {
-	for _, resource := range (export.Edition{Exchange: true}).Package("").Resources {
+	for _, resource := range (export.Edition{Exchange: true}).Package("", "").Resources {
 		paths = append(paths, "/export/"+resource.Path)
 	}
 	return paths

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,7 +24,8 @@ const (
 // robotsCheck is what the crawler would do with a robots.txt.
 type robotsCheck struct {
 	Text, NodeInfoPath string
-	Refused            bool // the page's notice is about this form
+	NotLinked          string // another of our documents, whose path was given as that of NodeInfo
+	Refused            bool   // the page's notice is about this form
 
 	visit.Rehearsal
 	Cut   bool // the text goes on past what is read
@@ -40,7 +43,8 @@ func (s *side) checkRobots(w http.ResponseWriter, r *http.Request) error {
 		limit = maxRefusedRobotsForm
 	}
 	refusal = cmp.Or(refusal, readForm(w, r, limit))
-	text, linked := r.PostForm.Get("robots"), cmp.Or(strings.TrimSpace(r.PostForm.Get("nodeinfo")), usualNodeInfoPath)
+	text := strings.ReplaceAll(r.PostForm.Get("robots"), "\r\n", "\n") // A browser sends each line's end as two bytes.
+	linked := cmp.Or(strings.TrimSpace(r.PostForm.Get("nodeinfo")), usualNodeInfoPath)
 	switch {
 	case refusal != nil:
 	case !r.PostForm.Has("robots"):
@@ -56,8 +60,13 @@ func (s *side) checkRobots(w http.ResponseWriter, r *http.Request) error {
 }
 
 func robotsCheckOf(ctx context.Context, text, linked string, crawl bool) robotsCheck {
+	var notLinked string
+	fixedPaths := []string{stargazer.RobotsPath, stargazer.WellKnownPath, stargazer.InstanceV2Path, stargazer.InstanceV1Path, stargazer.PeersPath}
+	if link, err := url.Parse(linked); err == nil && link.RawQuery == "" && slices.Contains(fixedPaths, path.Clean(link.Path)) {
+		notLinked, linked = path.Clean(link.Path), usualNodeInfoPath
+	}
 	check := robotsCheck{
-		Text: strings.ToValidUTF8(text, "\uFFFD"), NodeInfoPath: linked,
+		Text: strings.ToValidUTF8(text, "\uFFFD"), NodeInfoPath: linked, NotLinked: notLinked,
 		Rehearsal: visit.Rehearse(ctx, []byte(text), linked, crawl), Cut: len(text) > stargazer.MaxRobotsBytes,
 	}
 	for _, path := range []robotsPath{

@@ -13,7 +13,9 @@ import (
 
 type methodPage struct {
 	frame
-	Edition export.Edition // as asked for
+	Edition  export.Edition // as asked for
+	HasData  bool           // a server had been described by the time that is cited
+	FirstDay bool           // but no day of the census was over
 
 	CitedEdition export.Edition // of a time whose data no longer grows
 	Cited        stargazer.Day
@@ -56,13 +58,20 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	edition := export.Edition{At: at, License: s.config.DataLicense, Simulated: s.config.Simulated, Exchange: s.shows.Exchange}.AsOf(now)
-	cited := edition
+	listed, err := s.census.At(r.Context(), time.Time{})
+	if err != nil {
+		return err
+	}
+	cited, first := edition, listed.FirstSeen()
 	if cited.At.IsZero() {
-		cited.At = stargazer.DayOf(now).Start().Add(-time.Millisecond)
+		if cited.At = stargazer.DayOf(now).Plus(-1).End(); first.After(cited.At) { // No day is over yet, but a moment that has passed is as stable.
+			cited.At = stargazer.Later(now.Truncate(time.Minute), first)
+		}
 	}
 	revisit := s.config.Store.Schedule().Revisit
 	page := methodPage{
 		frame: s.frame(r, "Data and method"), Edition: edition,
+		HasData: !first.IsZero() && !first.After(cited.At), FirstDay: stargazer.DayOf(first) > stargazer.LastDayBy(cited.At),
 		CitedEdition: cited, Cited: stargazer.DayOf(cited.At), CitedAt: cited.AtText(), CitedAddress: s.publicAddress("/method" + cited.Query()),
 		Rules: countingRules{
 			FreshFor: stargazer.FreshFor, TailRest: queue.TailRest * revisit, LongestRest: queue.LongestRest * revisit,

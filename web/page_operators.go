@@ -74,6 +74,7 @@ func (s *side) hostReport(ctx context.Context, host stargazer.Host) (hostReport,
 func (s *side) operatorsPage(w http.ResponseWriter, r *http.Request) error {
 	p := request.ParamsOf(r)
 	typed := p.Text("host")
+	p.At() // The page is about the present, but its links carry a date on.
 	err := p.Check()
 	var host stargazer.Host
 	if err == nil && typed != "" {
@@ -104,6 +105,7 @@ func (s *side) showOperators(w http.ResponseWriter, r *http.Request, page operat
 	}
 	page.Typed = cmp.Or(string(host), page.Typed)
 	page.frame = s.frame(r, "For operators")
+	page.When = carriedDate(r)
 	page.Section = "operators" // also when it answers a form
 	page.Robots.NodeInfoPath = cmp.Or(page.Robots.NodeInfoPath, usualNodeInfoPath)
 	return s.views.render(w, cmp.Or(page.Answer.Status, http.StatusOK), "operators", page)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/clean"
 	"example.org/stargazer/stargazer/partners"
 	"example.org/stargazer/stargazer/traffic"
 	"example.org/stargazer/web/chart"
@@ -91,8 +92,9 @@ type partnersPage struct {
 func (s *side) partnersPage(w http.ResponseWriter, r *http.Request) error {
 	p := request.ParamsOf(r)
 	q, number := p.PartnerQuery(s.config.Names), p.Number("page", 1, math.MaxInt32)
+	p.At() // The page is about the present, but its links carry a date on.
 	err := p.Check()
-	refusal, kept := answerTo(err, "q"), p.Kept("page")
+	refusal, kept := answerTo(err, "q"), p.Kept("page", "at")
 	if err != nil && !refusal.Refused() {
 		return err
 	}
@@ -105,6 +107,7 @@ func (s *side) partnersPage(w http.ResponseWriter, r *http.Request) error {
 		partnersView: partnersViewOf(s.frame(r, "Partners"), table, list.Rows),
 		Found:        list.Found, Answer: refusal, Search: kept.Get("q"), Menus: partnerMenus(table, q),
 	}
+	page.When = carriedDate(r)
 	page.JSON, page.CSV = withQuery(page.Root+"api/v1/partners", kept), withQuery(page.Root+"api/v1/partners.csv", kept)
 	page.Pager = pager{list.Page, list.Pages, page.Root + "partners", kept}
 	return s.views.render(w, cmp.Or(refusal.Status, http.StatusOK), "partners", page)
@@ -121,7 +124,7 @@ func partnerMenus(table *partners.Table, q partners.Query) []menu {
 		{"status", "In the census", string(q.Status), []menuOption{
 			anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}, {"alias", "An alias"}, {"opted_out", "Opted out"}, {"unknown", "Not described"},
 		}},
-		{"software", "Software", q.Software, commonest(table.Software(), q.Software, func(name string) string { return name })},
+		{"software", "Software", q.Software, commonest(table.Software(), q.Software, clean.ProperName)},
 		{"behind", "Release", string(behind), []menuOption{anyValue, {"true", "Behind"}, {"false", "Not known to be behind"}}},
 		{"registration", "Kind of sign-up", string(q.Registration), []menuOption{anyValue, {"open", "Without approval"}, {"approval", "By approval"}, {"closed", "Closed"}}},
 		sorting,
@@ -141,7 +144,7 @@ func (s *side) serverExchange(ctx context.Context, host stargazer.Host, at, now 
 	}
 	last := s.name.LastDay(now)
 	if !at.IsZero() { // A day counts from its last moment on.
-		last = min(last, stargazer.DayOf(at.Add(time.Millisecond)).Plus(-1))
+		last = min(last, stargazer.LastDayBy(at))
 	}
 	history, err := s.partners.ExchangeWith(ctx, s.name, host, last, now)
 	return serverExchange{history, chart.TrendOf(&history.Trend)}, err

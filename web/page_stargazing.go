@@ -4,9 +4,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
-	"time"
 
-	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/stats"
@@ -14,64 +12,38 @@ import (
 	"example.org/stargazer/web/internal/request"
 )
 
-const latestVisits = 10
+// topRows is how many groups a ranking on the front page names.
+const topRows = 5
 
 type stargazingPage struct {
 	frame
-	overview
+	Sky       chart.Sky
 	Crawl     queue.CrawlState
 	Totals    headline
 	Summary   census.Summary
 	Estimates stats.Estimates
-	FreshFor  time.Duration
-	Growth    chart.Growth
-	World     chart.World
-	Located   bool
 
-	Software, Countries, AllCountries, Networks, CDNs ranking
+	Software, Countries, Networks, CDNs ranking
 
 	// These are of the present alone.
 	Names    census.NameCounts
-	Visits   []stargazer.Visit
 	Exchange exchangeSection
 	// These are on the private side alone.
 	Desk     *desk
 	Partners *partnersView
 }
 
-// headline is the four totals, as they stood at a time.
-type headline struct {
-	At      time.Time
-	Past    bool
-	Figures []figure
-}
-
-type figure struct {
-	Label string
-	Sum   stargazer.Count
-	stats.Coverage
-	AtLeast bool // it is a sum over the servers that we have read
-}
-
-func headlineOf(totals stats.Sums, when when) headline {
-	return headline{when.moment, when.Past, []figure{
-		{"Servers", stargazer.CountOf(totals.Servers), totals.Coverage, false},
-		{"Accounts", totals.Accounts.Sum(), totals.Accounts.Coverage, true},
-		{"Monthly active", totals.MonthlyActive.Sum(), totals.MonthlyActive.Coverage, true},
-		{"Posts", totals.Posts.Sum(), totals.Posts.Coverage, true},
-	}}
-}
-
-// overview is the parts of the page that take long to work out, so they are kept with their census.
+// overview takes long to work out, so it is kept with its census.
 type overview struct {
-	Sky           chart.Sky
-	Concentration census.Concentration
-	Ages          ranking
+	census.Overview
+	sky chart.Sky
 }
 
 var overviewOf = census.Once(func(c *census.Census) overview {
 	o := c.Overview(chart.SkyServers)
-	return overview{chart.SkyOf(o.MostActive), o.Concentration, ageRanking(o.ByAge)}
+	sky := chart.SkyOf(o.MostActive)
+	o.MostActive = nil
+	return overview{o, sky}
 })
 
 // inBackground starts on a figure that census.Once keeps. A panic there is raised
@@ -85,62 +57,71 @@ func inBackground[T any](figure func(*census.Census) T, c *census.Census) (wait 
 	return working.Wait
 }
 
-func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
-	ctx, p := r.Context(), request.ParamsOf(r)
-	at := p.At()
-	if err := p.Check(); err != nil {
-		return err
-	}
-	crawl, err := s.config.Store.CrawlState(ctx)
+// censusPage starts a page about the census at the time asked for. Read any other parameters first, since it checks them all.
+func (s *side) censusPage(r *http.Request, p *request.Params, path, title string) (frame, *census.Census, error) {
+	page, at := s.frame(r, title), p.At()
+	now, err := p.CheckNow(s.config.Store)
 	if err != nil {
-		return err
+		return page, nil, err
 	}
-	listed, err := s.census.At(ctx, at)
+	if page.When, err = s.when(r.Context(), path, p.Kept(), at, now); err != nil {
+		return page, nil, err
+	}
+	listed, err := s.census.At(r.Context(), at)
+	return page, listed, err
+}
+
+func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
+	ctx := r.Context()
+	frame, listed, err := s.censusPage(r, request.ParamsOf(r), "/stargazing", "Stargazing")
 	if err != nil {
 		return err
 	}
 	defer inBackground((*census.Census).Summary, listed)()
 	defer inBackground(overviewOf, listed)()
-	page := stargazingPage{
-		frame: s.frame(r, "Stargazing"), Crawl: crawl,
-		FreshFor: stargazer.FreshFor, Located: s.config.Located(),
-	}
-	if page.When, err = s.when(ctx, "/stargazing", p.Kept(), at, crawl.Now); err != nil {
+	page := stargazingPage{frame: frame}
+	if page.Estimates, err = s.census.Estimates(ctx, listed); err != nil {
 		return err
 	}
-	growth, err := s.config.Store.Growth(ctx, page.When.LastWholeDay())
-	if err != nil {
+	page.Summary, page.Sky = listed.Summary(), overviewOf(listed).sky
+	if page.Totals, err = s.headlineOfAll(ctx, frame, page.Summary); err != nil {
 		return err
 	}
-	page.Growth = chart.GrowthOf(growth, page.When.LastWholeDay())
+	page.Software, page.Countries = frame.softwareRanking(page.Summary, stats.Servers, topRows), frame.countryRanking(page.Summary, stats.Servers, topRows)
+	page.Networks, page.CDNs = frame.networkRanking(page.Summary, stats.MonthlyActive, topRows), cdnRanking(page.Summary, stats.MonthlyActive, topRows)
 	if !page.When.Past {
 		if err := s.addPresent(ctx, &page); err != nil {
 			return err
 		}
 	}
-	if page.Estimates, err = s.census.Estimates(ctx, listed); err != nil {
-		return err
-	}
-	page.addSummary(listed.Summary())
-	if page.overview = overviewOf(listed); page.Desk != nil {
-		page.Desk.Fresh = page.Summary.Listed() == 0
-	}
 	return s.views.render(w, http.StatusOK, "stargazing", page)
 }
 
-func (page *stargazingPage) addSummary(summary census.Summary) {
-	page.Summary, page.Totals = summary, headlineOf(summary.Sums, page.When)
-	page.World = chart.WorldOf(summary.Countries, countryName)
-	page.Networks = ranker{subject: "Network", unknown: "Small or unknown"}.rank(summary.Networks, rankedRows).withRemainder("Behind a CDN", summary)
-	page.CDNs = ranker{subject: "CDN"}.rank(summary.CDNs, rankedRows).withRemainder("No CDN seen", summary)
-	page.Software = softwareRanking(summary, rankedRows, page.frame)
-	page.Countries = countryRanking(summary, rankedRows, page.frame)
-	if len(page.Countries.Rows) == rankedRows {
-		page.AllCountries = countryRanking(summary, len(summary.Countries), page.frame)
+// headlineOfAll takes the change from the stored growth. That is by whole days, so a past time of day gets none.
+func (s *side) headlineOfAll(ctx context.Context, page frame, summary census.Summary) (headline, error) {
+	days, err := s.config.Store.Growth(ctx, page.When.Day)
+	var before stats.Totals
+	var changes stats.Changes
+	for _, day := range days {
+		if page.When.Day.Since(day.Day) < stats.UsualDays {
+			changes = changes.Plus(day.Changes)
+		} else {
+			before = before.After(day.Changes)
+		}
 	}
+	// Today's row already holds the readings that will be too old by midnight.
+	changes.Servers.Moved = summary.Servers - before[stats.Servers] - changes.Servers.Found
+	h := page.headlineOf(summary.Sums, changes, nil)
+	if page.When.Clock != "" {
+		h.Changes = ""
+	}
+	return h, err
 }
 
 func (s *side) addPresent(ctx context.Context, page *stargazingPage) (err error) {
+	if page.Crawl, err = s.config.Store.CrawlState(ctx); err != nil {
+		return err
+	}
 	if page.Names, err = s.census.Names(ctx); err != nil {
 		return err
 	}
@@ -148,13 +129,13 @@ func (s *side) addPresent(ctx context.Context, page *stargazingPage) (err error)
 		if page.Desk, err = s.desk(ctx, page.Crawl.Now); err != nil {
 			return err
 		}
+		page.Desk.Fresh = page.Summary.Listed() == 0
 		if page.Partners, err = s.partnersAtAGlance(ctx, page.frame); err != nil {
 			return err
 		}
 	}
-	if page.Visits, err = s.config.Store.LatestVisits(ctx, latestVisits); err != nil || !s.shows.Exchange {
-		return err
+	if s.shows.Exchange {
+		page.Exchange, err = s.exchangeSection(ctx, page.frame, page.Crawl.Now)
 	}
-	page.Exchange, err = s.exchangeSection(ctx, page.frame, page.Crawl.Now)
 	return err
 }

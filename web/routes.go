@@ -43,6 +43,10 @@ func (s *serving) routes() []route {
 		{get, "/stargazing", withoutCensus, s.kept(s.promisesPage)},
 		{get, "/stargazing", withCensus, s.kept(s.stargazingPage)},
 		{get, "/software", withCensus, s.kept(s.softwarePage)},
+		{get, "/changes", withCensus, s.kept(s.changesPage)},
+		{get, "/hosting", withCensus, s.kept(s.hostingPage)},
+		{get, "/crawl", withCensus, s.kept(s.crawlPage)},
+		{get, "/charts/{name}.svg", withCensus, s.kept(s.chart)},
 		{get, "/servers", withCensus, s.kept(s.serversPage)},
 		{get, "/servers/{host}", withCensus, s.kept(s.serverPage)},
 		{get, "/method", withCensus, s.kept(s.methodPage)},
@@ -64,10 +68,13 @@ func (s *serving) routes() []route {
 		{get, "/api/v1/servers/{host}", withCensus, s.kept(data.Server)},
 		{get, "/api/v1/servers/{host}/history", withCensus, s.kept(data.History)},
 		{get, "/api/v1/stats", withCensus, s.kept(data.Stats)},
+		{get, "/api/v1/changes", withCensus, s.kept(data.Changes)},
+		{get, "/api/v1/series", withCensus, s.kept(data.Series)},
 		{get, "/api/v1/estimates", withCensus, s.kept(data.Estimates)},
 		{get, "/api/v1/software/{name}", withCensus, s.kept(data.Software)},
 		{get, "/api/v1/exchange", withExchange, s.kept(data.Exchange)},
 		{get, "/export/datapackage.json", withCensus, s.kept(data.DataPackage)},
+		{get, "/export/hosts.json", withCensus, s.kept(data.Hosts)},
 		{get, "/export/{table}.{format}", withCensus, s.streamed(data.Export)},
 
 		{get, "/partners", adminOnly, s.kept(s.partnersPage)},
@@ -89,7 +96,7 @@ func (s *side) has(r route) bool {
 func (s *side) router() chi.Router {
 	data := api.New(api.Config{
 		Store: s.config.Store, Census: s.census, Partners: s.partners, Names: s.config.Names, Log: s.config.Log,
-		Side: s.name, Exchange: s.shows.Exchange, Version: s.config.Version, MethodURL: s.publicAddress("/method"), Provenance: s.provenance(),
+		Side: s.name, Exchange: s.shows.Exchange, Version: s.config.Version, SiteName: s.config.SiteName, MethodURL: s.publicAddress("/method"), Provenance: s.provenance(),
 	})
 	router := chi.NewRouter()
 	router.Use(s.commonHeaders, withoutTracking, middleware.GetHead)
@@ -98,14 +105,23 @@ func (s *side) router() chi.Router {
 	}
 	router.Use(mendingStrays(router))
 	serving := s.serving(data)
+	withheld := chi.NewRouter() // only to tell a right address from a typing mistake
 	router.NotFound(serving.fresh(func(w http.ResponseWriter, r *http.Request) error {
-		if request.AsksForData(r) && !s.shows.Census {
+		switch isRight := withheld.Match(chi.NewRouteContext(), http.MethodGet, r.URL.Path); {
+		case request.AsksForData(r) && !s.shows.Census:
 			return request.NotFound("this observatory publishes no data")
+		case isRight && !s.shows.Census:
+			return request.NotFound("this observatory publishes no census, so it has no such page; it shows only its promises and the ways to keep it out")
+		case isRight:
+			return request.NotFound("this observatory does not publish what its own server exchanges with others")
 		}
 		return noSuchRoute(w, r)
 	}).ServeHTTP)
 	for _, route := range serving.routes() {
 		if !s.has(route) {
+			if route.audience == withCensus || route.audience == withExchange {
+				withheld.Method(route.method, route.path, route.handler)
+			}
 			continue
 		}
 		router.Method(route.method, route.path, route.handler)

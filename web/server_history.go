@@ -5,12 +5,10 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
-	"example.org/stargazer/web/chart"
 )
 
 // serverHistory is a server's history, for its page. Both lists are newest first.
 type serverHistory struct {
-	Charts   []chart.Counts
 	Readings []serverView
 	Events   []historyEvent
 }
@@ -46,7 +44,6 @@ func historyOf(history []stargazer.Snapshot, server stargazer.Server, until time
 		before = after
 	}
 	h.addReading(server) // a visit that finds no change leaves no snapshot
-	h.Charts = countCharts(h.Readings)
 	slices.Reverse(h.Readings)
 	slices.Reverse(h.Events)
 	return h
@@ -57,22 +54,4 @@ func (h *serverHistory) addReading(server stargazer.Server) {
 	if n := len(h.Readings); !server.DescribedAt.IsZero() && (n == 0 || server.DescribedAt.After(h.Readings[n-1].DescribedAt)) {
 		h.Readings = append(h.Readings, serverView{Server: server})
 	}
-}
-
-// countCharts draws each count that has two believable readings, given oldest
-// first. One absurd reading would flatten all the others.
-func countCharts(readings []serverView) (charts []chart.Counts) {
-	for i, count := range (serverView{}).Counts() {
-		var times []time.Time
-		var values []int64
-		for _, reading := range readings {
-			if c := reading.Counts()[i]; c.Known && !reading.Suspect() {
-				times, values = append(times, reading.DescribedAt), append(values, c.N)
-			}
-		}
-		if len(values) > 1 {
-			charts = append(charts, chart.CountsOf(count.Label, times, values))
-		}
-	}
-	return charts
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/clean"
 )
 
 // serverView puts a server into words. What is unknown is empty.
@@ -20,7 +21,9 @@ func viewOf(server stargazer.Server, at time.Time) serverView {
 	return serverView{server, server.Status == stargazer.Up && !server.Fresh(at)}
 }
 
-func (v serverView) Program() string { return strings.TrimSpace(v.Software + " " + v.Version) }
+func (v serverView) Program() string {
+	return strings.TrimSpace(clean.ProperName(v.Software) + " " + v.Version)
+}
 
 func (v serverView) Region() string {
 	if v.Location.CDN != "" {

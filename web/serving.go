@@ -59,9 +59,12 @@ func (s *serving) fresh(handle request.Handler) http.Handler {
 	})
 }
 
+var readsHistory = regexp.MustCompile(`^/(changes|charts/|api/v1/(changes|series))`)
+
+// inLine keeps the requests that read the past, as a software's page does, from holding up the others.
 func (s *serving) inLine(r *http.Request, work func()) error {
 	line, query := s.quick, r.URL.Query()
-	if query.Get("at") != "" || query.Get("day") != "" || query.Get("name") != "" { // A software's page has a year of history.
+	if query.Get("at") != "" || query.Get("day") != "" || query.Get("from") != "" || query.Get("name") != "" || readsHistory.MatchString(r.URL.Path) {
 		line = s.slow
 	}
 	return line.Do(r.Context(), s.clientOf(r), work)
@@ -115,7 +118,13 @@ func withoutTracking(next http.Handler) http.Handler {
 }
 
 // ownRobots keeps crawlers out of dates, filters and files, whose addresses are unlimited in number.
-var ownRobots = fixed("text/plain; charset=utf-8", "max-age=86400", []byte("User-agent: *\nDisallow: /*?\nDisallow: /api/v1/servers\nDisallow: /export/*.\n"))
+var ownRobots = fixed("text/plain; charset=utf-8", "max-age=86400", []byte(`User-agent: *
+Allow: /software?name=
+Disallow: /software?name=*&
+Disallow: /*?
+Disallow: /api/v1/servers
+Disallow: /export/*.
+`))
 
 // fixed is an answer that never changes while the program runs.
 func fixed(contentType, cacheControl string, content []byte) http.Handler {

@@ -25,6 +25,7 @@ type Config struct {
 	Names       stargazer.Names
 	Version     string
 	PublicURL   string // while it is empty, no visits happen
+	SiteName    string // who runs this observatory
 	Contact     string // how to ask for removal
 	DataLicense string
 	Crawl       bool

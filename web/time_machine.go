@@ -3,12 +3,15 @@ package web
 import (
 	"context"
 	"maps"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/export"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // when is the moment that a page shows, with the controls that change it. The
@@ -19,6 +22,7 @@ type when struct {
 
 	Past              bool
 	At                string        // the value of "at" that links carry on; empty at the present
+	From              string        // the value of "from", which only the links to this page and its charts carry on
 	Clock             string        // the time of day, unless the moment is the present or a day's end
 	Day, First, Today stargazer.Day // Day is today's at the present, and the data begins on First
 	Action            string        // the page's own address, without a query
@@ -52,6 +56,8 @@ func whenOf(path string, query url.Values, at, first, now time.Time) when {
 		Action: rootOf(path) + strings.TrimPrefix(path, "/"), Kept: url.Values{},
 	}
 	maps.Copy(w.Kept, query)
+	w.From = query.Get("from")
+	w.Kept.Del("from") // it may lie after the date that is chosen next
 	w.Kept.Del("at")
 	w.Kept.Del("page") // a list is of another length on another day
 	w.Present = withQuery(w.Action, w.Kept)
@@ -71,6 +77,12 @@ func whenOf(path string, query url.Values, at, first, now time.Time) when {
 	w.Earlier = append(step("30 days", from.AddDate(0, 0, -30)), step("7 days", from.AddDate(0, 0, -7))...)
 	w.Later = append(step("7 days", from.AddDate(0, 0, 7)), step("30 days", from.AddDate(0, 0, 30))...)
 	return w
+}
+
+// carriedDate is for a page that has no past. Its links still carry on the date that the reader came with.
+func carriedDate(r *http.Request) when {
+	at, _ := census.ParseAt(r.URL.Query().Get("at")) // zero if there is none
+	return when{At: atText(at)}
 }
 
 // FirstDay returns the link to the day on which the data begins, unless that day
@@ -94,6 +106,47 @@ func (w when) LastWholeDay() stargazer.Day {
 // link returns an address with a query, at the moment shown.
 func (w when) link(address string, query url.Values) string {
 	return withQuery(address, withAt(query, w.At))
+}
+
+// ranged is link for an address that shows the same range of time.
+func (w when) ranged(address string, query url.Values) string {
+	dated := withAt(query, w.At)
+	if w.From != "" {
+		dated.Set("from", w.From)
+	}
+	return withQuery(address, dated)
+}
+
+// choice is a link to the same page with another range of time, or another order.
+type choice struct {
+	whenStep
+	Chosen bool
+}
+
+// Ranges returns the choices for a page whose range has the usual number of days, or with 0 has all of them.
+func (w when) Ranges(usualDays int) (choices []choice) {
+	for _, days := range []struct {
+		label string
+		count int
+	}{{"7 days", 7}, {"30 days", 30}, {"90 days", 90}, {"A year", 365}, {"All", 0}} {
+		other := w
+		switch other.From = string(w.Day.Plus(-days.count)); days.count {
+		case usualDays:
+			other.From = ""
+		case 0:
+			other.From = string(min(w.First, w.Day).Plus(-1))
+		}
+		choices = append(choices, choice{whenStep{days.label, other.ranged(w.Action, w.Kept)}, other.From == w.From})
+	}
+	return choices
+}
+
+// sinceFirstDay leaves out the part of a period that lies before the data.
+func (w when) sinceFirstDay(period stats.Period) stats.Period {
+	if start := w.First.Plus(-1).End(); period.From.Before(start) && start.Before(period.At) {
+		period.From = start
+	}
+	return period
 }
 
 func withAt(query url.Values, at string) url.Values {

@@ -14,11 +14,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"example.org/stargazer/stargazer"
-	"example.org/stargazer/stargazer/census"
-	"example.org/stargazer/stargazer/export"
 	"example.org/stargazer/templates"
-	"example.org/stargazer/web/api"
 	"example.org/stargazer/web/internal/request"
 )
 
@@ -83,9 +79,7 @@ func (s *side) page(handle request.Handler) http.HandlerFunc {
 		if err := handle(w, r); err != nil {
 			refused := request.RefusalFor(s.config.Log, w, r, err)
 			page := errorPage{s.frame(r, cmp.Or(errorTitles[refused.Status], "Something went wrong")), refused}
-			if at, err := census.ParseAt(r.URL.Query().Get("at")); err == nil {
-				page.When.At = atText(at)
-			}
+			page.When = carriedDate(r)
 			if err := s.views.render(w, refused.Status, "error", page); err != nil {
 				request.LogFailure(s.config.Log, r, err)
 				http.Error(w, refused.Message, refused.Status)
@@ -96,11 +90,15 @@ func (s *side) page(handle request.Handler) http.HandlerFunc {
 
 // render writes a whole page or nothing. The page's struct embeds a frame.
 func (v views) render(w http.ResponseWriter, status int, name string, page any) error {
+	return v.write(w, status, "text/html; charset=utf-8", name, "layout.html", page)
+}
+
+func (v views) write(w http.ResponseWriter, status int, contentType, name, outermost string, page any) error {
 	var body bytes.Buffer
-	if err := v.pages[name].Execute(&body, page); err != nil {
+	if err := v.pages[name].ExecuteTemplate(&body, outermost, page); err != nil {
 		return fmt.Errorf("render the page %s: %w", name, err)
 	}
-	request.Send(w, status, "text/html; charset=utf-8", body.Bytes())
+	request.Send(w, status, contentType, body.Bytes())
 	return nil
 }
 
@@ -111,63 +109,3 @@ func (s *serving) static(w http.ResponseWriter, r *http.Request) {
 	}
 	file.ServeHTTP(w, r)
 }
-
-// frame is what the layout needs on every page.
-type frame struct {
-	api.Provenance
-	Title    string
-	Root     string // the way from this page to the site's root; every link starts with it
-	Section  string // the first part of the path
-	Version  string
-	Private  bool
-	Promises promises
-	When     when // the moment shown, which links carry on
-
-	// These are for link previews.
-	PublicURL string // with no slash at its end
-	path      string // from the site's root; empty if it is not the same for every reader
-
-	Shows  disclosure // on this side
-	Public disclosure // on the public side, which the promises speak of
-}
-
-func (s *side) frame(r *http.Request, title string) frame {
-	var path string
-	if pattern := chi.RouteContext(r.Context()).RoutePattern(); pattern == r.URL.Path && r.Method != http.MethodPost {
-		path = pattern
-	}
-	return frame{
-		Provenance: s.provenance(), Title: title, Root: rootOf(r.URL.EscapedPath()),
-		Section: firstSegment(r), Version: s.config.Version, Private: s.name == stargazer.Private, Shows: s.shows, Public: s.config.public(),
-		Promises: s.promises(), PublicURL: strings.TrimRight(s.config.PublicURL, "/"), path: path,
-	}
-}
-
-// Address is the page's whole URL, or empty if it has none. It never repeats a
-// path as it was typed, since that may hold a handle.
-func (f frame) Address() string {
-	path := cmp.Or(f.When.path, f.path)
-	if f.PublicURL == "" || path == "" {
-		return ""
-	}
-	return f.When.link(f.PublicURL+path, f.When.Kept)
-}
-
-func (s *side) provenance() api.Provenance {
-	return api.Provenance{Attribution: export.DBIP, License: s.config.DataLicense, Simulated: s.config.Simulated}
-}
-
-// firstSegment returns the first part of a request's path.
-func firstSegment(r *http.Request) string {
-	section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	return section
-}
-
-// rootOf returns the relative address of the site's root from a path.
-func rootOf(path string) string {
-	depth := max(strings.Count(path, "/")-1, 0)
-	return "./" + strings.Repeat("../", min(depth, maxDepth))
-}
-
-// maxDepth keeps the answer to a long, wrong path small.
-const maxDepth = 16

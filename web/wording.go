@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/clean"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/traffic"
 	"example.org/stargazer/web/internal/request"
 )
@@ -24,6 +27,12 @@ var wording = template.FuncMap{
 	"counted":   countWords,
 	"signed":    signedWords,
 	"plural":    plural,
+	"program":   clean.ProperName,
+	"measure":   func(m stats.Measure) string { return measureLabels[m] },
+	"lower":     strings.ToLower,
+	"day":       func(t time.Time) string { return dayWords(stargazer.DayOf(t)) },
+	"share":     func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
+	"shares":    func(i stats.Interval) string { return fmt.Sprintf("%.1f–%.1f%%", 100*i.Low, 100*i.High) },
 	"exactly":   exactly,
 	"roughly":   roughly,
 	"percent":   percent,
@@ -75,6 +84,9 @@ func plural(n int64, noun string) string {
 	}
 	return humanize.Comma(n) + " " + noun
 }
+
+// joinWords lists words with commas, and "and" before the last.
+func joinWords(words []string) string { return english.WordSeries(words, "and") }
 
 var units = []struct {
 	length time.Duration

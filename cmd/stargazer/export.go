@@ -22,6 +22,9 @@ func exportCommand(p program, flags *flag.FlagSet) func(context.Context, []strin
 	flags.StringVar(&file.License, "data-license", "", "the `ID` of the licence that a Parquet file names, as given to serve")
 	flags.BoolVar(&file.Exchange, "publish-exchange", false, "allow --table exchange, which holds your server's traffic and partners")
 	return func(ctx context.Context, _ []string) error {
+		if err := checkLicense(file.License); err != nil {
+			return err
+		}
 		var known bool
 		if file.Table, known = file.TableNamed(*table); !known {
 			if *table == export.Exchange.Name {

@@ -40,6 +40,7 @@ var commands = []command{
 	{"forget", "HOST...", "erase servers and never visit them again", forgetCommand},
 	{"doubt", "HOST...", "keep servers' counts out of the totals, whatever they report", rulingCommand(stargazer.Doubted)},
 	{"trust", "HOST...", "believe servers' counts, whatever they report", rulingCommand(stargazer.Trusted)},
+	{"unfeature", "HOST...", "keep servers counted, but never put their names forward", hostsCommand("let the site put the names forward again", program.unfeature)},
 	{"export", "", "write a public table to standard output", exportCommand},
 	{"backup", "FILE", "write a consistent copy of the database", backupCommand},
 	{"restore", "FILE", "replace the database with a backup", restoreCommand},
@@ -104,7 +105,7 @@ func (p program) run(ctx context.Context, args []string) error {
 func (p program) usage() {
 	fmt.Fprint(p.stdout, "Stargazer keeps statistics about fediverse servers, never people.\n\n")
 	for _, c := range commands {
-		fmt.Fprintf(p.stdout, "  stargazer %-16s %s\n", c.name+" "+c.arguments, c.summary)
+		fmt.Fprintf(p.stdout, "  stargazer %-18s %s\n", c.name+" "+c.arguments, c.summary)
 	}
 	fmt.Fprint(p.stdout, "  stargazer --version\n\nstargazer COMMAND --help lists a command's flags.\n")
 }

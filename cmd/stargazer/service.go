@@ -83,7 +83,7 @@ func (s service) run(ctx context.Context) error {
 	}
 	site, err := web.New(web.Config{
 		Store: s.store, Names: s.settings.names(), Version: version, PublicURL: s.settings.publicURL,
-		Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl, Crawled: crawled,
+		SiteName: s.settings.siteName, Contact: s.settings.contact, DataLicense: s.settings.dataLicense, Crawl: s.settings.crawl, Crawled: crawled,
 		Simulated: s.simulated, Located: s.located, AsksRemoval: s.visitor.AsksRemoval, Log: s.log,
 		TrustedProxies: s.settings.trustedProxies, PublishExchange: s.settings.publishExchange,
 		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), Traces: counter.Traces(s.settings.eventsToken),

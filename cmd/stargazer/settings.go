@@ -1,14 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"net/netip"
 	"net/url"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"example.org/stargazer/geo"
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/export"
 )
 
 const defaultListen = "127.0.0.1:8080"
@@ -18,6 +22,7 @@ type settings struct {
 	database
 	listen, adminListen             string
 	publicURL, contact, dataLicense string
+	siteName                        string
 	notifyURL                       string
 	trustedProxies                  networks
 
@@ -46,6 +51,7 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.StringVar(&s.adminListen, "admin-listen", "", "the `ADDR` of the private side; off unless set")
 	flags.StringVar(&s.publicURL, "public-url", "", "the `URL` at which the public side is reached; no visit is made without it")
 	flags.StringVar(&s.contact, "contact", "", "`TEXT` for the page that says how to ask for removal")
+	flags.StringVar(&s.siteName, "site-name", "", "`TEXT` that says who runs this observatory, for the header, link previews and citations")
 	flags.StringVar(&s.dataLicense, "data-license", "", "the `ID` of the licence that you give the exports, such as CC-BY-4.0")
 	flags.StringVar(&s.notifyURL, "notify-url", "", "the `URL` of a webhook that is told each notice, as JSON with a text field")
 	flags.Var(&s.trustedProxies, "trusted-proxy", "a `CIDR` of reverse proxies whose X-Forwarded-For is believed; repeats; by default, one loopback or private proxy")
@@ -102,10 +108,21 @@ func (s *settings) check() error {
 		return usagef("--public-url must not end in /stargazing, which is added to it")
 	case s.notifyURL != "" && !isWebhook(s.notifyURL):
 		return usagef("--notify-url must look like https://chat.example/hooks/SECRET")
+	case utf8.RuneCountInString(s.siteName) > longestSiteName || !utf8.ValidString(s.siteName) || strings.ContainsFunc(s.siteName, unicode.IsControl):
+		return usagef("--site-name must be one line of at most %d characters", longestSiteName)
 	case !isWebURL(s.geoURL):
 		return usagef("--geo-url must look like https://mirror.example/free")
 	}
-	return s.checkExchange()
+	return cmp.Or(checkLicense(s.dataLicense), s.checkExchange())
+}
+
+const longestSiteName = 60
+
+func checkLicense(id string) error {
+	if id != "" && !export.IsLicenseID(id) {
+		return usagef("--data-license must be an SPDX id, with no spaces, such as CC-BY-4.0, CC0-1.0 or ODbL-1.0: a data package cannot hold %q", id)
+	}
+	return nil
 }
 
 // isWebhook allows a query and a password, in which webhooks may keep their secret.

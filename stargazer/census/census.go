@@ -12,10 +12,11 @@ import (
 // Census is the listed servers at one time. It never changes, so requests read
 // it without a lock.
 type Census struct {
-	At       time.Time
-	schedule stargazer.Schedule
-	servers  []*packedServer // by host
-	derived  sync.Map        // the figures made by Once and keptWith
+	At         time.Time
+	schedule   stargazer.Schedule
+	servers    []*packedServer // by host
+	unfeatured map[stargazer.Host]bool
+	derived    sync.Map // the figures made by Once and keptWith
 }
 
 // Once returns a function that calls compute only once for each census, and
@@ -38,6 +39,9 @@ func keptWith[T any](c *Census, key any, read func() (T, error)) (T, error) {
 	}
 	return figure, err
 }
+
+// Featured reports whether the site may put a name forward, as in a list of the largest servers.
+func (c *Census) Featured(host stargazer.Host) bool { return !c.unfeatured[host] }
 
 // Len is the number of listed servers.
 func (c *Census) Len() int { return len(c.servers) }

@@ -162,7 +162,7 @@ func BenchmarkCensus(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("search that finds nothing/", n), func(b *testing.B) {
 			for b.Loop() {
-				c.Find(Filter{Search: "servers"}, "", 500)
+				c.Find(Filter{Search: "servers"}, ByHost, Cursor{}, 500)
 			}
 		})
 	}

@@ -14,25 +14,14 @@ var ReadingAges = []time.Duration{24 * time.Hour, 7 * 24 * time.Hour, 30 * 24 * 
 
 // Overview is how a census is distributed, beside the totals of its Summary.
 type Overview struct {
-	MostActive    []stargazer.Server // of those that are counted, the most active first
+	MostActive    []stargazer.Server // of those that are counted and featured, the most active first
 	Concentration Concentration
 	ByAge         []int64 // counted servers in each class of ReadingAges, and then the stale ones
 }
 
 // Overview returns the overview, with up to limit of the most active servers.
 func (c *Census) Overview(limit int) Overview {
-	type candidate struct {
-		activity int64
-		server   *packedServer
-	}
-	var best []candidate
-	var floor int64 // a server with less activity can no longer be among the best
-	trim := func() {
-		slices.SortFunc(best, func(a, b candidate) int {
-			return cmp.Or(cmp.Compare(b.activity, a.activity), cmp.Compare(a.server.host, b.server.host))
-		})
-		best = best[:min(len(best), limit)]
-	}
+	best := stats.Leaders[match]{Limit: limit, Order: compareMatches}
 	o := Overview{ByAge: make([]int64, len(ReadingAges)+1)}
 	accounts, active := make([]int64, 0, len(c.servers)), make([]int64, 0, len(c.servers))
 	for _, p := range c.servers {
@@ -51,15 +40,11 @@ func (c *Census) Overview(limit int) Overview {
 		if s.MonthlyActive.Known {
 			active = append(active, s.MonthlyActive.N)
 		}
-		if activity := s.Activity(); activity >= floor {
-			if best = append(best, candidate{activity, p}); len(best) == 2*limit {
-				trim()
-				floor = best[limit-1].activity
-			}
+		if c.Featured(s.Host) {
+			best.Add(match{s.Activity(), p})
 		}
 	}
-	trim()
-	for _, b := range best {
+	for _, b := range best.Sorted() {
 		o.MostActive = append(o.MostActive, b.server.unpack())
 	}
 	o.Concentration = Concentration{spreadOf(accounts), spreadOf(active), c.Summary().Concentration}

@@ -67,8 +67,11 @@ func (r *Reader) At(ctx context.Context, at time.Time) (*Census, error) {
 	}
 	if at = stargazer.PastOrPresent(at, now); at.IsZero() {
 		return r.present.Get(ctx, struct{}{}, func(previous Entry[*Census]) (*Census, time.Duration, error) {
-			servers, err := r.updated(ctx, previous)
-			return &Census{At: now, schedule: r.store.Schedule(), servers: servers}, min(presentLifetime, r.store.Schedule().MaxLag()), err
+			census, err := r.emptyCensus(ctx, now)
+			if err == nil {
+				census.servers, err = r.updated(ctx, previous)
+			}
+			return census, min(presentLifetime, r.store.Schedule().MaxLag()), err
 		})
 	}
 	return r.past.Get(ctx, at.UnixMilli(), func(Entry[*Census]) (*Census, time.Duration, error) {
@@ -77,12 +80,20 @@ func (r *Reader) At(ctx context.Context, at time.Time) (*Census, error) {
 	})
 }
 
+func (r *Reader) emptyCensus(ctx context.Context, at time.Time) (*Census, error) {
+	unfeatured, err := r.store.Unfeatured(ctx)
+	return &Census{At: at, schedule: r.store.Schedule(), unfeatured: unfeatured}, err
+}
+
 func (r *Reader) pastCensus(ctx context.Context, at time.Time) (*Census, error) {
 	if err := r.building.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer r.building.Release(1)
-	census := &Census{At: at, schedule: r.store.Schedule()}
+	census, err := r.emptyCensus(ctx, at)
+	if err != nil {
+		return nil, err
+	}
 	for server, err := range r.store.Servers(ctx, at) {
 		if err != nil {
 			return nil, err
@@ -131,10 +142,22 @@ func (r *Reader) Resolve(ctx context.Context, name stargazer.Host, at time.Time)
 	if server.Listed() {
 		return name, nil
 	}
-	if server.AliasOf != "" || err != nil || !at.IsZero() {
+	if server.AliasOf != "" || err != nil {
 		return server.AliasOf, err
 	}
-	return r.store.ServerOfDomain(ctx, name)
+	return r.ServerOfDomain(ctx, name, at)
+}
+
+// ServerOfDomain returns the server that gives a name as the domain of its accounts, if it was listed at a time.
+func (r *Reader) ServerOfDomain(ctx context.Context, domain stargazer.Host, at time.Time) (stargazer.Host, error) {
+	host, err := r.store.ServerOfDomain(ctx, domain)
+	if host == "" || at.IsZero() {
+		return host, err
+	}
+	if then, err := r.Server(ctx, host, at); !then.Listed() {
+		return "", err
+	}
+	return host, nil
 }
 
 // NameCounts is how many names are known, were visited and keep us out.

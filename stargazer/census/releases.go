@@ -44,10 +44,10 @@ func (c *Census) WideUse(name string) stats.WideUse {
 		return stats.WideUse{}
 	}
 	software.learn.Do(func() {
-		witnesses, releaseOf := c.newWitnesses(c.At), releaseReader()
+		witnesses, releaseOf := stats.NewWitnesses(c.At, c.firstWeeksEnd()), releaseReader()
 		for s := range c.Running(name) {
 			if s.Counted(c.At) {
-				witnesses.Add(&s, releaseOf(&s), s.Host.Domain())
+				witnesses.Add(stats.WitnessOf(&s), releaseOf(&s))
 			}
 		}
 		software.wideUse = witnesses.WideUse()
@@ -55,9 +55,7 @@ func (c *Census) WideUse(name string) stats.WideUse {
 	return software.wideUse
 }
 
-func (c *Census) newWitnesses(at time.Time) stats.Witnesses {
-	return stats.NewWitnesses(at, c.FirstSeen().Add(c.schedule.FirstWeeks()))
-}
+func (c *Census) firstWeeksEnd() time.Time { return c.FirstSeen().Add(c.schedule.FirstWeeks()) }
 
 // releaseReader returns Server.Release with a memory, since reading a version is slow and most servers share theirs.
 func releaseReader() func(*stargazer.Server) string {
@@ -87,6 +85,9 @@ type Releases struct {
 	stats.Sums
 	Branches, Releases []ReleaseGroup
 	Recent             stats.RecentShares // by release
+	Counts             stats.ReleaseCounts
+	// RecentlyUpToDate is the share in the last few days, of the servers whose release is known; nil while the sample is too small.
+	RecentlyUpToDate *stats.Interval
 }
 
 // ReleaseGroup is the servers on one release or branch.
@@ -126,8 +127,20 @@ func (r *Reader) Releases(ctx context.Context, c *Census, software string) (Rele
 		return clean.BranchOf(releaseOf(&s)), clean.BranchOf(earlier[s.Host])
 	})
 	all.Branches, all.Releases = newestFirst(branches, byBranch), newestFirst(releases, all.Recent)
+	all.Counts = stats.ReleaseCounts{At: c.At, Releases: stargazer.Counts[string]{}, WideUse: c.WideUse(software)}
+	newer := map[string]string{}
+	for release, group := range releases {
+		all.Counts.Releases[release], newer[release] = group.Servers, all.Counts.WideUse.Newer(release)
+	}
 	for i, release := range all.Releases {
-		all.Releases[i].Behind = c.WideUse(software).Newer(release.Name)
+		all.Releases[i].Behind = newer[release.Name]
+	}
+	withRelease := func(yield func(stargazer.Server) bool) {
+		servers(func(s stargazer.Server) bool { return releaseOf(&s) == "" || yield(s) })
+	}
+	// The servers are grouped by the release that they had, and told apart by what they are behind now.
+	if shares := recent.Shares(withRelease, func(s stargazer.Server) (string, string) { return newer[releaseOf(&s)], earlier[s.Host] }); shares.Enough() {
+		all.RecentlyUpToDate = new(shares.Of(""))
 	}
 	return all, nil
 }

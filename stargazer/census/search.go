@@ -2,9 +2,9 @@ package census
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 	"unique"
 
@@ -17,15 +17,18 @@ type Filter struct {
 	Search string         // each of its words must be in the host, title or software
 	Named  stargazer.Host // the server that Search names, which is found whatever its words
 
-	Software, Country, Language string
-	Version                     string // a release or a branch; see ReleaseAlone
-	Protocol                    string
-	Registration                stargazer.Registration
-	OpenRegistrations           stargazer.Flag
-	TakesAccounts               bool
-	NotByApproval               bool // leaves out the servers that say that they ask for approval
-	Status                      stargazer.Status
-	Counted                     stargazer.Flag // whether it is in the totals
+	Software          []string // any of them
+	Country, Language string
+	Network           uint32 // an ASN
+	Version           string // a release or a branch; see ReleaseAlone
+	Protocol          string
+	Registration      stargazer.Registration
+	OpenRegistrations stargazer.Flag
+	TakesAccounts     bool
+	NotByApproval     bool // leaves out the servers that say that they ask for approval
+	Status            stargazer.Status
+	Counted           stargazer.Flag // whether it is in the totals
+	Behind            stargazer.Flag
 }
 
 // ReleaseAlone, before a Filter's Version, asks for a release and not for the
@@ -54,22 +57,24 @@ func wordsOf(search string) (words []string) {
 	return slices.Compact(words)
 }
 
-// matcher returns the test of whether the filter selects a server at a time.
-func (f Filter) matcher(at time.Time) func(*packedServer) bool {
+// matcher returns the test of whether a filter selects a server.
+func (c *Census) matcher(f Filter) func(*packedServer) bool {
 	words := wordsOf(f.Search)
-	onVersion := map[unique.Handle[stargazer.Description]]bool{} // Many servers share a description.
-	hasVersion := func(description unique.Handle[stargazer.Description]) bool {
-		has, known := onVersion[description]
+	verdicts := map[unique.Handle[stargazer.Description]]bool{} // Many servers share a description.
+	hasRelease := func(description unique.Handle[stargazer.Description]) bool {
+		has, known := verdicts[description]
 		if !known {
 			release := description.Value().Release()
-			has = strings.TrimPrefix(f.Version, ReleaseAlone) == release || f.Version == clean.BranchOf(release)
-			onVersion[description] = has
+			has = (f.Version == "" || strings.TrimPrefix(f.Version, ReleaseAlone) == release || f.Version == clean.BranchOf(release)) &&
+				(!f.Behind.Known || f.Behind.Yes == (c.WideUse(description.Value().Software).Newer(release) != ""))
+			verdicts[description] = has
 		}
 		return has
 	}
 	return func(p *packedServer) bool {
 		switch {
-		case f.Software != "" && f.Software != p.description.Value().Software,
+		case len(f.Software) > 0 && !slices.Contains(f.Software, p.description.Value().Software),
+			f.Network != 0 && f.Network != p.rest.Value().Location.ASN,
 			f.Country != "" && f.Country != p.rest.Value().Location.Country,
 			f.Language != "" && !hasLanguage(p.description.Value().Languages, f.Language),
 			f.OpenRegistrations.Known && f.OpenRegistrations != p.description.Value().OpenRegistrations,
@@ -77,9 +82,9 @@ func (f Filter) matcher(at time.Time) func(*packedServer) bool {
 			f.TakesAccounts && !p.description.Value().TakesAccounts(),
 			f.NotByApproval && p.description.Value().Registration == stargazer.ApprovalRegistration,
 			f.Protocol != "" && !hasWord(p.description.Value().Protocols, f.Protocol),
-			f.Version != "" && !hasVersion(p.description),
+			(f.Version != "" || f.Behind.Known) && !hasRelease(p.description),
 			f.Status != "" && f.Status != p.rest.Value().Status,
-			f.Counted.Known && f.Counted.Yes != p.unpack().Counted(at):
+			f.Counted.Known && f.Counted.Yes != p.unpack().Counted(c.At):
 			return false
 		}
 		for _, word := range words {
@@ -122,23 +127,11 @@ func hasLanguage(languages, wanted string) bool {
 	return false
 }
 
-// Find returns up to limit servers after a host, by name, and whether more follow.
-func (c *Census) Find(f Filter, after stargazer.Host, limit int) (found []stargazer.Server, more bool) {
-	matches := f.matcher(c.At)
-	_, rest := splitAt(c.servers, after)
-	for _, p := range rest {
-		if matches(p) {
-			if len(found) == limit {
-				return found, true
-			}
-			found = append(found, p.unpack())
-		}
-	}
-	return found, false
-}
-
 // Facets counts the listed servers by the values that a Filter can ask for.
-type Facets struct{ Software, Countries, Languages, Protocols map[string]int }
+type Facets struct {
+	Software, Countries, Languages, Protocols, Networks map[string]int // networks by ASN
+	NetworkNames                                        map[string]string
+}
 
 // Facets returns those counts. Callers share them, and must not change them.
 func (c *Census) Facets() Facets { return facetsOf(c) }
@@ -150,7 +143,7 @@ var facetsOf = Once(func(c *Census) Facets {
 		descriptions[p.description]++
 		rests[p.rest]++
 	}
-	f := Facets{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}}
+	f := Facets{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}, map[string]string{}}
 	for description, n := range descriptions {
 		f.Software[description.Value().Software] += n
 		for tag := range strings.FieldsSeq(description.Value().Languages) {
@@ -163,6 +156,10 @@ var facetsOf = Once(func(c *Census) Facets {
 	}
 	for rest, n := range rests {
 		f.Countries[rest.Value().Location.Country] += n
+		if place := rest.Value().Location; place.ASN != 0 {
+			asn := fmt.Sprint(place.ASN)
+			f.Networks[asn], f.NetworkNames[asn] = f.Networks[asn]+n, max(f.NetworkNames[asn], place.Network)
+		}
 	}
 	delete(f.Software, "")
 	delete(f.Countries, "")

@@ -44,7 +44,7 @@ type Summary struct {
 	Software  []stats.NamedSums
 	// Each counted server is either in Countries or in CDNs.
 	Countries, CDNs []stats.NamedSums
-	Networks        []stats.NamedSums // of the servers in Countries; small ones have none
+	Networks        []stats.NamedSums // of the servers in Countries; small ones are in the group with no name
 }
 
 // Listed is the number of servers, counted or not.
@@ -55,18 +55,17 @@ func (s Summary) Listed() int64 {
 // Summarize adds up the listed servers that count at the given time.
 func Summarize(listed iter.Seq[stargazer.Server], at time.Time) Summary {
 	summary := Summary{At: at}
-	software, countries, cdns, networks := groups{}, groups{}, groups{}, groups{}
+	var grouper stats.Grouper
+	sums := map[stats.Group]*stats.Sums{}
 	for s := range listed {
 		switch s.Uncounted(at) {
 		case "":
-			summary.Add(&s)
-			software.add(s.Software, &s)
-			if s.Location.CDN != "" {
-				cdns.add(s.Location.CDN, &s)
-			} else {
-				countries.add(s.Location.Country, &s)
-				networks.add(s.Location.Network, &s)
-			}
+			grouper.GroupsOf(&s, func(group stats.Group) {
+				if sums[group] == nil {
+					sums[group] = new(stats.Sums)
+				}
+				sums[group].Add(&s)
+			})
 		case stargazer.IsDown:
 			summary.Uncounted.Down++
 		case stargazer.IsGone:
@@ -77,20 +76,27 @@ func Summarize(listed iter.Seq[stargazer.Server], at time.Time) Summary {
 			summary.Uncounted.Stale++
 		}
 	}
-	summary.Software, summary.Countries, summary.CDNs = software.ranked(), countries.ranked(), cdns.ranked()
-	summary.Networks = networks.ranked()
+	all := make(map[stats.Group]stats.Sums, len(sums))
+	for group := range sums {
+		all[group] = *sums[group]
+	}
+	summary.Sums, summary.Software = all[stats.Group{Dimension: stats.InAll}], grouper.Ranked(all, stats.BySoftware)
+	summary.Countries, summary.CDNs = grouper.Ranked(all, stats.ByCountry), grouper.Ranked(all, stats.ByCDN)
+	summary.Networks = grouper.Ranked(all, stats.ByNetwork)
 	return summary
 }
 
-// Versions adds up the counted servers that run one software, in all and by
+// Versions adds up the counted servers that run some programs, in all and by
 // version, largest first.
-func (c *Census) Versions(software string) (stats.Sums, []stats.NamedSums) {
+func (c *Census) Versions(software []string) (stats.Sums, []stats.NamedSums) {
 	var totals stats.Sums
 	versions := groups{}
-	for s := range c.Running(software) {
-		if s.Counted(c.At) {
-			totals.Add(&s)
-			versions.add(s.Version, &s)
+	for _, name := range software {
+		for s := range c.Running(name) {
+			if s.Counted(c.At) {
+				totals.Add(&s)
+				versions.add(s.Version, &s)
+			}
 		}
 	}
 	return totals, versions.ranked()

@@ -1,23 +1,37 @@
 package export
 
+import "regexp"
+
 const profiles = "https://datapackage.org/profiles/2.0/"
 
 // Package is a Frictionless Data Package, version 2, as datapackage.json holds it.
 type Package struct {
-	Profile     string     `json:"$schema"`
-	Name        string     `json:"name"`
-	Title       string     `json:"title"`
-	Description string     `json:"description"`
-	Homepage    string     `json:"homepage,omitempty"`
-	Version     string     `json:"version,omitempty"`
-	Licenses    []license  `json:"licenses,omitempty"`
-	Sources     []origin   `json:"sources"`
-	Simulated   bool       `json:"simulated,omitempty"`
-	Resources   []resource `json:"resources"`
+	Profile      string        `json:"$schema"`
+	Name         string        `json:"name"`
+	Title        string        `json:"title"`
+	Description  string        `json:"description"`
+	Homepage     string        `json:"homepage,omitempty"`
+	Version      string        `json:"version,omitempty"`
+	Licenses     []license     `json:"licenses,omitempty"`
+	Contributors []contributor `json:"contributors,omitempty"`
+	Sources      []origin      `json:"sources"`
+	Simulated    bool          `json:"simulated,omitempty"`
+	Resources    []resource    `json:"resources"`
 }
 
 type license struct {
 	Name string `json:"name"`
+}
+
+// licenseID is what the standard allows as a licence's name.
+var licenseID = regexp.MustCompile(`^[-a-zA-Z0-9._]+$`)
+
+// IsLicenseID reports whether a package can name a licence so.
+func IsLicenseID(text string) bool { return licenseID.MatchString(text) }
+
+type contributor struct {
+	Title string   `json:"title"`
+	Roles []string `json:"roles"`
 }
 
 type origin struct {
@@ -26,14 +40,19 @@ type origin struct {
 }
 
 type resource struct {
-	Profile     string `json:"$schema"`
-	Name        string `json:"name"`
-	Type        string `json:"type"`
-	Description string `json:"description"`
-	Path        string `json:"path"`
-	Format      string `json:"format"`
-	MediaType   string `json:"mediatype"`
-	Schema      schema `json:"schema"`
+	Profile     string   `json:"$schema"`
+	Name        string   `json:"name"`
+	Type        string   `json:"type,omitempty"`
+	Description string   `json:"description"`
+	Path        string   `json:"path"`
+	Format      string   `json:"format"`
+	MediaType   string   `json:"mediatype"`
+	Dialect     *dialect `json:"dialect,omitempty"`
+	Schema      *schema  `json:"schema,omitempty"`
+}
+
+type dialect struct {
+	LineTerminator string `json:"lineTerminator"`
 }
 
 type schema struct {
@@ -43,7 +62,7 @@ type schema struct {
 
 // Package describes the edition's files. Their paths are relative, so that it
 // works under any address, and in a folder of downloads.
-func (e Edition) Package(homepage string) Package {
+func (e Edition) Package(homepage, publisher string) Package {
 	p := Package{
 		Profile: profiles + "datapackage.json", Name: "stargazer", Title: "Stargazer: a census of fediverse servers",
 		Description: "What fediverse servers say of themselves, over time. Unknown values are empty or null, never 0. " +
@@ -57,18 +76,27 @@ func (e Edition) Package(homepage string) Package {
 	if e.License != "" {
 		p.Licenses = []license{{e.License}}
 	}
+	if publisher != "" {
+		p.Contributors = []contributor{{publisher, []string{"creator"}}}
+	}
 	for _, format := range Formats {
 		for _, table := range e.Tables() {
-			name := table.Name
-			if format.Name != CSV.Name {
-				name += "-" + format.Name
-			}
-			p.Resources = append(p.Resources, resource{
-				Profile: profiles + "dataresource.json", Name: name, Type: "table", Description: table.Definition,
-				Path: File{table, format, e}.Name(), Format: format.Name, MediaType: format.MediaType,
-				Schema: schema{table.Fields, table.Key},
-			})
+			p.Resources = append(p.Resources, resourceOf(File{table, format, e}))
 		}
 	}
 	return p
+}
+
+func resourceOf(f File) resource {
+	r := resource{
+		Profile: profiles + "dataresource.json", Name: f.Table.Name + "-" + f.Format.Name, Type: "table", Description: f.Table.Definition,
+		Path: f.Name(), Format: f.Format.Name, MediaType: f.Format.MediaType, Schema: &schema{f.Table.Fields, f.Table.Key},
+	}
+	switch f.Format.Name {
+	case CSV.Name:
+		r.Name, r.Dialect = f.Table.Name, &dialect{"\n"}
+	case Parquet.Name: // It holds its own types, and Frictionless would read its nulls as NaN.
+		r.Type, r.Schema = "", nil
+	}
+	return r
 }

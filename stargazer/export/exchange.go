@@ -102,7 +102,7 @@ func failures(kind traffic.Failure, answer string) column[exchangeRow] {
 func finishedDays(ctx context.Context, source Source, at time.Time) ([]traffic.ExchangeDay, error) {
 	last := stargazer.Day("9999-12-31")
 	if !at.IsZero() {
-		last = lastDayBy(at)
+		last = stargazer.LastDayBy(at)
 	}
 	return source.ExchangeDays(ctx, "", last)
 }

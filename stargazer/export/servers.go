@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -56,9 +57,23 @@ var Snapshots = withRows(Table{
 	Name: "snapshots", Key: []string{"host", "observed_at"},
 	Definition: "The history: one row for each time that something about a server changed. A visit that found no change leaves none. " +
 		"A row with the status alias holds no description, and marks when a server proved to be another's mirror and left the census.",
-}, Source.Snapshots, slices.Insert(serverColumns(func(s *stargazer.Snapshot) *stargazer.Server { return &s.Server }), 1,
+}, Source.Snapshots, slices.Insert(ofSnapshots(serverColumns(func(s *stargazer.Snapshot) *stargazer.Server { return &s.Server })), 1,
 	instant("observed_at", "When this state was first seen. It holds until the server's next row.",
 		func(s *stargazer.Snapshot) time.Time { return s.ObservedAt })))
+
+// ofSnapshots redefines the fields that mean something else in a snapshot.
+func ofSnapshots(columns []column[stargazer.Snapshot]) []column[stargazer.Snapshot] {
+	definitions := map[string]string{
+		"status": "up; down if the last visit failed, when the last description stays; gone; or alias if the server had proved to be another's mirror.",
+		"described_at": "When this description had last been read at observed_at. A later visit that finds no change renews it, " +
+			"and leaves a row only in visits. So it is not enough to tell whether a reading is stale.",
+		"last_visit": "The same as observed_at. The table visits has every visit.",
+	}
+	for i := range columns {
+		columns[i].Definition = cmp.Or(definitions[columns[i].Name], columns[i].Definition)
+	}
+	return columns
+}
 
 // serverColumns returns a column for each public field of the server in a row.
 func serverColumns[Row any](server func(*Row) *stargazer.Server) (columns []column[Row]) {

@@ -23,16 +23,16 @@ type total struct {
 // Totals is the figures of the census at the end of each finished day.
 var Totals = withRows(Table{
 	Name: "totals", Key: []string{"day", "dimension", "rank"},
-	Definition: "The totals of the counted servers at the end of each finished day: one row for all of them, and one for each software, country and CDN. " +
-		fmt.Sprintf("A day has the %d largest groups of each. A server behind a CDN is in no country.", stats.MaxGroups),
+	Definition: "The totals of the counted servers at the end of each finished day: one row for all of them, and one for each software, country, CDN and network. " +
+		fmt.Sprintf("A day has the %d largest groups of each. A server behind a CDN is in no country and no network. Small servers are in the network with no name.", stats.MaxGroups),
 	state: func(ctx context.Context, source Source, at time.Time) (any, error) {
 		return lastFinishedDay(ctx, source, at)
 	},
 }, totalRows, slices.Concat(
 	[]column[total]{
 		date("day", "The day, in UTC.", func(t *total) stargazer.Day { return t.Day }),
-		text("dimension", "What the row's servers have in common: all, software, country or cdn.", func(t *total) string { return string(t.Dimension) }),
-		text("name", "The software, the country's code or the CDN. Empty for all, and for the servers of which it is unknown.", func(t *total) string { return t.Name }),
+		text("dimension", "What the row's servers have in common: all, software, country, cdn or network.", func(t *total) string { return string(t.Dimension) }),
+		text("name", "The software, the country's code, the CDN, or the network's latest name. Empty for all, and for the servers of which it is unknown.", func(t *total) string { return t.Name }),
 		count("rank", "The row's place in its day and dimension, from 1: by servers, and then by name.", func(t *total) stargazer.Count { return stargazer.CountOf(t.Rank) }),
 		count("servers", "The servers that counted.", func(t *total) stargazer.Count { return stargazer.CountOf(t.Servers) }),
 		instant("oldest_reading", "When the oldest of their descriptions was read.", func(t *total) time.Time { return t.Oldest() }),
@@ -51,6 +51,8 @@ var Totals = withRows(Table{
 		uncounted(stargazer.IsGone, "gone"),
 		uncounted(stargazer.IsSuspect, "up, but suspect"),
 		uncounted(stargazer.IsStale, "up and not suspect, but read too long ago"),
+		count("asn", "The network's number. Given for the dimension network only.",
+			func(t *total) stargazer.Count { return stargazer.Count{N: int64(t.ASN), Known: t.ASN != 0} }),
 	},
 ))
 
@@ -73,14 +75,11 @@ func uncounted(exclusion stargazer.Exclusion, why string) column[total] {
 
 func lastFinishedDay(ctx context.Context, source Source, at time.Time) (stargazer.Day, error) {
 	if !at.IsZero() {
-		return lastDayBy(at), nil
+		return stargazer.LastDayBy(at), nil
 	}
 	now, err := source.Now(ctx)
 	return stargazer.DayOf(now).Plus(-1), err
 }
-
-// lastDayBy returns the last day that is over at a time. That includes the day of which it is the last moment.
-func lastDayBy(at time.Time) stargazer.Day { return stargazer.DayOf(at.Add(time.Millisecond)).Plus(-1) }
 
 func totalRows(source Source, ctx context.Context, at time.Time) iter.Seq2[total, error] {
 	return func(yield func(total, error) bool) {
@@ -89,8 +88,9 @@ func totalRows(source Source, ctx context.Context, at time.Time) iter.Seq2[total
 			yield(total{}, err)
 			return
 		}
-		daily := stats.NewDaily("", last.End(), stats.GroupsOf)
-		for timeline, err := range source.Timelines(ctx, last.End(), "software", "accounts", "monthly_active", "posts", "country", "cdn") {
+		var grouper stats.Grouper
+		daily := stats.NewDaily("", last.End(), grouper.GroupsOf)
+		for timeline, err := range source.Timelines(ctx, last.End(), "software", "accounts", "monthly_active", "posts", "country", "cdn", "asn", "network") {
 			if err != nil {
 				yield(total{}, err)
 				return
@@ -102,8 +102,8 @@ func totalRows(source Source, ctx context.Context, at time.Time) iter.Seq2[total
 			if !yield(total{day.Day, stats.InAll, 1, all, day.Uncounted}, nil) {
 				return
 			}
-			for _, dimension := range []stats.Dimension{stats.BySoftware, stats.ByCountry, stats.ByCDN} {
-				ranked := stats.Ranked(day.Groups, dimension)
+			for _, dimension := range []stats.Dimension{stats.BySoftware, stats.ByCountry, stats.ByCDN, stats.ByNetwork} {
+				ranked := grouper.Ranked(day.Groups, dimension)
 				for i, group := range ranked[:min(len(ranked), stats.MaxGroups)] {
 					if !yield(total{day.Day, dimension, int64(i + 1), group, nil}, nil) {
 						return

@@ -63,22 +63,22 @@ func (r *Reader) Exchange(ctx context.Context, side stargazer.Side, date stargaz
 }
 
 // RecentExchange returns the totals of up to that many closed days, oldest first.
-// The last element is always a whole day: the side's last, or, if nothing was
+// The last element is always a whole day: the given one, or, if nothing was
 // counted on that, the last that was counted, however long ago.
-func (r *Reader) RecentExchange(ctx context.Context, side stargazer.Side, count int, now time.Time) (days []ExchangeDay, err error) {
-	yesterday := stargazer.Public.LastDay(now)
+func (r *Reader) RecentExchange(ctx context.Context, side stargazer.Side, last stargazer.Day, count int, now time.Time) (days []ExchangeDay, err error) {
+	lastClosed := min(stargazer.Public.LastDay(now), last)
 	totals := r.store.ExchangeDays
 	if side == stargazer.Private {
 		totals = r.store.PrivateExchangeDays
 	}
-	closed, err := totals(ctx, yesterday.Plus(1-count), yesterday)
+	closed, err := totals(ctx, lastClosed.Plus(1-count), lastClosed)
 	if err == nil && len(closed) == 0 {
-		closed, err = totals(ctx, "", yesterday)
+		closed, err = totals(ctx, "", lastClosed)
 	}
 	if err != nil {
 		return nil, err
 	}
-	latest, err := r.Exchange(ctx, side, "", now)
+	latest, err := r.Exchange(ctx, side, last, now)
 	if err == nil && !latest.Counted && len(closed) > 0 {
 		latest, err = r.Exchange(ctx, side, closed[len(closed)-1].Day, now)
 	}

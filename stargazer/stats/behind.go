@@ -44,21 +44,32 @@ func NewWitnesses(at, firstWeeksEnd time.Time) Witnesses {
 	return Witnesses{at, firstWeeksEnd, map[string]map[string]testimony{}}
 }
 
-// Add takes in a counted server. Its release and its domain are given, since they are slow to work out.
-func (w Witnesses) Add(s *stargazer.Server, release, domain string) {
+// Witness is what is needed of a server to weigh its word.
+type Witness struct {
+	domain                string
+	firstSeen, upgradedAt time.Time
+}
+
+// WitnessOf returns a server as a witness.
+func WitnessOf(s *stargazer.Server) Witness {
+	return Witness{s.Host.Domain(), s.FirstSeen, s.UpgradedAt}
+}
+
+// Add takes in a counted server.
+func (w Witnesses) Add(s Witness, release string) {
 	own := newcomer
 	switch {
 	case release == "":
 		return
-	case !s.UpgradedAt.IsZero() && !s.UpgradedAt.After(w.at):
+	case !s.upgradedAt.IsZero() && !s.upgradedAt.After(w.at):
 		own = seenToUpgrade
-	case s.FirstSeen.Before(w.firstWeeksEnd):
+	case s.firstSeen.Before(w.firstWeeksEnd):
 		own = foundEarly
 	}
 	if w.domains[release] == nil {
 		w.domains[release] = map[string]testimony{}
 	}
-	w.domains[release][domain] = max(w.domains[release][domain], own)
+	w.domains[release][s.domain] = max(w.domains[release][s.domain], own)
 }
 
 // count returns the witnesses of a release, in parts of which a newcomer has one, and those that we saw upgrade.

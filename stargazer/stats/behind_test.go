@@ -27,7 +27,7 @@ func wideUseOf(census ...running) WideUse {
 		}
 		for i := range r.domains {
 			for range 2 { // A domain's second server adds nothing.
-				w.Add(&s, r.release, fmt.Sprint(r.release, "-", i))
+				w.Add(Witness{fmt.Sprint(r.release, "-", i), s.FirstSeen, s.UpgradedAt}, r.release)
 			}
 		}
 	}

@@ -29,6 +29,9 @@ func (c Changes) Plus(other Changes) Changes {
 	return Changes{c.Servers.plus(other.Servers), c.Accounts.plus(other.Accounts), c.MonthlyActive.plus(other.MonthlyActive)}
 }
 
+// Of returns how one total moved.
+func (c Changes) Of(m Measure) Change { return [...]Change{c.Servers, c.Accounts, c.MonthlyActive}[m] }
+
 // Growth is how the totals moved on one day. Added up from the first day, the
 // changes give the totals at the end of each.
 type Growth struct {
@@ -40,23 +43,26 @@ type Growth struct {
 // future: the day when its latest reading will be too old.
 func GrowthOf(timeline stargazer.Timeline) map[stargazer.Day]Growth {
 	days := map[stargazer.Day]Growth{}
-	for step := range StepsOf(timeline) {
-		day := days[stargazer.DayOf(step.At)]
-		day.Day, day.Changes = stargazer.DayOf(step.At), day.Plus(step.Changes)
-		days[day.Day] = day
+	for step := range stepsOf(timeline) {
+		if step.Changes != (Changes{}) {
+			day := stargazer.DayOf(step.at)
+			days[day] = Growth{day, days[day].Plus(step.Changes)}
+		}
 	}
 	return days
 }
 
-// GrowthStep is a moment at which a server moved the totals.
-type GrowthStep struct {
-	At time.Time
+// step is a state of a server, and how it moved the totals.
+type step struct {
+	at      time.Time
+	server  *stargazer.Server // valid until the next step
+	counted bool
 	Changes
 }
 
-// StepsOf yields a server's steps, oldest first.
-func StepsOf(timeline stargazer.Timeline) iter.Seq[GrowthStep] {
-	return func(yield func(GrowthStep) bool) {
+// stepsOf yields a server's steps, oldest first.
+func stepsOf(timeline stargazer.Timeline) iter.Seq[step] {
+	return func(yield func(step) bool) {
 		if len(timeline.Snapshots) == 0 {
 			return
 		}
@@ -70,7 +76,7 @@ func StepsOf(timeline stargazer.Timeline) iter.Seq[GrowthStep] {
 				one, ownAccounts, ownActive = stargazer.CountOf(1), state.Accounts, state.MonthlyActive
 			}
 			changes := Changes{servers.become(one, everCounted), accounts.become(ownAccounts, everCounted), active.become(ownActive, everCounted)}
-			if everCounted = everCounted || one.Known; changes != (Changes{}) && !yield(GrowthStep{at, changes}) {
+			if everCounted = everCounted || one.Known; !yield(step{at, state, one.Known, changes}) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/stats"
 )
 
 // mask is what decides how much of a name's past may be shown. Every row of
@@ -78,18 +79,18 @@ func (c conn) masks(hosts hostSet) (map[stargazer.Host]*mask, error) {
 	return masks, d.err
 }
 
-// snapshots reads the history of some names up to a time, by name and then oldest
+// snapshots reads the history of some names for a period, by name and then oldest
 // first, into a buffer that may be nil. It reads only the given columns, which must
 // include the status. Each snapshot has its own time as its last visit.
 //
 // A time at which a server kept us out comes as a snapshot with a host and no
 // status. Such a gap ends the snapshot before it, and is not to be shown.
-func (c conn) snapshots(buffer []stargazer.Snapshot, wanted columns, hosts hostSet, until time.Time) ([]stargazer.Snapshot, error) {
+func (c conn) snapshots(buffer []stargazer.Snapshot, wanted columns, hosts hostSet, period stats.Period) ([]stargazer.Snapshot, error) {
 	page := buffer[:0]
 	var row stargazer.Snapshot
+	rows, args := rowsOf("snapshots", "observed_at", hosts, period)
 	err := c.Each(wanted.of(&row.Server, text(&row.Host), stamp{&row.ObservedAt}), func() error { page = append(page, row); return nil },
-		fmt.Sprintf("SELECT %s, host, observed_at FROM snapshots WHERE %s AND observed_at <= $%d ORDER BY host, observed_at", wanted.list(""), hosts.condition, len(hosts.args)+1),
-		hosts.and(until.UnixMilli())...)
+		"SELECT "+wanted.list("")+", host, observed_at FROM "+rows+" ORDER BY host, observed_at", args...)
 	if err != nil {
 		return nil, failed("read snapshots", err)
 	}
@@ -124,7 +125,7 @@ func withoutGaps(page []stargazer.Snapshot, err error) ([]stargazer.Snapshot, er
 
 // History returns a server's snapshots, oldest first.
 func (s *Store) History(ctx context.Context, host stargazer.Host) ([]stargazer.Snapshot, error) {
-	history, err := withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, oneHost(host), endOfTime))
+	history, err := withoutGaps(s.read(ctx).snapshots(nil, snapshotColumns, oneHost(host), stats.Period{At: endOfTime}))
 	if len(history) == 0 {
 		return nil, err // A hidden history looks just like none.
 	}
@@ -138,6 +139,6 @@ func (s *Store) Snapshots(ctx context.Context, until time.Time) iter.Seq2[starga
 		until = endOfTime
 	}
 	return inPages(ctx, s, historiesAtOnce, func(db conn, buffer []stargazer.Snapshot, after, last stargazer.Host) ([]stargazer.Snapshot, error) {
-		return withoutGaps(db.snapshots(buffer, snapshotColumns, hostsBetween(after, last), until))
+		return withoutGaps(db.snapshots(buffer, snapshotColumns, hostsBetween(after, last), stats.Period{At: until}))
 	})
 }

@@ -28,6 +28,7 @@ type Config struct {
 	Side       stargazer.Side
 	Exchange   bool   // this side shows our own server's exchange
 	Version    string // of this program
+	SiteName   string // who runs this observatory
 	MethodURL  string // of the public page on data and method; empty if there is none
 	Provenance Provenance
 }

@@ -40,7 +40,7 @@ func (a *API) dataPackage(w http.ResponseWriter, r *http.Request, named time.Tim
 		return err
 	}
 	w.Header().Set("Content-Disposition", `inline; filename="`+edition.PackageName()+`"`)
-	return writeJSON(w, encode(edition.Package(a.config.MethodURL)))
+	return writeJSON(w, encode(edition.Package(a.config.MethodURL, a.config.SiteName)))
 }
 
 // Export streams one table in one format. It also serves the data package under a dated name.

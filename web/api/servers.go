@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/census"
 	"example.org/stargazer/stargazer/store"
 	"example.org/stargazer/web/internal/request"
 )
@@ -20,14 +21,15 @@ const (
 
 // listEndJSON is what follows the servers in a list.
 type listEndJSON struct {
-	Next *stargazer.Host `json:"next"`
+	Next *string `json:"next"`
 	Provenance
 }
 
 // Servers answers with one page of the servers that match a filter.
 func (a *API) Servers(w http.ResponseWriter, r *http.Request) error {
 	p := request.ParamsOf(r)
-	filter, at, limit, after := p.Filter(a.config.Names), p.At(), p.Number("limit", usualLimit, maxLimit), p.Cursor(a.config.Names)
+	filter, order, at, limit := p.Filter(a.config.Names), p.Order(census.ByHost), p.At(), p.Number("limit", usualLimit, maxLimit)
+	after := p.Cursor(a.config.Names, order)
 	if err := p.Check(); err != nil {
 		return err
 	}
@@ -38,15 +40,27 @@ func (a *API) Servers(w http.ResponseWriter, r *http.Request) error {
 	if filter.Named, err = a.config.Census.Resolve(r.Context(), filter.Named, at); err != nil {
 		return err
 	}
-	found, more := listed.Find(filter, after, limit)
-	list, end := append(make([]byte, 0, 512*(len(found)+1)), `{"servers":[`...), listEndJSON{Provenance: a.config.Provenance}
+	found, next := listed.Find(filter, order, after, limit)
+	list, end := append(make([]byte, 0, 512*(len(found)+1)), `{"servers":[`...), listEndJSON{orNull(request.CursorText(next, order)), a.config.Provenance}
 	for i := range found {
 		list = append(appendServer(list, &found[i]), ',')
 	}
-	if more {
-		end.Next = &found[len(found)-1].Host
-	}
 	return writeJSON(w, joined(append(bytes.TrimSuffix(list, []byte(",")), "]}"...), encode(end)))
+}
+
+// Hosts answers with the names of the servers that are up.
+func (a *API) Hosts(w http.ResponseWriter, r *http.Request) error {
+	listed, err := a.askedCensus(r, request.ParamsOf(r))
+	if err != nil {
+		return err
+	}
+	hosts := make([]stargazer.Host, 0, listed.Len())
+	for server := range listed.All {
+		if server.Status == stargazer.Up {
+			hosts = append(hosts, server.Host)
+		}
+	}
+	return writeJSON(w, encode(hosts))
 }
 
 type statusJSON struct {
@@ -111,13 +125,13 @@ func (a *API) askedServer(r *http.Request) (server stargazer.Server, at time.Tim
 // whyUnlisted never says whether a name waits in the queue: that would publish
 // other servers' peer lists.
 func (a *API) whyUnlisted(ctx context.Context, host stargazer.Host, at time.Time) error {
-	if !at.IsZero() {
-		return request.NotFound("this name was not listed at that time")
-	}
-	if server, err := a.config.Store.ServerOfDomain(ctx, host); err != nil {
+	if server, err := a.config.Census.ServerOfDomain(ctx, host, at); err != nil {
 		return err
 	} else if server != "" {
 		return request.NotFound("this name is not listed, but the server " + string(server) + " gives it as the domain of its accounts")
+	}
+	if !at.IsZero() {
+		return request.NotFound("this name was not listed at that time")
 	}
 	if domain, err := a.config.Store.KeptOutBy(ctx, host); err != nil {
 		return err

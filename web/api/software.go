@@ -15,9 +15,16 @@ type softwareJSON struct {
 	At   *string `json:"at"`
 	totalsJSON
 	RecentBasis recentBasisJSON `json:"recent_basis"`
+	UpToDate    *upToDateJSON   `json:"up_to_date"`
 	Branches    []branchJSON    `json:"branches"`
 	Releases    []releaseJSON   `json:"releases"`
 	Provenance
+}
+
+type upToDateJSON struct {
+	Servers int64           `json:"servers"`
+	Of      int64           `json:"of"`
+	Recent  *stats.Interval `json:"recent"`
 }
 
 type recentBasisJSON struct {
@@ -60,6 +67,9 @@ func (a *API) Software(w http.ResponseWriter, r *http.Request) error {
 		Name: name, At: timeOrNull(listed.At), totalsJSON: totalsJSONOf(all.Sums),
 		RecentBasis: recentBasisJSON{timeOrNull(all.Recent.From), timeOrNull(all.Recent.At), all.Recent.Large, all.Recent.Sample, all.Recent.Rest},
 		Provenance:  a.config.Provenance,
+	}
+	if current, known := all.Counts.UpToDate(); known > 0 {
+		answer.UpToDate = &upToDateJSON{current, known, all.RecentlyUpToDate}
 	}
 	for _, g := range all.Branches {
 		answer.Branches = append(answer.Branches, branchJSON{orNull(g.Name), g.Servers, g.MonthlyActive.Sum(), g.Recent})

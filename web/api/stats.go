@@ -16,6 +16,7 @@ type statsJSON struct {
 	Uncounted census.Uncounted `json:"uncounted"`
 	Software  []groupJSON      `json:"software"`
 	Countries []groupJSON      `json:"countries"`
+	Networks  []groupJSON      `json:"networks"`
 	CDNs      []groupJSON      `json:"cdns"`
 	Provenance
 }
@@ -43,6 +44,7 @@ type basisJSON struct {
 
 type groupJSON struct {
 	Name *string `json:"name"`
+	ASN  uint32  `json:"asn,omitempty"`
 	totalsJSON
 }
 
@@ -59,7 +61,7 @@ func totalsJSONOf(t stats.Sums) totalsJSON {
 func groupsJSONOf(groups []stats.NamedSums) []groupJSON {
 	all := make([]groupJSON, min(len(groups), stats.MaxGroups))
 	for i := range all {
-		all[i] = groupJSON{orNull(groups[i].Name), totalsJSONOf(groups[i].Sums)}
+		all[i] = groupJSON{orNull(groups[i].Name), groups[i].ASN, totalsJSONOf(groups[i].Sums)}
 	}
 	return all
 }
@@ -74,7 +76,7 @@ func (a *API) Stats(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, encode(statsJSON{
 		At: timeOrNull(summary.At), totalsJSON: totalsJSONOf(summary.Sums), Uncounted: summary.Uncounted,
 		Software: groupsJSONOf(summary.Software), Countries: groupsJSONOf(summary.Countries), CDNs: groupsJSONOf(summary.CDNs),
-		Provenance: a.config.Provenance,
+		Networks: groupsJSONOf(summary.Networks), Provenance: a.config.Provenance,
 	}))
 }
 

@@ -1,48 +1,43 @@
-// Package chart works out the geometry of the site's pictures: the sky, the world
-// map, and the charts of growth, exchange and a server's counts. It takes values
-// and returns coordinates and SVG paths; the markup is in the templates. Each
-// picture has a file of its own, and days.go is the simplest.
 package chart
 
 import (
+	"fmt"
+	"math"
 	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/partners"
 )
 
-const (
-	// DaysShown is how many days a Days chart has room for.
-	DaysShown = 30
-	// The chart's own units, which its template shares.
-	dayWidth    = 10
-	chartHeight = 1000
-)
+// DaysShown is how many days a chart of the exchange has, unless it is asked for more.
+const DaysShown = 30
 
 // Days is exchange by day, as bars and as a table.
 type Days struct {
-	First, Last stargazer.Day
-	Width       int
-	Top         int64    // the count at the chart's upper edge
-	Days        []dayBar // newest first, back to the first that was counted
+	Plot
+	Days []partners.ExchangeDay // newest first, back to the first that was counted
 
 	SawOutbound, SawRefusals, LowerBound, Capped, Partial bool // on any day
 }
 
-type dayBar struct {
-	partners.ExchangeDay
-	X                                        int
-	ReceivedHeight, SentHeight, FailedHeight int64
-	ArrivedHeight                            int64 // of the received and the refused together
+type bar struct {
+	Ink
+	Path, Title string
+	Faint       bool
 }
 
-// DaysOf draws one day or more, given oldest first.
-func DaysOf(days []partners.ExchangeDay) Days {
+var received, sent, failed = Ink{Class: "received", Colour: "#33508a"}, Ink{Class: "sent", Colour: "#b3862f"}, Ink{Class: "failed", Colour: "#a23524"}
+
+// DaysOf draws a number of days that end with the last of those given, which come oldest first.
+func DaysOf(days []partners.ExchangeDay, shown int) Days {
 	last := days[len(days)-1].Day
-	chart := Days{First: last.Plus(1 - DaysShown), Last: last, Width: DaysShown * dayWidth}
+	chart := Days{Plot: Plot{Name: "exchange", Title: "Deliveries a day"}}
 	var highest int64
-	for i := range DaysShown {
-		day := partners.ExchangeDay{Day: chart.First.Plus(i)}
+	for back := shown - 1; back >= 0; back-- {
+		day := partners.ExchangeDay{Day: last.Plus(-back)}
 		if found := slices.IndexFunc(days, func(d partners.ExchangeDay) bool { return d.Day == day.Day }); found >= 0 {
 			day = days[found]
 		}
@@ -53,25 +48,54 @@ func DaysOf(days []partners.ExchangeDay) Days {
 		chart.Partial = chart.Partial || day.Partial.Yes
 		chart.Capped = chart.Capped || day.Capped
 		if day.Counted || len(chart.Days) > 0 {
-			chart.Days = append(chart.Days, dayBar{ExchangeDay: day, X: i * dayWidth})
+			chart.Days = append(chart.Days, day)
 		}
 	}
-	chart.Top = roundUp(highest)
-	height := func(c stargazer.Count) int64 { return (c.N*chartHeight + chart.Top - 1) / chart.Top }
-	for i := range chart.Days {
-		bar := &chart.Days[i]
-		bar.ReceivedHeight, bar.SentHeight, bar.FailedHeight = height(bar.Total.Received), height(bar.Total.Sent), height(bar.Total.Failed)
-		bar.ArrivedHeight = height(stargazer.CountOf(bar.Total.Arrived()))
-	}
 	slices.Reverse(chart.Days)
+	if len(chart.Days) == 0 {
+		return chart
+	}
+	// Each day's bars stand around its noon, and so do the dates.
+	noon := func(day stargazer.Day) time.Time { return day.Start().Add(12 * time.Hour) }
+	x, y := timeAxis{noon(last.Plus(-shown)), noon(last)}, valueAxisOf(0, float64(highest), Count)
+	chart.Dates, chart.Values, chart.Keys = x.ticks(), y.ticks(), chart.keys()
+	for _, day := range chart.Days {
+		if day.Counted {
+			chart.addBars(day, x.share(noon(day.Day))*plotSide, 0.8*plotSide/float64(shown), y)
+		}
+	}
 	return chart
 }
 
-// roundUp returns a round number, at least n and never 0, for the top of a scale.
-func roundUp(n int64) int64 {
-	step := int64(1)
-	for n > 20*step {
-		step *= 10
+func (d *Days) keys() []Key {
+	keys := []Key{{Label: "Received", Ink: received}}
+	switch {
+	case d.SawOutbound && d.SawRefusals:
+		return append(keys, Key{Label: "Sent", Ink: sent}, Key{Label: "Failed or refused", Ink: failed})
+	case d.SawOutbound:
+		return append(keys, Key{Label: "Sent", Ink: sent}, Key{Label: "Failed", Ink: failed})
+	case d.SawRefusals:
+		return append(keys, Key{Label: "Refused", Ink: failed})
 	}
-	return max((n+step-1)/step, 1) * step
+	return keys
+}
+
+// addBars draws refusals on top of what was received, and failures at the foot of what was sent.
+func (d *Days) addBars(day partners.ExchangeDay, middle, width float64, y valueAxis) {
+	left, total := middle-width/2, day.Total
+	if d.SawOutbound {
+		width /= 2
+	}
+	add := func(ink Ink, left float64, height, count int64, what string) {
+		if count > 0 {
+			d.Bars = append(d.Bars, bar{
+				ink, fmt.Sprintf("M%.1f %dV%.0fh%.1fV%[2]dz", left, plotSide, math.Floor(y.share(float64(height))*plotSide), width),
+				fmt.Sprintf("%s: %s %s", day.Day.Start().Format("2 Jan 2006"), humanize.Comma(count), what), day.Unfinished || day.Partial.Yes,
+			})
+		}
+	}
+	add(failed, left, total.Arrived(), total.Refused.N, "refused")
+	add(received, left, total.Received.N, total.Received.N, "received")
+	add(sent, middle, total.Sent.N, total.Sent.N, "sent")
+	add(failed, middle, total.Failed.N, total.Failed.N, "failed")
 }

@@ -81,9 +81,14 @@ func placeOf(host stargazer.Host) image.Point {
 // Reach is the radius within which a click opens the star.
 func (s star) Reach() float64 { return max(s.Radius, leastReach) }
 
-// freePlace returns the star's own place, unless its reach would overlap that of
+// boxAt is the square around the star's reach.
+func (s star) boxAt(place image.Point) image.Rectangle {
+	return image.Rectangle{place, place}.Inset(-int(s.Reach()) - 1)
+}
+
+// freePlace returns the star's own place, unless its reach would overlap a name or the reach of
 // a brighter star there. Then it returns the first free place on a spiral from it.
-func (s star) freePlace(brighter []star) image.Point {
+func (s star) freePlace(brighter []star, names []image.Rectangle) image.Point {
 	home := placeOf(s.Host)
 	for turn := 0.0; ; turn++ {
 		sin, cos := math.Sincos(turn * goldenAngle)
@@ -93,8 +98,8 @@ func (s star) freePlace(brighter []star) image.Point {
 			gap, least := place.Sub(other.Point), s.Reach()+other.Reach()
 			return float64(gap.X*gap.X+gap.Y*gap.Y) < least*least
 		}
-		// Even the largest stars cover only a quarter of the sky, so there is always room.
-		if distance(place, image.Point{}) <= skyRadius && !slices.ContainsFunc(brighter, overlaps) {
+		// Even the largest stars and the longest names cover only half of the sky, so there is always room.
+		if distance(place, image.Point{}) <= skyRadius && !slices.ContainsFunc(brighter, overlaps) && !slices.ContainsFunc(names, s.boxAt(place).Overlaps) {
 			return place
 		}
 	}
@@ -112,9 +117,10 @@ func SkyOf(ranked []stargazer.Server) Sky {
 		// Activity spans six powers of ten, so areas in proportion would leave one star.
 		brightness := math.Pow(float64(star.Activity)/float64(max(s.Stars[0].Activity, 1)), 0.36)
 		star.Radius = math.Round(26+134*brightness) / 10
-		star.Point = star.freePlace(s.Stars[:i])
+		star.Point = placeOf(star.Host)
 		star.Mark = 1 + slices.IndexFunc(s.Legend, func(m skyMark) bool { return m.Mark > 0 && m.Software == star.Software })
 	}
+	s.arrange()
 	var dust strings.Builder
 	for _, speck := range ranked[len(s.Stars):] {
 		place := placeOf(speck.Host)
@@ -122,10 +128,26 @@ func SkyOf(ranked []stargazer.Server) Sky {
 		s.Specks++
 	}
 	s.Dust, s.Lines = dust.String(), constellations(s.Stars[:min(len(s.Stars), 2*skyBright)])
-	for _, letters := range letterings {
-		s.Labels = append(s.Labels, starLabels{letters, labelStars(s.Stars, letters)})
-	}
 	return s
+}
+
+// arrange places the stars that may get a name, then their names, and then the others, so that no star takes a name's click.
+func (s *Sky) arrange() {
+	var names []image.Rectangle
+	named := min(len(s.Stars), letterings[0].stars)
+	for i := range named {
+		s.Stars[i].Point = s.Stars[i].freePlace(s.Stars[:i], nil)
+	}
+	for _, letters := range letterings {
+		labels := labelStars(s.Stars, named, letters)
+		for _, label := range labels {
+			names = append(names, label.Box)
+		}
+		s.Labels = append(s.Labels, starLabels{letters, labels})
+	}
+	for i := named; i < len(s.Stars); i++ {
+		s.Stars[i].Point = s.Stars[i].freePlace(s.Stars[:i], names)
+	}
 }
 
 // legendOf names the software with the most activity, and ends with a mark for all other.

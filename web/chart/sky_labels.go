@@ -36,12 +36,12 @@ type starLabel struct {
 	From, To image.Point // a line from the star to its label
 }
 
-// labelStars labels the brightest stars, each on the free side that hides the
-// fewest faint ones. A star with no free side goes without.
-func labelStars(stars []star, letters lettering) (labels []starLabel) {
+// labelStars labels the brightest stars, each on the free side from which the
+// fewest faint ones must move. Only the first few are placed yet. A star with no free side goes without.
+func labelStars(stars []star, placed int, letters lettering) (labels []starLabel) {
 	var taken []image.Rectangle
-	for _, s := range stars[:min(len(stars), 2*letters.stars)] {
-		taken = append(taken, image.Rectangle{s.Point, s.Point}.Inset(-int(s.Radius)-1))
+	for _, s := range stars[:placed] {
+		taken = append(taken, s.boxAt(s.Point))
 	}
 	for _, s := range stars[:min(len(stars), letters.stars)] {
 		text := string(s.Host) // ASCII, so its width is known

@@ -6,8 +6,8 @@ import (
 	"example.org/stargazer/stargazer/traffic"
 )
 
-// trendHeight is in the picture's own units, which its template shares.
-const trendHeight = 100
+// These are in the picture's own units, which its template shares.
+const dayWidth, trendHeight = 10, 100
 
 // Trend is one partner's days as three SVG paths of bars. Failures cover the foot of what was sent.
 type Trend struct {
@@ -22,7 +22,7 @@ func TrendOf(days *traffic.Trend) Trend {
 	for _, day := range days {
 		highest = max(highest, day.Received, day.Sent)
 	}
-	top := roundUp(int64(highest))
+	top := int64(valueAxisOf(0, float64(highest), Count).high)
 	bars := func(offset int, count func(traffic.PartnerDay) int32) string {
 		var path []byte
 		for i, day := range days {

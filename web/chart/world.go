@@ -21,10 +21,10 @@ type World struct {
 }
 
 type mapCountry struct {
-	Name, Path string
-	Dot        bool // too small to draw
-	Servers    int64
-	Shade      int
+	Name, Path, Link string
+	Dot              bool // too small to draw
+	Servers          int64
+	Shade            int
 }
 
 type mapShade struct {
@@ -35,7 +35,7 @@ type mapShade struct {
 var mapShades = []mapShade{{1, "1–9"}, {2, "10–99"}, {3, "100–999"}, {4, "1,000 or more"}}
 
 // WorldOf shades the countries, which are groups named by their codes.
-func WorldOf(countries []stats.NamedSums, countryName func(code string) string) World {
+func WorldOf(countries []stats.NamedSums, countryName, link func(code string) string) World {
 	servers := map[string]int64{}
 	for _, country := range countries {
 		servers[country.Name] = country.Servers
@@ -51,6 +51,7 @@ func WorldOf(countries []stats.NamedSums, countryName func(code string) string) 
 			continue
 		}
 		country.Name, country.Shade = countryName(fields[0]), min(len(fmt.Sprint(country.Servers)), len(mapShades))
+		country.Link = link(fields[0])
 		world.Legend = mapShades[:max(len(world.Legend), country.Shade)]
 		if country.Dot {
 			dots = append(dots, country)

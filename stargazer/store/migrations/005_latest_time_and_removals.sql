@@ -66,3 +66,8 @@ CREATE INDEX names_by_new_domain ON names (new_domain) WHERE new_domain IS NOT N
 CREATE TABLE held_domains (
 	domain {key} PRIMARY KEY
 ) {clustered};
+
+-- The names that the admin does not want put forward.
+CREATE TABLE unfeatured (
+	host {key} PRIMARY KEY
+) {clustered};

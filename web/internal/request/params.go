@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/stats"
 	"example.org/stargazer/stargazer/store"
 )
 
@@ -56,7 +56,7 @@ func (p *Params) require(name, what string) {
 }
 
 var labels = map[string]string{
-	"q": "search", "at": "date", "day": "date", "page": "page number", "sort": "order", "name": "software’s name",
+	"q": "search", "at": "date", "from": "first date", "day": "date", "page": "page number", "sort": "order", "name": "software’s name",
 	"open_registrations": "filter for open registrations", "registration": "kind of sign-up", "behind": "filter for releases that are behind",
 }
 
@@ -98,7 +98,7 @@ func (p *Params) CheckNow(db *store.Store) (time.Time, error) {
 
 // Text returns a parameter. An empty one counts as absent, as forms send them.
 func (p *Params) Text(name string) string {
-	value, times := strings.TrimSpace(p.unread.Get(name)), len(p.unread[name])
+	value, times := strings.TrimSpace(visible(p.unread.Get(name))), len(p.unread[name])
 	p.unread.Del(name)
 	p.known = append(p.known, name)
 	if shown := WithoutPeople(value); shown != "" {
@@ -134,16 +134,44 @@ func (p *Params) Number(name string, usual, most int) int {
 }
 
 // At returns the time asked for, or zero for the present.
-func (p *Params) At() time.Time {
-	text := p.Text("at")
+func (p *Params) At() time.Time { return p.time("at") }
+
+func (p *Params) time(name string) time.Time {
+	text := p.Text(name)
 	if text == "" {
 		return time.Time{}
 	}
 	at, err := census.ParseAt(text)
 	if err != nil {
-		p.refuse("at", err.Error(), notADate)
+		p.refuse(name, err.Error(), notADate)
 	}
 	return at
+}
+
+// Times is the period that a request asks for.
+type Times struct {
+	stats.Period
+	Past time.Time // its end, or zero if that is the present
+	Now  time.Time
+}
+
+// CheckPeriod is Check for a route that takes "from" and "at". Without "at" the period ends
+// now, and without "from" it has that many days, or with 0 no start.
+func (p *Params) CheckPeriod(db *store.Store, usualDays int) (t Times, err error) {
+	t.From, t.Past = p.time("from"), p.At()
+	if t.Now, err = db.Now(p.request.Context()); err != nil {
+		return t, err
+	}
+	t.Past = stargazer.PastOrPresent(t.Past, t.Now)
+	switch t.At = cmp.Or(t.Past, t.Now); {
+	case t.From.IsZero() && usualDays > 0:
+		t.Period = stats.DaysBefore(t.At, usualDays)
+	case t.Past.IsZero() && t.From.Equal(stargazer.DayOf(t.Now).End()):
+		t.From = t.Now // Today's date stands for a moment that is yet to come.
+	case t.From.After(t.At):
+		p.refuse("from", "must not be later than at, or than now", "The first date lies after the second, or in the future. Choose an earlier one.")
+	}
+	return t, p.Check()
 }
 
 const notADate = "That is not a date that we can show. Type the year, month and day, such as 2027-01-31, from 1970 on."
@@ -160,80 +188,10 @@ func (p *Params) Day() stargazer.Day {
 	return day
 }
 
-// AnyOpenRegistration asks for every server that takes new accounts, with approval or without.
-const AnyOpenRegistration = "open_or_approval"
-
-// Filter returns the search and the filters of a list of servers.
-func (p *Params) Filter(names stargazer.Names) census.Filter {
-	search, named := p.search(names)
-	f := census.Filter{Search: search, Named: named, Software: strings.ToLower(p.Text("software")), Country: p.country(), Language: p.language()}
-	f.Version, f.Protocol = p.version(), strings.ToLower(p.Text("protocol"))
-	f.Registration = stargazer.Registration(p.OneOf("registration",
-		string(stargazer.OpenRegistration), string(stargazer.ApprovalRegistration), AnyOpenRegistration, string(stargazer.ClosedRegistration)))
-	f.OpenRegistrations, f.Counted = p.flag("open_registrations"), p.flag("counted")
-	if f.Registration == AnyOpenRegistration {
-		f.Registration, f.TakesAccounts = "", true
-	}
-	f.Status = stargazer.Status(p.OneOf("status", string(stargazer.Up), string(stargazer.Down), string(stargazer.Gone)))
-	return f
-}
-
-// search cuts each handle or URL in the search down to its host. It also returns
-// the name that the search asks for, if it does.
-func (p *Params) search(names stargazer.Names) (search string, named stargazer.Host) {
-	words := strings.Fields(p.Text("q"))
-	for i, word := range words {
-		if personal.MatchString(word) {
-			host, err := TypedHost(names, word)
-			if err != nil {
-				p.refuse("q", "holds a handle or URL with no server’s name in it; only servers can be found here", noServerInHandle)
-				return p.typed.Get("q"), ""
-			}
-			words[i], named = string(host), host
-		}
-	}
-	if search = strings.Join(words, " "); search != "" {
-		p.typed.Set("q", search)
-	}
-	if named == "" {
-		named, _ = names.Parse(strings.Trim(search, Punctuation)) // Most searches are not names.
-	}
-	return search, named
-}
-
 // flag reads true or false, and is unknown if the parameter is not given.
 func (p *Params) flag(name string) stargazer.Flag {
 	choice := p.OneOf(name, "true", "false")
 	return stargazer.Flag{Yes: choice == "true", Known: choice != ""}
-}
-
-func (p *Params) country() string {
-	code := p.Text("country")
-	if code != "" && (len(code) != 2 || strings.Trim(strings.ToUpper(code), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "") {
-		p.require("country", "a two-letter code such as DE")
-	}
-	return strings.ToUpper(code)
-}
-
-var releaseOrBranch = regexp.MustCompile(`^` + census.ReleaseAlone + `?\d+(\.\d+)*(-[a-z]+(\.\d+)?)?$`)
-
-func (p *Params) version() string {
-	text := strings.ToLower(p.Text("version"))
-	version := strings.TrimPrefix(text, "v")
-	if text != "" && !releaseOrBranch.MatchString(version) {
-		p.require("version", "a release such as 4.4.3 or 4.5.0-rc.1, or a branch such as 4.4, without build tags")
-	}
-	return version
-}
-
-var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8})*$`)
-
-func (p *Params) language() string {
-	tag := strings.ToLower(p.Text("language"))
-	if tag != "" && !languageTag.MatchString(tag) {
-		p.require("language", "a language tag such as de or pt-BR")
-	}
-	return tag
 }
 
 // OneOf returns one of the choices, or nothing.
@@ -245,20 +203,6 @@ func (p *Params) OneOf(name string, choices ...string) string {
 	return choice
 }
 
-// Cursor returns the host after which a list goes on. Unlike an offset, it
-// skips and repeats nothing when servers come and go between two requests.
-func (p *Params) Cursor(names stargazer.Names) stargazer.Host {
-	text := p.Text("cursor")
-	if text == "" {
-		return ""
-	}
-	host, err := names.Parse(text)
-	if err != nil {
-		p.require("cursor", `the "next" of an earlier answer`)
-	}
-	return host
-}
-
 // PathText returns a part of the route's path, such as {name}.
 func (p *Params) PathText(name string) string {
 	text := chi.URLParam(p.request, name)
@@ -268,9 +212,16 @@ func (p *Params) PathText(name string) string {
 	return text
 }
 
+// Host returns the parameter "host", which must be given.
+func (p *Params) Host(names stargazer.Names) stargazer.Host { return p.hostIn(p.Text("host"), names) }
+
 // PathHost returns the route's {host}.
 func (p *Params) PathHost(names stargazer.Names) stargazer.Host {
 	text, _ := url.PathUnescape(chi.URLParam(p.request, "host")) // empty on an error, which is no name either
+	return p.hostIn(text, names)
+}
+
+func (p *Params) hostIn(text string, names stargazer.Names) stargazer.Host {
 	host, err := TypedHost(names, text)
 	if refused, ok := errors.AsType[*Refusal](err); ok {
 		p.fault = refused

@@ -20,10 +20,15 @@ var (
 // Punctuation is what stands around a name or an address in running text.
 const Punctuation = `()[]<>.,;:!"'“”„‘’«»「」`
 
+// invisible matches the direction marks and joiners that apps put around a handle, and that come along when it is copied.
+var invisible = regexp.MustCompile(`[\x{061C}\x{200B}\x{200E}\x{200F}\x{202A}-\x{202E}\x{2060}\x{2066}-\x{2069}\x{FEFF}]`)
+
+func visible(text string) string { return invisible.ReplaceAllString(text, "") }
+
 // ServerPart returns the part of a typed name, handle or URL that was meant as
 // the server's name, valid or not. A form may show it again.
 func ServerPart(text string) string {
-	text = beforeServer.ReplaceAllString(strings.ToValidUTF8(text, ""), "")
+	text = beforeServer.ReplaceAllString(visible(strings.ToValidUTF8(text, "")), "")
 	if end := strings.IndexAny(text, "/?#"); end >= 0 {
 		text = text[:end]
 	}
@@ -51,7 +56,7 @@ func WithoutPeople(text string) string {
 
 // TypedHost returns the host in a name, URL or handle that someone typed.
 func TypedHost(names stargazer.Names, text string) (stargazer.Host, error) {
-	text = strings.Trim(strings.ReplaceAll(text, "＠", "@"), Punctuation+" ")
+	text = strings.Trim(strings.ReplaceAll(visible(text), "＠", "@"), Punctuation+" ")
 	host, err := names.ParseTyped(text)
 	if err == nil {
 		return host, nil
