@@ -135,6 +135,8 @@ func measureStart(b *testing.B, out io.Writer, w *world) *service {
 var timedPaths = map[string][]string{
 	"public": {
 		"/stargazing", "/servers", "/servers?q=star+12", "/servers?software=mastodon&sort=posts&page=4", "/servers/s1.test",
+		"/changes", "/api/v1/changes", "/api/v1/series", "/api/v1/series?software=mastodon", "/charts/accounts.svg", "/hosting", "/crawl",
+		"/export/hosts.json", "/api/v1/servers?sort=monthly_active&behind=true", "/software?name=software1,software2,software4",
 		"/software", "/software?name=mastodon", "/exchange", "/method", "/operators?host=s1.test", "/robots.txt", "/api/v1/", "/export/",
 		"/api/v1/openapi.json", "/api/v1/servers?limit=500", "/api/v1/servers/s1.test", "/api/v1/servers/s1.test/history",
 		"/api/v1/stats", "/api/v1/estimates", "/api/v1/software/mastodon", "/api/v1/exchange", "/export/datapackage.json",

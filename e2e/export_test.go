@@ -115,7 +115,11 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 			expect.NoError(t, json.Unmarshal([]byte(s.page("/export/datapackage.json?at="+string(at))), &described))
 			expect.Equal(t, "files", len(described.Resources), 15)
 			contents := map[string]string{}
-			for _, resource := range described.Resources {
+			for i, resource := range described.Resources {
+				if resource.Format == "parquet" { // It is listed as a plain file, and must hold what the CSV does.
+					expect.Equal(t, "the fields that are listed for "+resource.Path, len(resource.Schema.Fields), 0)
+					resource.Schema = described.Resources[i%5].Schema
+				}
 				name := strings.Replace(resource.Path, "-"+string(at), "", 1) // The manual's queries take names without a date.
 				table, body := strings.TrimSuffix(name, "."+resource.Format), s.page("/export/"+resource.Path)
 				d.save(name, body)

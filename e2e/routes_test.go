@@ -20,7 +20,7 @@ func publicPaths(t testing.TB, db *storetest.DB, method string, hosts ...string)
 	t.Helper()
 	site, err := web.New(web.Config{Store: db.Store, PublishExchange: true})
 	expect.NoError(t, err)
-	fillings := map[string][]string{"{host}": hosts, "{name}": {"no-such-file", "mastodon"}}
+	fillings := map[string][]string{"{host}": hosts, "{name}": {"no-such-file", "mastodon", "accounts"}}
 	for _, table := range (export.Edition{Exchange: true}).Tables() {
 		for _, format := range export.Formats {
 			fillings["{table}.{format}"] = append(fillings["{table}.{format}"], table.Name+"."+format.Name)

@@ -145,13 +145,17 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 		site := w.serve("--public-url", "")
 		addresses := site.addresses(publicPaths(t, db, http.MethodGet, hosts...), map[string][]string{
 			"at":      append([]string{string(first.Plus(-1)), string(today), string(today.Plus(400))}, past...),
-			"counted": {"true", "false"},
-			"day":     {string(first.Plus(1)), string(first.Plus(9)), string(today)},
-			"host":    hosts, "q": {"test"}, "name": {"mastodon"}, "software": {"mastodon"}, "country": {"DE", "FR", placed.Country},
+			"counted": {"true", "false"}, "behind": {"false"}, "network": {"64500"}, "from": {string(first.Plus(-1)), string(first.Plus(1))},
+			"day":  {string(first.Plus(1)), string(first.Plus(9)), string(today)},
+			"host": hosts, "q": {"test"}, "name": {"mastodon"}, "software": {"mastodon"}, "country": {"DE", "FR", placed.Country},
 			"version": {"4.4"}, "registration": {"open"}, "protocol": {"activitypub"},
 			"language": {"en"}, "open_registrations": {"true"}, "status": {"up", "down", "gone"},
-			"sort": {"posts", "first_seen"}, "page": {"2"}, "limit": {"1"}, "cursor": {"open.test"},
+			"sort": {"monthly_active"}, "page": {"2"}, "limit": {"1"}, "cursor": {"open.test"},
 		})
+
+		for _, host := range hosts {
+			addresses = append(addresses, "/charts/server-accounts.svg?host="+host)
+		}
 
 		// The first reading fills the caches, and shows that a secret would be seen.
 		before := site.readAll(addresses, nil)

@@ -202,6 +202,11 @@ func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
 	db.Visit(stargazer.Report{Host: "ended.test", Outcome: stargazer.Ended})
 	db.Visit(stargazer.Report{Host: "liar.test", Outcome: stargazer.Failed})
 
+	db.Visit(storetest.Described("social.example", 600))
+	for i := range stats.WideUseDomains {
+		db.Visit(storetest.Described(stargazer.Host(fmt.Sprintf("witness%d.test", i)), 5))
+	}
+
 	contractOf(db, serve(t, db, withFlags(true, false)))
 	c := contractOf(db, f)
 	description := c.T
@@ -213,6 +218,7 @@ func TestTheAPIAndItsDescriptionAgree(t *testing.T) {
 			c.holds(route, strings.Replace(route, "{host}", host, 1), status)
 		}
 	}
+	c.holds("/api/v1/changes", "/api/v1/changes?from=2001-01-01&at=2001-01-02", http.StatusOK)
 	c.holds("/api/v1/servers", "/api/v1/servers?limit=1", http.StatusOK)
 	c.holds("/api/v1/stats", "/api/v1/stats?at=2001-01-01", http.StatusOK)
 	db.Must(db.SaveSurvey(t.Context(), stats.SurveyOf([]stats.Stratum{{Undrawn: 1000, Sample: 100, Servers: 20}}, db.Clock.Now())))

@@ -74,7 +74,8 @@ func TestTheExchangeAnswer(t *testing.T) {
 				`"failures":[{"kind":"server_error","failed":1}],"capped":false,"partial":true,"counted_minutes":0,"servers":[{"host":"b.test","received":4,"sent":3,"failed":1,"mean_duration_ms":200,"accounts":3,`,
 			`{"host":"a.test","received":1,"sent":0,"failed":0,"mean_duration_ms":null,"accounts":1,`,
 			`"others":{"received":2,"sent":0,"failed":0,"mean_duration_ms":null,"accounts":2,"accounts_lower_bound":true`)
-		f.expect("/stargazing", http.StatusOK, "7 Jan 2030: 7 received, 3 sent, 1 failed", "66.6%", "Server error (5xx)", "≥&nbsp;2<", "200 ms", "HMAC-SHA-256")
+		f.expect("/stargazing", http.StatusOK, "66.6%", "HMAC-SHA-256")
+		f.expect("/exchange", http.StatusOK, "7 Jan 2030: 7 received", "7 Jan 2030: 3 sent", "7 Jan 2030: 1 failed", "66.6%", "Server error (5xx)", "≥&nbsp;2<", "200 ms")
 		f.lacks("/stargazing", "ZgotmplZ", "style=", "private side", "fail most")
 		f.expect("/api/v1/exchange?day=2029-01-01", http.StatusOK, `"finished":true,`+nothingCounted+`,"capped":null,"partial":null,"counted_minutes":null,"servers":[],"others":{"received":null,`)
 		f.expect("/exchange?day=2029-01-01", http.StatusOK, "Nothing was counted")
@@ -126,7 +127,7 @@ func TestNoPublicAnswerHoldsASecret(t *testing.T) {
 		public.expect("/api/v1/exchange?day=2030-01-15", http.StatusOK, `"finished":false,`+nothingCounted)
 		public.expect("/exchange?day=2030-01-15", http.StatusOK, "This day is not over")
 		private.expect("/exchange?day=2030-01-07", http.StatusOK, `servers/small.test?at=2030-01-07"><bdi>`, `"row"><bdi>undescribed.test`, "barred.test", "This is the private side")
-		private.expect("/stargazing", http.StatusOK, "today so far", ">777<", "Travel", "Inbox gone")
+		private.expect("/exchange", http.StatusOK, "so far", ">777<", "Travel", "Inbox gone")
 		if got := private.fetch("/api/v1/exchange").header.Get("Cache-Control"); got != "private, no-store" {
 			t.Errorf("the private side's Cache-Control is %q", got)
 		}
@@ -170,28 +171,27 @@ func TestTheSectionFollowsWhatCanBeSeen(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		b, off := countTraffic(t, db), serve(t, db)
 		tap := serve(t, db, func(c *Config) { c.Tap, c.Crawl = true, false })
-		off.expect("/stargazing", http.StatusOK, "counts no server’s exchange")
+		off.expect("/exchange", http.StatusOK, "counts no server’s exchange")
+		tap.expect("/exchange", http.StatusOK, "first day will appear")
 		off.lacks("/stargazing", "By day", "first day will appear")
 		tap.expect("/stargazing", http.StatusOK, "first day will appear", "sent traffic cannot be seen")
 
 		b.count(received("a.test", "Like", 3))
 		countTraffic(t, db).count(received("a.test", "Like", 2)) // under a second key
 		b.nextDay()
-		page := tap.expect("/stargazing", http.StatusOK, "sent traffic cannot be seen", `"figure">≥&nbsp;3<`, "Accounts are a lower bound")
-		if strings.Index(page, `id="exchange"`) > strings.Index(page, `id="totals"`) {
-			t.Error("with the crawler off, exchange does not come first")
-		}
+		tap.expect("/stargazing", http.StatusOK, "sent traffic cannot be seen", `"figure">≥&nbsp;3<`, "Accounts are a lower bound")
 		tap.lacks("/stargazing", "Delivered", ">Sent</th>", "capped")
 		tap.expect("/api/v1/exchange", http.StatusOK, `"received":5,"sent":null,"failed":null,"mean_duration_ms":null,"accounts":3,"accounts_lower_bound":true`)
 
 		_, err := db.AddExchange(t.Context(), traffic.Tally{Day: "2030-01-08", Capped: true})
 		db.Must(err)
 		b.nextDay()
-		tap.expect("/stargazing", http.StatusOK, "This day is capped", `<span class="mark">capped`)
+		tap.expect("/exchange", http.StatusOK, "This day is capped", `<span class="mark">capped`)
 		tap.expect("/api/v1/exchange", http.StatusOK, `"capped":true`)
 
 		db.Clock.Advance(400 * 24 * time.Hour)
-		off.expect("/stargazing", http.StatusOK, "Nothing is being counted now", "7 Jan 2030: 5 received")
+		off.expect("/stargazing", http.StatusOK, "Nothing is being counted now")
+		off.expect("/exchange", http.StatusOK, "7 Jan 2030: 5 received")
 	})
 }
 
@@ -217,11 +217,10 @@ func TestALongDayIsPaged(t *testing.T) {
 	db := storetest.SQLite.Open(t)
 	countTraffic(t, db).trade(rowsPerPage+1, 1)
 	f := serve(t, db, withEvents)
-	f.expect("/stargazing", http.StatusOK, `exchange?day=2030-01-07">All 501 servers`, "10 of 501")
+	f.expect("/stargazing", http.StatusOK, `exchange?day=2030-01-07">By day`)
 	f.expect("/exchange", http.StatusOK, "Page 1 of 2", "page=2", "s0001.test", "s0498.test")
 	f.lacks("/exchange", "s0500.test", `rel="next"`)
 	f.expect("/exchange?page=3", http.StatusOK, "Page 2 of 2", "s0500.test", "1 of 501")
-	f.reads("/stargazing", "exchange", "491 more named servers 3,437 ≥&nbsp;5 1,222 80.3% 80 ms", "In all 3,507 2,505 1,252 80.0% 80 ms")
 	f.reads("/exchange", "servers", "1 more named server 7 ≥&nbsp;5 2 100% 80 ms", "In all 3,507")
 	f.reads("/exchange?page=2", "servers", "500 more named servers 3,500 ≥&nbsp;5 1,250", "In all 3,507")
 }
@@ -233,14 +232,17 @@ func TestAnInboxThatRefusesIsNoQuietDay(t *testing.T) {
 	private := public.private()
 	refused := slices.Repeat([]exchange.Event{{Host: "a.test", Status: http.StatusUnauthorized}}, 40)
 	b.count(received("a.test", "Like", 1), refused)
-	private.reads("/stargazing", "exchange", "refused 40 of the 41 deliveries", "Refused (401, 403) 40 In all 40", "a.test 40 1 1", "In all 40 1 1")
+	private.reads("/stargazing", "exchange", "refused 40 of the 41 deliveries")
+	private.reads("/exchange", "totals-title", "Refused (401, 403) 40 In all 40")
+	private.reads("/exchange", "servers", "a.test 40 1 1", "In all 40 1 1")
 	private.expect("/api/v1/exchange", http.StatusOK, `"refused":40,"refusals":[{"kind":"refused","refused":40}]`)
 	b.nextDay()
 	b.count(refused)
-	private.expect("/stargazing", http.StatusOK, "7 Jan 2030: 1 received, 40 refused", "refused 40 of the 40")
-	private.lacks("/stargazing", "Nothing was exchanged")
+	private.expect("/exchange", http.StatusOK, "7 Jan 2030: 40 refused", "refused 40 of the 40")
+	private.lacks("/exchange", "Nothing was exchanged")
 	public.lacks("/stargazing", "40 refused", "refused 40", ">Refused")
 	public.lacks("/exchange", "refused", "Refused")
+	public.lacks("/charts/exchange.svg", "refused", "Refused")
 	public.lacks("/api/v1/exchange", "refus")
 }
 
@@ -255,10 +257,10 @@ func TestOnlyADayCountedInPartIsMarked(t *testing.T) {
 		b.nextDay()
 	}
 	countFrom(0)
-	f.lacks("/stargazing", "in part", ">partial<", "stroke-dasharray")
+	f.lacks("/exchange", "in part", ">partial<")
 	f.expect("/api/v1/exchange", http.StatusOK, `"partial":false,"counted_minutes":1440`)
 	countFrom(12 * time.Hour)
-	f.expect("/stargazing", http.StatusOK, "This day was counted only in part", "(counted in part)</title>", ">partial<", "stroke-dasharray")
+	f.expect("/exchange", http.StatusOK, "This day was counted only in part", "A faint bar", ">partial<")
 	f.expect("/exchange", http.StatusOK, "of its 1,440 minutes")
 	f.expect("/api/v1/exchange", http.StatusOK, `"partial":true`)
 }

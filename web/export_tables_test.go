@@ -35,11 +35,11 @@ func (f fixture) exportRows(table, at string) (rows []exportRow) {
 
 // statsFigures is the whole of /api/v1/stats, or one of its groups.
 type statsFigures struct {
-	Name, Servers, Accounts, Posts json.RawMessage
-	MonthlyActive                  json.RawMessage `json:"monthly_active"`
-	Basis                          map[string]exportRow
-	Uncounted                      exportRow
-	Software, Countries, CDNs      []statsFigures
+	Name, Servers, Accounts, Posts      json.RawMessage
+	MonthlyActive                       json.RawMessage `json:"monthly_active"`
+	Basis                               map[string]exportRow
+	Uncounted                           exportRow
+	Software, Countries, CDNs, Networks []statsFigures
 }
 
 func (s statsFigures) asRow() exportRow {
@@ -73,8 +73,8 @@ func totalsEqualStats(f fixture, first, today stargazer.Day) {
 		if !begun {
 			continue
 		}
-		dimensions := []string{"all", "software", "country", "cdn"}
-		for d, groups := range [][]statsFigures{{stats}, stats.Software, stats.Countries, stats.CDNs} {
+		dimensions := []string{"all", "software", "country", "cdn", "network"}
+		for d, groups := range [][]statsFigures{{stats}, stats.Software, stats.Countries, stats.CDNs, stats.Networks} {
 			for i, group := range groups {
 				key := fmt.Sprintln(day, dimensions[d], i+1)
 				if len(rows) == 0 || fmt.Sprintln(rows[0].text("day"), rows[0].text("dimension"), rows[0].text("rank")) != key {
@@ -233,12 +233,12 @@ func TestThePageAndTheTotalsGiveTheSameConcentration(t *testing.T) {
 	silent := storetest.Described("silent.test", 900)
 	silent.Description.Software, silent.Description.MonthlyActive = "misskey", stargazer.Count{}
 	db.Visit(silent)
-	f.lacks("/stargazing", "HHI", "NaN")
+	f.lacks("/hosting", "HHI", "NaN")
 	for host, accounts := range map[stargazer.Host]int64{"a.test": 500, "b.test": 250, "c.test": 250, "idle.test": 1, "liar.test": 90_000_000} {
 		db.Visit(storetest.Described(host, accounts))
 	}
 	db.Clock.Advance(24 * time.Hour)
-	f.reads("/stargazing", "concentration", "active accounts are on 1 of 4 servers", "1 server 100 50.0%", "(HHI) is 0.3750", "3 servers of equal size", "index is 1.04")
+	f.reads("/hosting", "concentration", "active accounts are on 1 of 4 servers", "1 server 100 50.0%", "(HHI) is 0.3750", "3 servers of equal size", "index is 1.04")
 	var got string
 	for _, row := range f.exportRows("totals", "")[:3] {
 		got += fmt.Sprintln(row.text("name"), row.text("hhi"), row.text("shannon"))

@@ -27,24 +27,6 @@ func (f fixture) reads(path, id string, texts ...string) {
 	}
 }
 
-func TestGrowthTellsDiscoveryFromRealGrowth(t *testing.T) {
-	t.Parallel()
-	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		f := serve(t, db)
-		db.Visit(storetest.Described("a.test", 500))
-		db.Visit(storetest.Described("b.test", 200))
-		db.Visit(storetest.Described("a.test", 530))
-		db.Visit(storetest.Described("c.test", 1000))
-		db.Visit(stargazer.Report{Host: "b.test", Outcome: stargazer.Ended})
-		f.reads("/stargazing", "growth", "Newly found +1,700 Left or came back −200 Real growth +30",
-			"14 Jan 2030 1,530 +1,000 −200 +30 13 Jan 2030 700 0 0 0", "A bar is 1 day")
-		f.reads("/stargazing?at=2030-01-10", "growth", "Newly found +700 Left or came back 0 Real growth 0")
-		db.Clock.Advance(60 * 24 * time.Hour)
-		f.reads("/stargazing", "growth", "A bar is 7 days", "15 Mar 2030 1,530 0 0 0 8 Mar 2030")
-		f.reads("/stargazing?at=2030-01-06", "growth", "Growth is drawn from")
-	})
-}
-
 func TestThePlacesAndSharesOfACensus(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
@@ -53,24 +35,38 @@ func TestThePlacesAndSharesOfACensus(t *testing.T) {
 			report.Location = location
 			db.Visit(report)
 		}
-		placed("old.test", 400, stargazer.Location{Country: "SG", Network: "Island Racks"})
+		placed("old.test", 400, stargazer.Location{Country: "SG", ASN: 64501, Network: "Island Racks"})
 		db.Clock.Advance(8 * 24 * time.Hour)
-		placed("large.test", 450, stargazer.Location{Country: "DE", Network: "Plain Hosting"})
-		placed("small.test", 50, stargazer.Location{Country: "DE", Network: "Home Line"})
+		placed("large.test", 450, stargazer.Location{Country: "DE", ASN: 64500, Network: "Plain Hosting"})
+		placed("small.test", 50, stargazer.Location{Country: "DE", ASN: 64502, Network: "Home Line"})
 		placed("hidden.test", 100, stargazer.Location{Country: "NZ", CDN: "Edge"})
 		placed("liar.test", 90_000_000, stargazer.Location{Country: "PE"})
 		db.Visit(stargazer.Report{Host: "shy.test", Outcome: stargazer.KeptOut})
 		f := serve(t, db)
-		f.reads("/stargazing", "countries", "Germany: 2 servers Singapore: 1 server", "Natural Earth", "Germany 2 50.0% Singapore 1 25.0% Behind a CDN 1 25.0%")
-		f.reads("/stargazing", "networks", "Island Racks 1 25.0% Plain Hosting 1 25.0% Small or unknown 1 25.0% Behind a CDN 1 25.0%")
-		f.reads("/stargazing", "cdns", "Edge 1 25.0% No CDN seen 3 75.0%")
-		f.reads("/stargazing", "concentration", "on 2 of 4 servers", "1 server 450 45.0% 4 servers 1,000 100.0%")
-		f.reads("/stargazing", "health", "Names known 6", "Visited 6", "Listed 5", "Keep us out 1", "Under 1 day 3 75.0%", "7 days to 30 days 1 25.0%")
-		f.lacks("/stargazing", "Home Line", "New Zealand", "Peru", "shy.test")
+		f.reads("/hosting", "countries", "Germany: 2 servers Singapore: 1 server", "Natural Earth", "Germany 2 50.0% 100 50.0% Singapore 1 25.0% 80 40.0% Behind a CDN 1 25.0% 20 10.0%")
+		f.expect("/hosting", http.StatusOK, `<a href="./servers?counted=true&amp;country=SG" tabindex="-1"><title>Singapore`, "servers?counted=true&amp;network=64501")
+		for _, page := range []string{"/stargazing", "/hosting"} {
+			f.reads(page, "networks", "Plain Hosting 1 25.0% 90 45.0% Island Racks 1 25.0% 80 40.0% Small or unknown 1 25.0% 10 5.0% Behind a CDN 1 25.0% 20 10.0%",
+				"covers 50.0% of the counted servers, which hold 85.0% of the active accounts")
+			f.reads(page, "cdns", "Edge 1 25.0% 20 10.0% No CDN seen 3 75.0% 180 90.0%")
+		}
+		f.reads("/hosting?sort=servers", "networks", "Island Racks 1 25.0% 80 40.0% Plain Hosting")
+		f.reads("/hosting", "concentration", "on 2 of 4 servers", "1 server 450 45.0% 4 servers 1,000 100.0%")
+		f.reads("/crawl", "health", "Names known 6", "Visited 6", "Listed 5", "Keep us out 1", "Under 1 day 3 75.0%", "7 days to 30 days 1 25.0%")
+		for _, path := range []string{"/stargazing", "/hosting", "/crawl", "/servers", "/api/v1/stats", "/export/totals.csv"} {
+			f.lacks(path, "Home Line", "64502", "New Zealand", "shy.test")
+		}
+		f.lacks("/hosting", "Peru")
+		for network, want := range map[string]string{"64500": "large.test", "as64501": "old.test", "64502": ""} {
+			if got, _ := f.hosts("network=" + network); got != want {
+				t.Errorf("network %s has %q", network, got)
+			}
+		}
+		f.expect("/api/v1/servers?network=Hetzner", http.StatusBadRequest, "ASN")
 		f.expect("/stargazing?at=2030-01-08", http.StatusOK, `href="./servers?at=2030-01-08&amp;counted=true&amp;country=SG"`, "read 36 hours before")
 
 		db.Must(db.Forget(t.Context(), "large.test"))
-		f.reads("/stargazing", "health", "Keep us out 2")
+		f.reads("/crawl", "health", "Keep us out 2")
 	})
 }
 
@@ -78,7 +74,7 @@ func TestSoftwareHasAPageOfVersions(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		f := serve(t, db)
-		f.expect("/software", http.StatusOK, "No server has been described yet")
+		f.expect("/software", http.StatusOK, "No server has been described yet. This page will rank")
 		for i, version := range []string{"1.0", "<2>", "<2>", "", "suspect"} {
 			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), 100)
 			report.Description.Software, report.Description.Version = "../a&b", version
@@ -90,8 +86,8 @@ func TestSoftwareHasAPageOfVersions(t *testing.T) {
 		db.Visit(storetest.Described("other.test", 100))
 		const address = "/software?name=..%2Fa%26b"
 		f.expect("/stargazing", http.StatusOK, `href=".`+address+`"`)
-		f.reads("/software", "ranking-title", "../a&amp;b 4 80.0% 400 80 mastodon 1 20.0% 100 20")
-		f.reads(address, "ranking-title", "&lt;2&gt; 2 50.0% 200 40 1.0 1 25.0% 100 20 Unknown 1 25.0%")
+		f.reads("/software", "ranking-title", "../a&amp;b 4 80.0% 80 80.0% 400 80.0% Mastodon 1 20.0% 20 20.0% 100 20.0%")
+		f.reads(address, "ranking-title", "&lt;2&gt; 2 50.0% 40 50.0% 200 50.0% 1.0 1 25.0% 20 25.0% 100 25.0% Unknown 1 25.0%")
 		f.expect(address+"&at=2030-01-06", http.StatusOK, "No counted server ran")
 		f.lacks("/software?name=made+up", "<bdi>made up")
 		f.expect("/software?at=soon", http.StatusBadRequest, "That is not a date")

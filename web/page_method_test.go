@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -13,6 +14,15 @@ func TestTheMethodPageFollowsItsDateAndTheSettings(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	f := serve(t, db, func(c *Config) { c.DataLicense = "CC0-1.0" })
+	f.expect("/method", http.StatusOK, "nothing to download or to cite", `href="./api/v1/"`, `href="./export/"`)
+	f.lacks("/method", "[data set]", `href="./export/servers`)
+	db.Clock.Set(stargazer.Day("2029-05-06").Start())
+	db.Visit(storetest.Described("a.test", 500))
+	db.Clock.Advance(time.Hour)
+	f = serve(t, db, func(c *Config) { c.DataLicense = "CC0-1.0" })
+	f.expect("/method", http.StatusOK, "as of 2029-05-06T01:01:00Z", "first day of this census", "export/servers-2029-05-06T010100Z.csv")
+	f.expect("/export/servers-2029-05-06T010100Z.csv", http.StatusOK, "a.test")
+	db.Clock.Set(storetest.Start)
 	f.expect("/method", http.StatusOK, `href="./export/snapshots-2030-01-06.parquet"`, `href="./export/snapshots.parquet"`,
 		`href="./export/datapackage-2030-01-06.json"`, "servers-2030-01-06.parquet' WHERE", "stats?at=2030-01-06", "CC0-1.0", "GoToSocial, Forgejo", "robots.txt lives on another host", "from peer lists",
 		"<strong>90 days</strong>", "Each is due once in 35 days", "in the last 3 days", "up to 182 days", "as of 2030-01-06", "https://sky.example/method?at=2030-01-06. Retrieved 2030-01-07")

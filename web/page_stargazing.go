@@ -22,6 +22,7 @@ type stargazingPage struct {
 	Totals    headline
 	Summary   census.Summary
 	Estimates stats.Estimates
+	Located   bool
 
 	Software, Countries, Networks, CDNs ranking
 
@@ -79,7 +80,7 @@ func (s *side) stargazingPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer inBackground((*census.Census).Summary, listed)()
 	defer inBackground(overviewOf, listed)()
-	page := stargazingPage{frame: frame}
+	page := stargazingPage{frame: frame, Located: s.config.Located()}
 	if page.Estimates, err = s.census.Estimates(ctx, listed); err != nil {
 		return err
 	}

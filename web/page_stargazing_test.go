@@ -22,8 +22,9 @@ func TestThePageStatesThePromises(t *testing.T) {
 			"Stargazer/1.2.3 (&#43;https://sky.example/stargazing)", "<strong>1 minute</strong>", "<strong>7 days</strong>",
 			"User-agent: Stargazer\nDisallow: /", "/robots.txt", "/.well-known/nodeinfo", "/api/v2/instance", "/api/v1/instance<", "/api/v1/instance/peers",
 			"512 KiB", "Under 100 accounts", "If we cannot read your robots.txt, we stay out", "admin@sky.example", "CC0-1.0",
-			`<a href="https://db-ip.com">IP geolocation by DB-IP</a>`, "CC BY 4.0", "No visit has been made", "The sky is dark. No server has been described yet.",
+			`<a href="https://db-ip.com">IP geolocation by DB-IP</a>`, "CC BY 4.0", "The sky is dark. No server has been described yet.",
 			`_stargazer.<var>your.host</var>. TXT "opt-out"`, `href="./operators"`, `href="./method"`, ">unknown<")
+		f.expect("/crawl", http.StatusOK, "No visit has been made")
 		f.lacks("/stargazing", "simulation", "stalled", "No geolocation file", "The next visit", "will be", "will appear", "Notices", "--")
 	})
 }
@@ -60,7 +61,7 @@ func TestThePageSaysHowTheCrawlStands(t *testing.T) {
 func TestRankingsAddUpAndOthersTextStaysText(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
-		for i := range rankedRows + 2 {
+		for i := range topRows + 2 {
 			report := storetest.Described(stargazer.Host(fmt.Sprintf("s%d.test", i)), int64(1000+i))
 			report.Description.Software = fmt.Sprintf("<script>%d", i)
 			if i < 3 {
@@ -69,8 +70,8 @@ func TestRankingsAddUpAndOthersTextStaysText(t *testing.T) {
 			db.Visit(report)
 		}
 		f := serve(t, db)
-		f.expect("/stargazing", http.StatusOK, ">12,066<", "<bdi>&lt;script&gt;0</bdi>", "<bdi>Germany</bdi>", "75.0%",
-			`2 others</th><td class="number">2<`, `Behind a CDN</th><td class="number">3<`, "<bdi>s11.test</bdi>")
+		f.expect("/stargazing", http.StatusOK, ">7,021<", "<bdi>&lt;script&gt;0</bdi>", "<bdi>Germany</bdi>", "57.1%",
+			`2 others</th><td class="number">2 `, `Behind a CDN</th><td class="number">3 `, ">s6.test</a>")
 		f.lacks("/stargazing", "<script", "<style", "style=", "ZgotmplZ")
 	})
 }

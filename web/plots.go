@@ -23,9 +23,11 @@ func growthPlots(period stats.Period, ledgers []*stats.Ledger) (plots []chart.Pl
 	for _, ledger := range ledgers {
 		names = append(names, cmp.Or(clean.ProperName(ledger.Software), "All counted servers"))
 	}
-	subject := joinWords(names) + ": "
-	if len(ledgers) > 3 {
-		subject = "By software: "
+	title := func(what string) string {
+		if len(ledgers) == 0 || len(ledgers) > 3 || ledgers[0].Software == "" {
+			return strings.ToUpper(what[:1]) + what[1:]
+		}
+		return joinWords(names) + ": " + what
 	}
 	points := period.Points()
 	for _, m := range slices.Backward(stats.Measures) {
@@ -45,8 +47,8 @@ func growthPlots(period stats.Period, ledgers []*stats.Ledger) (plots []chart.Pl
 			}
 		}
 		name, label := strings.ReplaceAll(m.String(), "_", "-"), strings.ToLower(measureLabels[m])
-		if plots = append(plots, chart.PlotOf(name, subject+label, chart.Count, totals...)); m != stats.Servers {
-			plots = append(plots, chart.PlotOf(name+"-growth", subject+"real growth of "+label, chart.Change, growth...))
+		if plots = append(plots, chart.PlotOf(name, title(label), chart.Count, totals...)); m != stats.Servers {
+			plots = append(plots, chart.PlotOf(name+"-growth", title("real growth of "+label), chart.Change, growth...))
 		}
 	}
 	return plots
@@ -58,7 +60,7 @@ func releasePlots(software string, points []stats.ReleaseCounts, link func(relea
 		series := chart.Series{Label: label}
 		for _, point := range points {
 			part, whole := share(point)
-			series.Points = append(series.Points, chart.Point{At: point.At, Value: 100 * float64(part) / float64(max(whole, 1)), Known: whole > 0})
+			series.Points = append(series.Points, chart.Point{At: point.At, Value: 100 * float64(part) / float64(max(whole, 1)), Known: whole > 0, Servers: whole})
 		}
 		return series
 	}

@@ -3,9 +3,11 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/stats"
@@ -29,8 +31,10 @@ func TestReleasesAreCountedSortedAndLinked(t *testing.T) {
 		f := serve(t, db)
 		const page = "/software?name=mastodon"
 		f.reads(page, "branches-title", "4.5 1 10.0% 20 10.0% 10.0% 4.4 6 60.0% 120 60.0%")
-		f.reads(page, "releases-title", "4.4.10 5 50.0% 100 50.0% 50.0% 4.4.9 behind 1 ", "Unknown 1 10.0%", "Behind: 1 server,")
-		f.expect(page, http.StatusOK, `href="./servers?counted=true&amp;software=mastodon&amp;version=4.4.10"`, "The curve will be drawn")
+		f.reads(page, "releases-title", "4.4.10 5 50.0% 100 50.0% 50.0% 4.4.9 behind 1 ", "Unknown 1 10.0%")
+		f.reads(page, "adoption", "88.9% of the 9 servers whose release we know", "Behind: 1 server")
+		f.expect(page, http.StatusOK, `href="./servers?counted=true&amp;software=mastodon&amp;version=4.4.10"`, "The curves will be drawn",
+			`href="./servers?behind=true&amp;counted=true&amp;software=mastodon"`)
 		f.expect("/servers?version=4.4.9", http.StatusOK, "1 of 12 servers", "behind 4.4.10", `value="4.4.9"`)
 		f.lacks("/servers?version=4.4.10", "tag behind")
 		f.expect("/api/v1/software/Mastodon", http.StatusOK,
@@ -39,11 +43,14 @@ func TestReleasesAreCountedSortedAndLinked(t *testing.T) {
 		f.expect("/api/v1/software/b%2541", http.StatusOK, `"name":"b%41"`)
 		f.expect("/api/v1/software/mastodon?at=2030-01-06", http.StatusNotFound)
 		for query, want := range map[string]string{
-			"version=4.4":        "s0.test s1.test s2.test s3.test s4.test s5.test",
-			"version=v4.4.9":     "s5.test",
-			"version=4.5.0-RC.1": "s6.test",
-			"version=4.5.0":      "",
-			"version=4.4.1":      "",
+			"version=4.4":                "s0.test s1.test s2.test s3.test s4.test s5.test",
+			"version=v4.4.9":             "s5.test",
+			"version=4.5.0-RC.1":         "s6.test",
+			"behind=true":                "s5.test",
+			"behind=false&version=4.4.9": "",
+			"software=B%2541,+a/b%2541":  "other.test percent.test",
+			"version=4.5.0":              "",
+			"version=4.4.1":              "",
 		} {
 			if got, _ := f.hosts(query); got != want {
 				t.Errorf("%s: %q, want %q", query, got, want)
@@ -81,8 +88,8 @@ func TestAdoptionFollowsHistoryAndForgetsAtOnce(t *testing.T) {
 		db.Visit(running("a.test", "mastodon", "4.4.5"))
 		const page, id = "/software?name=mastodon", "adoption-title"
 		f := serve(t, db)
-		f.reads(page, id, "so it lags", "4.4.5 4.4.3 Others 14 Jan 2030 4 25.0% 75.0% 0.0% 13 Jan 2030 4 0.0% 100.0%")
-		f.expect(page, http.StatusOK, `d="M0.0 100.0L0.0 100.0L14.3 100.0`, `L100.0 75.0"`)
+		f.reads(page, id, "so they lag", "4.4.5 4.4.3 Of servers 14 Jan 2030 25.0% 75.0% 4 13 Jan 2030 0.0% 100.0% 4")
+		f.expect(page, http.StatusOK, `d="M0 1000L0 1000L154 1000`, `L1000 750"`)
 
 		db.Visit(running("moves.test", "akkoma", "3.15.2"))
 		successor := storetest.Described("new.test", 50)
@@ -95,16 +102,16 @@ func TestAdoptionFollowsHistoryAndForgetsAtOnce(t *testing.T) {
 			f.reads(page, id, want)
 			fresh.reads(page, id, want)
 		}
-		both("14 Jan 2030 2 50.0% 50.0% 0.0% 13 Jan 2030 4 ")
-		f.reads(page+"&at=2030-01-10", id, "4.4.3 Others 10 Jan 2030 4 100.0%")
+		both("14 Jan 2030 50.0% 50.0% 2 13 Jan 2030 0.0% 100.0% 4 ")
+		f.reads(page+"&at=2030-01-10", id, "4.4.3 Of servers 10 Jan 2030 100.0% 4")
 		db.Must(db.Forget(t.Context(), "moves.test"))
-		both("13 Jan 2030 3 ")
+		both("13 Jan 2030 0.0% 100.0% 3 ")
 		db.Visit(stargazer.Report{Host: "new.test", Outcome: stargazer.KeptOut}) // which hides its earlier name too
-		both("13 Jan 2030 2 ")
+		both("13 Jan 2030 0.0% 100.0% 2 ")
 
 		db.Clock.Advance(80 * 24 * time.Hour)
 		db.Visit(running("a.test", "mastodon", "4.4.5"))
-		both("11 Apr 2030 1 100.0% 0.0% 0.0% 4 Apr 2030 2 50.0% 50.0%")
+		f.reads(page+"&from=2030-01-01", id, "11 Apr 2030 100.0% 0.0% 1 4 Apr 2030 50.0% 50.0% 2")
 	})
 }
 
@@ -148,4 +155,18 @@ func TestTheAPIGivesNoEstimateFromASmallSample(t *testing.T) {
 	}
 	f.expect("/api/v1/estimates?at=2030-01-08", http.StatusOK, `"servers":null,"counted":1,"sample":50,"unvisited":10000,"software":null`)
 	f.expect("/api/v1/estimates", http.StatusOK, `"servers":{"estimate":2001,"low":1331,"high":2895}`, `"software":[{"name":"mastodon","counted":1,"estimate":2001,`)
+}
+
+func TestTheNewestReleaseShowsWhileItStartsToSpread(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	for i := range 5 * (openRows + 1) {
+		db.Visit(running(stargazer.Host(fmt.Sprintf("s%d.test", i)), "mastodon", fmt.Sprint("4.", i/5%7, ".", i/35)))
+	}
+	db.Visit(running("s64.test", "mastodon", "4.6.1"))
+	f := serve(t, db)
+	open, _, _ := strings.Cut(sectionOf(f.expect("/software?name=mastodon", http.StatusOK), "releases-title"), "<details>")
+	expect.Contains(t, "the open table", open, ">4.6.1<")
+	f.expect("/charts/adoption.svg?name=mastodon", http.StatusOK, ">4.6.1<")
+	f.reads("/software?name=mastodon", "chart-up-to-date", "14 Jan 2030 ", "13 Jan 2030 23.1% 65")
 }

@@ -24,7 +24,7 @@ func TestOnlyTheServersOwnChangesAreListed(t *testing.T) {
 		"no geo file once":             {[]change{func(s *stargazer.Server) { s.Location = stargazer.Location{} }, same}, "[]"},
 		"other geo files":              {[]change{func(s *stargazer.Server) { s.Location.City, s.Location.Network = "", "Plain Ltd" }}, "[]"},
 		"a new title behind a gap":     {[]change{small, func(s *stargazer.Server) { s.Title = "Quay" }}, "[{Title Harbour Quay}]"},
-		"an upgrade as it turns small": {[]change{func(s *stargazer.Server) { small(s); s.Version = "4.5.0" }}, "[{Software mastodon 4.4.3 mastodon 4.5.0}]"},
+		"an upgrade as it turns small": {[]change{func(s *stargazer.Server) { small(s); s.Version = "4.5.0" }}, "[{Software Mastodon 4.4.3 Mastodon 4.5.0}]"},
 		"approval ends":                {[]change{func(s *stargazer.Server) { s.Registration = "open" }}, "[{Registrations on approval open}]"},
 		"an outage":                    {[]change{func(s *stargazer.Server) { s.Status, s.DownReason = "down", "timeout" }}, "[{Status up down: no answer came in time}]"},
 	} {

@@ -137,10 +137,10 @@ func TestAServersPageTellsItsHistoryAtAnyDate(t *testing.T) {
 		visitAs(db, "a.test", 2000, func(r *stargazer.Report) { r.Description.Version = "6.0" })
 		db.Visit(stargazer.Report{Host: "a.test", Outcome: stargazer.Ended})
 		f := serve(t, db)
-		f.expect("/servers/a.test", http.StatusOK, "Gone.", "1,000 → 2,000", `d="M0 500L500 250L1000 0"`, `<td class="number">1,500</td>`,
-			"<bdi>mastodon 4.4.3</bdi>", "<bdi>&lt;b&gt;שלום&lt;/b&gt;</bdi>", "Falkenstein, Germany", "AS64500", "servers/a.test?at=2030-01-14")
-		f.expect("/servers/a.test?at=2030-01-14", http.StatusOK, "1,000 → 1,500", "a.test?at=2030-01-07", "a.test?at=2030-01-21")
-		f.lacks("/servers/a.test?at=2030-01-14", "Gone", "mastodon 6.0", "200,000", "<b>")
+		f.expect("/servers/a.test", http.StatusOK, "Gone.", `d="M0 500L0 500L500 250L1000 0"`, `<td class="number">1,500</td>`,
+			"<bdi>Mastodon 4.4.3</bdi>", "<bdi>&lt;b&gt;שלום&lt;/b&gt;</bdi>", "Falkenstein, Germany", "AS64500", "servers/a.test?at=2030-01-14")
+		f.expect("/servers/a.test?at=2030-01-14", http.StatusOK, `d="M0 333L0 333L1000 0"`, "a.test?at=2030-01-07", "a.test?at=2030-01-21")
+		f.lacks("/servers/a.test?at=2030-01-14", "Gone", "Mastodon 6.0", `"number">2,000<`, "<b>")
 		f.expect("/servers/a.test?at=2030-01-01", http.StatusNotFound, "It is listed now", "a.test?at=2030-01-08")
 		f.lacks("/servers/@alice@a.test", "alice")
 		if got := f.catalogue("status=up&at=2030-01-14") + "|" + f.catalogue("status=up"); got != "a.test|" {
@@ -148,7 +148,7 @@ func TestAServersPageTellsItsHistoryAtAnyDate(t *testing.T) {
 		}
 
 		db.Visit(storetest.Described("a.test", 90_000_000))
-		f.expect("/servers/a.test", http.StatusOK, "beyond any known server", "1,000 → 2,000", "90,000,000")
+		f.expect("/servers/a.test", http.StatusOK, "beyond any known server", `d="M0 500L0 500L500 250L1000 0"`, "90,000,000")
 		f.lacks("/servers/a.test", "Falkenstein", "שלום", "Plain Hosting")
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -121,6 +122,15 @@ func (w when) ranged(address string, query url.Values) string {
 type choice struct {
 	whenStep
 	Chosen bool
+}
+
+// within makes the choices lead back to their own section of the page.
+func within(section string, choices []choice) []choice {
+	choices = slices.Clone(choices)
+	for i := range choices {
+		choices[i].Link += "#" + section
+	}
+	return choices
 }
 
 // Ranges returns the choices for a page whose range has the usual number of days, or with 0 has all of them.

@@ -33,6 +33,7 @@ var wording = template.FuncMap{
 	"day":       func(t time.Time) string { return dayWords(stargazer.DayOf(t)) },
 	"share":     func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 	"shares":    func(i stats.Interval) string { return fmt.Sprintf("%.1f–%.1f%%", 100*i.Low, 100*i.High) },
+	"within":    within,
 	"exactly":   exactly,
 	"roughly":   roughly,
 	"percent":   percent,
@@ -116,6 +117,9 @@ func roughly(d time.Duration) string {
 func percent(part, whole int64) string {
 	if part > 0 && part*1000 < whole {
 		return "<0.1%"
+	}
+	if part < whole && (whole-part)*1000 < whole {
+		return ">99.9%"
 	}
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))
 }

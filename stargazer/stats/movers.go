@@ -37,11 +37,14 @@ type Outsized struct {
 	Rest    int64 // of all other servers
 }
 
-// A server is outsized if it has a quarter of a cause's sum, and enough of the total to be worth a word.
-const (
-	outsizedOneIn               = 4
-	leastOutsized, noticedOneIn = 10, 1000
-)
+// outsized reports whether one server has a quarter of a cause's sum, and enough of the total to be worth a word.
+func (o Outsized) outsized(total int64) bool {
+	least := total / 100
+	if o.Cause == Grown {
+		least = total / 1000
+	}
+	return abs(o.Own)*4 >= abs(o.Own+o.Rest) && abs(o.Own) >= max(least, 10)
+}
 
 // movers picks the servers that a Comparison names.
 type movers struct {
@@ -112,8 +115,7 @@ func (m *movers) fill(c *Comparison) {
 	}
 	c.Risers, c.Fallers, c.Found, c.Lost = merged(&m.risers, 1), merged(&m.fallers, -1), m.found.Sorted(), m.lost.Sorted()
 	for _, o := range m.largest {
-		sum := c.Total.Of(o.Measure).By(o.Cause)
-		if o.Rest = sum - o.Own; abs(o.Own)*outsizedOneIn >= abs(sum) && abs(o.Own) >= max(leastOutsized, sizeOf(o.Measure)/noticedOneIn) {
+		if o.Rest = c.Total.Of(o.Measure).By(o.Cause) - o.Own; o.outsized(sizeOf(o.Measure)) {
 			c.Outsized = append(c.Outsized, o)
 		}
 	}

@@ -18,6 +18,7 @@ const plotSide = 1000
 // Plot is a chart over time, with dates and values on its axes.
 type Plot struct {
 	Name, Title   string // Name is that of its file
+	Shares        bool   // its values are percentages
 	Keys          []Key
 	Lines         []line
 	Bars          []bar
@@ -49,8 +50,9 @@ type line struct {
 }
 
 type plotRow struct {
-	Day    stargazer.Day
-	Values []string // one for each line
+	Day     stargazer.Day
+	Values  []string // one for each line
+	Servers int64
 }
 
 // Series is the values of one line, oldest first.
@@ -61,9 +63,10 @@ type Series struct {
 
 // Point is a value at a time. An unknown one leaves a gap.
 type Point struct {
-	At    time.Time
-	Value float64
-	Known bool
+	At      time.Time
+	Value   float64
+	Known   bool
+	Servers int64 // of which a percentage is taken
 }
 
 // Drawn reports whether there was enough to draw.
@@ -72,7 +75,7 @@ func (p Plot) Drawn() bool { return len(p.Dates) > 0 }
 // PlotOf draws series that share their times. It leaves out those with no known value, and draws
 // nothing unless values are known at two times.
 func PlotOf(name, title string, unit Unit, all ...Series) Plot {
-	plot := Plot{Name: name, Title: title}
+	plot := Plot{Name: name, Title: title, Shares: unit == Percent}
 	var series []Series
 	var first, last time.Time
 	var low, high float64
@@ -98,7 +101,7 @@ func PlotOf(name, title string, unit Unit, all ...Series) Plot {
 		plot.Keys, plot.Lines = append(plot.Keys, Key{s.Label, s.Link, inks[i]}), append(plot.Lines, lineOf(s.Points, inks[i], x, y))
 	}
 	for i, point := range slices.Backward(series[0].Points) {
-		row := plotRow{Day: stargazer.DayOf(point.At)}
+		row := plotRow{Day: stargazer.DayOf(point.At), Servers: point.Servers}
 		for _, s := range series {
 			row.Values = append(row.Values, unit.exactly(s.Points[i]))
 		}

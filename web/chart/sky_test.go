@@ -12,7 +12,7 @@ import (
 	"example.org/stargazer/stargazer"
 )
 
-func TestNoStarLiesWithinTheReachOfAnother(t *testing.T) {
+func TestNoStarLiesWithinTheReachOfAnotherOrOfAName(t *testing.T) {
 	t.Parallel()
 	expect.Property(t, func(t *rapid.T) {
 		name, fading := rapid.StringMatching(`[a-z]{1,8}`).Draw(t, "name"), rapid.IntRange(0, 2).Draw(t, "fading")
@@ -21,14 +21,18 @@ func TestNoStarLiesWithinTheReachOfAnother(t *testing.T) {
 			active := stargazer.CountOf(int64(1e6 / math.Pow(float64(i+1), float64(fading))))
 			servers = append(servers, stargazer.Server{Host: stargazer.Host(fmt.Sprint(name, i, ".test")), Description: stargazer.Description{MonthlyActive: active}})
 		}
-		stars := SkyOf(servers).Stars
+		sky := SkyOf(servers)
+		stars := sky.Stars
+		underAName := func(s star) bool {
+			return slices.ContainsFunc(slices.Concat(sky.Labels[0].Labels, sky.Labels[1].Labels), func(l starLabel) bool { return l.Box.Overlaps(s.boxAt(s.Point)) })
+		}
 		for i, s := range stars {
 			crowds := func(other star) bool { return distance(s.Point, other.Point) < s.Reach()+other.Reach()-1e-9 }
-			if slices.ContainsFunc(stars[:i], crowds) || distance(s.Point, star{}.Point) > skyRadius {
-				t.Fatalf("%+v overlaps a star or the rim", s)
+			if slices.ContainsFunc(stars[:i], crowds) || distance(s.Point, star{}.Point) > skyRadius || underAName(s) {
+				t.Fatalf("%+v overlaps a star, a name or the rim", s)
 			}
 			moved := s.Point != placeOf(s.Host)
-			if s.Point = placeOf(s.Host); moved && !slices.ContainsFunc(stars[:i], crowds) {
+			if s.Point = placeOf(s.Host); moved && !slices.ContainsFunc(stars[:i], crowds) && !underAName(s) {
 				t.Fatalf("%+v left a place that was free", s)
 			}
 		}

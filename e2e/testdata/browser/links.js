@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 
 // These have no past, so links to them carry no moment.
-const timeless = /^\/(operators|partners|api\/v1\/openapi\.json)$/;
+const timeless = /^\/(operators|partners|export\/|api\/v1\/(openapi\.json|partners(\.csv)?)?)$/;
 // These are the links that exist to change the moment: the time machine, a
 // server's changes, days of exchange and the citation.
-const timeTravel = '.when a, .story a, a[href*="day="], a[href$="#health"], a[href$="#downloads"]';
+const timeTravel = '.when a, .story a, a[href*="day="], #health .note a, a[href$="#downloads"]';
 
-const kindOf = (url) => url.pathname.replace(/^(.*\/servers|\/export)\/.*/, "$1/*");
+const kindOf = (url) => url.pathname.replace(/^(.*\/servers|\/export|\/charts)\/.*/, "$1/*");
 const shapeOf = (url) => `${kindOf(url)}?${[...url.searchParams.keys()].sort()}`;
 
 // followEveryLink starts at the front page of a past moment. It opens one page of
@@ -23,6 +23,7 @@ export async function followEveryLink(v, moment) {
   const reached = new Set();
   for (const address of waiting) {
     await v.open(address.href);
+    if (timeless.test(address.pathname)) continue;
     if (moment.includes("T")) await v.sees(`${moment.slice(11, 19)} UTC`);
     const links = await page.locator("a[href]").evaluateAll(
       (all, selector) =>
@@ -74,6 +75,14 @@ export async function clickEveryStar(v) {
   });
   for (const { x, y } of stars) await page.mouse.click(x, y);
   assert.deepEqual(await page.evaluate(() => window.opened), stars.map(({ host }) => `./servers/${host}`));
+  const names = await page.locator(".star-names a").evaluateAll((all) =>
+    all.flatMap((a) => {
+      const { left, width, top, height } = a.querySelector("text").getBoundingClientRect();
+      const hit = (tenth) => document.elementFromPoint(left + (width * tenth) / 10, top + height / 2).closest("a");
+      return width === 0 ? [] : [1, 3, 5, 7, 9].map((tenth) => hit(tenth) === a);
+    }),
+  );
+  assert.ok(names.length > 0 && names.every(Boolean), "a star takes the click on another's name");
   const { host, x, y } = stars.at(-1);
   await v.leave(() => page.mouse.click(x, y));
   assert.equal(await page.locator("h1").innerText(), host);

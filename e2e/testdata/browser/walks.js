@@ -58,10 +58,21 @@ walk("on a phone, a date stays beside its button", settings.Public, async (v) =>
   assert.ok(button.y < date.y + date.height, "the button is on a line of its own");
 });
 
+walk("on a phone, results follow the search, and the filters unfold", settings.Public, async (v) => {
+  await v.page.setViewportSize(narrow);
+  await v.open("/servers?q=star&software=lemmy");
+  assert.ok((await v.page.locator("#found-title").boundingBox()).y < narrow.height, "the results start below the first screen");
+  await v.sees("Lemmy 4.4.3");
+  await v.page.getByText("Filters and order: Lemmy").click();
+  await v.page.getByLabel("Country").selectOption("Japan");
+  await v.press("Apply");
+  assert.deepEqual(await listed(v.page), ["star26.test"]);
+});
+
 for (const side of ["Public", "Private"]) {
   walk(`every link keeps a past moment, on the ${side.toLowerCase()} side`, settings[side], async (v) => {
     const reached = await followEveryLink(v, side === "Public" ? past : `${settings.AfterExchange}T12:30:00Z`);
-    for (const kind of ["/servers", "/servers/*", "/software", "/exchange", "/method", "/operators"]) assert.ok(reached.has(kind), `no link led to ${kind}`);
+    for (const kind of ["/servers", "/servers/*", "/software", "/changes", "/hosting", "/charts/*", "/exchange", "/method", "/operators"]) assert.ok(reached.has(kind), `no link led to ${kind}`);
   });
 }
 
@@ -94,24 +105,24 @@ walk("the admin goes from the sky to a star, and back in time", settings.Public,
   await v.open("/stargazing");
   const focusedStar = page.locator(".stars a:focus-visible");
   for (let tabs = 0; (await focusedStar.count()) === 0; tabs++) {
-    assert.ok(tabs < 15, "the keyboard reaches no star");
+    assert.ok(tabs < 25, "the keyboard reaches no star");
     await page.keyboard.press("Tab");
   }
   assert.equal(await focusedStar.textContent(), "markup.test · <svg onload=alert(3)>");
   const place = await focusedStar.getAttribute("transform");
   await v.leave(() => page.keyboard.press("Enter"));
-  await v.sees(titles["markup.test"], "4,000 → 5,000", "What changed when");
+  await v.sees(titles["markup.test"], "5,000", "What changed when");
 
   await page.getByLabel("Look back to").fill(past);
   await v.press("Go");
   await v.sees("As it stood on", "4,000", "<svg onload=alert(3)> 1.0");
-  await v.misses("5,000");
+  await v.misses(">5,000</td>");
   await v.audit();
   await v.leave(() => page.getByRole("link", { name: "7 days later" }).click());
   await v.leave(() => page.getByRole("link", { name: "7 days later" }).click());
-  await v.sees("4,000 → 4,500");
+  await v.sees("4,500");
   await v.follow("Back to the present");
-  await v.sees("4,000 → 5,000");
+  await v.sees("5,000");
 
   await v.open(`/stargazing?at=${past}`);
   assert.equal(await page.locator('.stars a[href*="markup.test"]').getAttribute("transform"), place);
