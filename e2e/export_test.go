@@ -116,9 +116,9 @@ func TestDuckDBReadsEveryExportAndGetsTheTotals(t *testing.T) {
 			expect.Equal(t, "files", len(described.Resources), 15)
 			contents := map[string]string{}
 			for i, resource := range described.Resources {
-				if resource.Format == "parquet" { // It is listed as a plain file, and must hold what the CSV does.
+				if resource.Format == "Parquet" { // It is listed as a plain file, and must hold what the CSV does.
 					expect.Equal(t, "the fields that are listed for "+resource.Path, len(resource.Schema.Fields), 0)
-					resource.Schema = described.Resources[i%5].Schema
+					resource.Format, resource.Schema = "parquet", described.Resources[i%5].Schema
 				}
 				name := strings.Replace(resource.Path, "-"+string(at), "", 1) // The manual's queries take names without a date.
 				table, body := strings.TrimSuffix(name, "."+resource.Format), s.page("/export/"+resource.Path)

@@ -203,7 +203,7 @@ func TestPlantedSecretsAreInNoPublicAnswer(t *testing.T) {
 		expect.Equal(t, "the countries now", site.countries(""), "DE 1 1000, NZ 5 109")
 		for _, at := range past {
 			expect.Equal(t, "the countries at "+at, site.countries(at), countriesThen)
-			expect.Contains(t, "growth at "+at, site.page("/stargazing?at="+at), "Newly found <strong>&#43;5<", "Newly found <strong>&#43;10,000<")
+			expect.Contains(t, "growth at "+at, site.page("/api/v1/changes?from=2001-01-01&at="+at), `"before":0,"found":5,`, `"before":0,"found":10000,`)
 		}
 
 		expect.Equal(t, "what is not seen of the published exchange", strings.Join(after.unseen(signsOfExchange), " "), "")

@@ -95,8 +95,9 @@ func resourceOf(f File) resource {
 	switch f.Format.Name {
 	case CSV.Name:
 		r.Name, r.Dialect = f.Table.Name, &dialect{"\n"}
-	case Parquet.Name: // It holds its own types, and Frictionless would read its nulls as NaN.
-		r.Type, r.Schema = "", nil
+	case Parquet.Name:
+		// Frictionless takes the format "parquet" for a table whatever its type, and reads its nulls as NaN.
+		r.Type, r.Schema, r.Format = "", nil, Parquet.Title
 	}
 	return r
 }
