@@ -60,7 +60,7 @@ func menusOf(listed *census.Census, f census.Filter, signUp string, order census
 	}
 	return []menu{
 		{"software", "Software", software, commonest(counts.Software, software, func(list string) string { return properNames(strings.Split(list, ",")) })},
-		{"behind", "Release", string(behind), []menuOption{anyValue, {"true", "Behind"}, {"false", "Not behind"}}},
+		{"behind", "Behind a newer release", string(behind), []menuOption{anyValue, {"true", "Behind"}, {"false", "Not behind"}}},
 		{"country", "Country", f.Country, commonest(counts.Countries, f.Country, countryName)},
 		{"network", "Network", network, commonest(counts.Networks, network, func(asn string) string { return cmp.Or(counts.NetworkNames[asn], "AS"+asn) })},
 		{"language", "Language", f.Language, commonest(counts.Languages, f.Language, languageName)},
