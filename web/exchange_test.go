@@ -126,7 +126,7 @@ func TestNoPublicAnswerHoldsASecret(t *testing.T) {
 		public.expect("/api/v1/exchange?day=2030-01-07", http.StatusOK, `"received":10,`, `"host":"large.test"`, `"others":{"received":8,`)
 		public.expect("/api/v1/exchange?day=2030-01-15", http.StatusOK, `"finished":false,`+nothingCounted)
 		public.expect("/exchange?day=2030-01-15", http.StatusOK, "This day is not over")
-		private.expect("/exchange?day=2030-01-07", http.StatusOK, `servers/small.test?at=2030-01-07"><bdi>`, `"row"><bdi>undescribed.test`, "barred.test", "This is the private side")
+		private.expect("/exchange?day=2030-01-07", http.StatusOK, `servers/small.test?at=2030-01-07"><bdi>`, `servers/undescribed.test?at=2030-01-07"><bdi>`, "barred.test", "This is the private side")
 		private.expect("/exchange", http.StatusOK, "so far", ">777<", "Travel", "Inbox gone")
 		if got := private.fetch("/api/v1/exchange").header.Get("Cache-Control"); got != "private, no-store" {
 			t.Errorf("the private side's Cache-Control is %q", got)
@@ -232,7 +232,7 @@ func TestAnInboxThatRefusesIsNoQuietDay(t *testing.T) {
 	private := public.private()
 	refused := slices.Repeat([]exchange.Event{{Host: "a.test", Status: http.StatusUnauthorized}}, 40)
 	b.count(received("a.test", "Like", 1), refused)
-	private.reads("/stargazing", "exchange", "refused 40 of the 41 deliveries")
+	private.reads("/exchange", "totals-title", "refused 40 of the 41 deliveries")
 	private.reads("/exchange", "totals-title", "Refused (401, 403) 40 In all 40")
 	private.reads("/exchange", "servers", "a.test 40 1 1", "In all 40 1 1")
 	private.expect("/api/v1/exchange", http.StatusOK, `"refused":40,"refusals":[{"kind":"refused","refused":40}]`)

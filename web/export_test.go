@@ -130,7 +130,7 @@ func TestTheDataPackageLeadsToItsFiles(t *testing.T) {
 		if !strings.HasPrefix(got.header.Get("Content-Type"), resource.MediaType) || got.header.Get("Link") != links {
 			t.Errorf("%s: headers %v", resource.Path, got.header)
 		}
-		if got.zipped != (resource.Format != "parquet") && got.body != "" {
+		if got.zipped != (resource.Format != "Parquet") && got.body != "" {
 			t.Errorf("%s: compressed %v", resource.Path, got.zipped)
 		}
 	}

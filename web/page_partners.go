@@ -5,21 +5,18 @@ import (
 	"context"
 	"math"
 	"net/http"
-	"slices"
 	"time"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/clean"
+	"example.org/stargazer/stargazer/notice"
 	"example.org/stargazer/stargazer/partners"
 	"example.org/stargazer/stargazer/traffic"
 	"example.org/stargazer/web/chart"
 	"example.org/stargazer/web/internal/request"
 )
 
-const (
-	partnersPerPage = 50
-	worstPartners   = 5 // on the front page
-)
+const partnersPerPage = 50
 
 // partnersView is some of the partners, with the figures of all.
 type partnersView struct {
@@ -37,12 +34,29 @@ type stateCount struct {
 
 type partnerRow struct {
 	partners.Figures
-	Host   stargazer.Host
-	State  traffic.PartnerState
-	Lasted time.Duration // how long it has been failing or silent
-	Server serverView
-	Behind string
-	Chart  chart.Trend
+	Host          stargazer.Host
+	OtherNames    []stargazer.Host
+	State         traffic.PartnerState
+	Lasted        time.Duration // how long it has been in trouble
+	Cause         string        // in a few words
+	Words, Advice string
+	Server        serverView
+	Unanswered    bool // it keeps us out, and did not answer our last visit
+	Behind        string
+	Chart         chart.Trend
+}
+
+func partnerRowOf(p partners.Row, at time.Time) partnerRow {
+	row := partnerRow{
+		Figures: p.Figures(), Host: p.Host, OtherNames: p.OtherNames, State: p.State, Cause: notice.CauseWords(p.Partner, p.State),
+		Server: viewOf(p.Server(), at), Behind: p.Behind(), Chart: chart.TrendOf(&p.Trend),
+	}
+	row.Words, row.Advice = notice.Explain(p.Partner, p.State)
+	row.Unanswered = row.Server.Status == stargazer.OptedOut && p.Answers() == stargazer.FlagOf(false)
+	if since, _ := p.Trouble(p.State); !since.IsZero() {
+		row.Lasted = max(at.Sub(since), time.Second)
+	}
+	return row
 }
 
 func partnersViewOf(page frame, table *partners.Table, rows []partners.Row) partnersView {
@@ -51,32 +65,9 @@ func partnersViewOf(page frame, table *partners.Table, rows []partners.Row) part
 		view.States = append(view.States, stateCount{state, table.States[state]})
 	}
 	for _, p := range rows {
-		row := partnerRow{Figures: p.Figures(), Host: p.Host, State: p.State, Server: viewOf(p.Server(), table.At), Behind: p.Behind(), Chart: chart.TrendOf(&p.Trend)}
-		switch p.State {
-		case traffic.FailingPartner:
-			row.Lasted = table.At.Sub(p.FailingSince)
-		case traffic.SilentPartner:
-			row.Lasted = table.At.Sub(p.LastReceived)
-		}
-		view.Rows = append(view.Rows, row)
+		view.Rows = append(view.Rows, partnerRowOf(p, table.At))
 	}
 	return view
-}
-
-// partnersAtAGlance is the front page's partners: the worst few that are failing or
-// silent. It is nil in public, and while there is no partner.
-func (s *side) partnersAtAGlance(ctx context.Context, page frame) (*partnersView, error) {
-	if s.name != stargazer.Private {
-		return nil, nil
-	}
-	table, err := s.partners.Table(ctx)
-	if err != nil || len(table.Rows) == 0 {
-		return nil, err
-	}
-	worst := slices.DeleteFunc(table.List(partners.Query{}, 1, worstPartners).Rows, func(p partners.Row) bool {
-		return p.State != traffic.FailingPartner && p.State != traffic.SilentPartner
-	})
-	return new(partnersViewOf(page, table, worst)), nil
 }
 
 type partnersPage struct {
@@ -119,14 +110,21 @@ func partnerMenus(table *partners.Table, q partners.Query) []menu {
 		sorting.Options = append(sorting.Options, menuOption{order.Name, order.Label})
 	}
 	behind, _ := q.Behind.MarshalJSON()
+	answers, _ := q.Answers.MarshalJSON()
+	causes := []menuOption{anyValue}
+	for _, cause := range traffic.Failures {
+		causes = append(causes, menuOption{string(cause), failureWords[cause]})
+	}
 	return []menu{
-		{"state", "State", string(q.State), []menuOption{anyValue, {"failing", "Failing"}, {"silent", "Silent"}, {"new", "New"}, {"ok", "OK"}}},
+		{"state", "State", string(q.State), []menuOption{anyValue, {"failing", "Failing"}, {"refused", "Refused by us"}, {"silent", "Silent"}, {"new", "New"}, {"ok", "OK"}}},
+		{"cause", "Cause", string(q.Cause), causes},
+		{"answers", "Our last visit", string(answers), []menuOption{anyValue, {"true", "Answered"}, {"false", "Not answered"}}},
 		{"status", "In the census", string(q.Status), []menuOption{
 			anyValue, {"up", "Up"}, {"down", "Down"}, {"gone", "Gone"}, {"alias", "An alias"}, {"opted_out", "Opted out"}, {"unknown", "Not described"},
 		}},
 		{"software", "Software", q.Software, commonest(table.Software(), q.Software, clean.ProperName)},
 		{"behind", "Release", string(behind), []menuOption{anyValue, {"true", "Behind"}, {"false", "Not known to be behind"}}},
-		{"registration", "Kind of sign-up", string(q.Registration), []menuOption{anyValue, {"open", "Without approval"}, {"approval", "By approval"}, {"closed", "Closed"}}},
+		{"registration", "Registrations", string(q.Registration), []menuOption{anyValue, {"open", "Without approval"}, {"approval", "By approval"}, {"closed", "Closed"}}},
 		sorting,
 	}
 }
@@ -134,7 +132,8 @@ func partnerMenus(table *partners.Table, q partners.Query) []menu {
 // serverExchange is the part of a server's page that shows our exchange with it.
 type serverExchange struct {
 	partners.History
-	Chart chart.Trend
+	Chart   chart.Trend
+	Partner *partnerRow // only on the private side, at the present
 }
 
 // serverExchange has no days where this side may show none. A zero at is the present.
@@ -147,5 +146,16 @@ func (s *side) serverExchange(ctx context.Context, host stargazer.Host, at, now 
 		last = min(last, stargazer.LastDayBy(at))
 	}
 	history, err := s.partners.ExchangeWith(ctx, s.name, host, last, now)
-	return serverExchange{history, chart.TrendOf(&history.Trend)}, err
+	exchange := serverExchange{History: history, Chart: chart.TrendOf(&history.Trend)}
+	if err != nil || s.name != stargazer.Private || !at.IsZero() {
+		return exchange, err
+	}
+	table, err := s.partners.Table(ctx)
+	if err != nil {
+		return exchange, err
+	}
+	if row, found := table.Find(host); found {
+		exchange.Partner = new(partnerRowOf(row, table.At))
+	}
+	return exchange, nil
 }

@@ -28,7 +28,7 @@ func (s *side) serverPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	status := http.StatusOK
-	if page.Server.Status == "" && len(page.Exchange.Days) == 0 {
+	if page.Server.Status == "" && len(page.Exchange.Days) == 0 && page.Exchange.Partner == nil {
 		status = http.StatusNotFound
 	}
 	return s.views.render(w, status, "server", page)

@@ -29,9 +29,7 @@ type stargazingPage struct {
 	// These are of the present alone.
 	Names    census.NameCounts
 	Exchange exchangeSection
-	// These are on the private side alone.
-	Desk     *desk
-	Partners *partnersView
+	Desk     *desk // on the private side alone
 }
 
 // overview takes long to work out, so it is kept with its census.
@@ -127,15 +125,10 @@ func (s *side) addPresent(ctx context.Context, page *stargazingPage) (err error)
 		return err
 	}
 	if page.Private {
-		if page.Desk, err = s.desk(ctx, page.Crawl.Now); err != nil {
-			return err
+		if page.Desk, err = s.desk(ctx, page.Crawl); err == nil {
+			page.Desk.Fresh = page.Desk.Fresh && page.Summary.Listed() == 0
 		}
-		page.Desk.Fresh = page.Summary.Listed() == 0
-		if page.Partners, err = s.partnersAtAGlance(ctx, page.frame); err != nil {
-			return err
-		}
-	}
-	if s.shows.Exchange {
+	} else if s.shows.Exchange {
 		page.Exchange, err = s.exchangeSection(ctx, page.frame, page.Crawl.Now)
 	}
 	return err

@@ -64,14 +64,16 @@ func TestPartnersAreJudgedSortedAndFiltered(t *testing.T) {
 		partnersInEveryState(t, db)
 		f := serve(t, db).private()
 		for query, want := range map[string]string{
-			"":                         "dead:failing broken:failing flaky:failing quiet:silent fresh:new busy:ok hidden:ok mirror:ok",
+			"":                         "broken:failing flaky:failing dead:failing quiet:silent fresh:new busy:ok hidden:ok",
 			"limit=3&page=2":           "quiet:silent fresh:new busy:ok",
-			"limit=3&page=9":           "hidden:ok mirror:ok",
+			"limit=3&page=9":           "hidden:ok",
 			"state=failing&sort=host":  "broken:failing dead:failing flaky:failing",
 			"sort=received&limit=1":    "busy:ok",
 			"software=Mastodon":        "dead:failing busy:ok",
 			"status=opted_out":         "hidden:ok",
-			"status=alias":             "mirror:ok",
+			"q=mirror":                 "busy:ok",
+			"cause=no_answer":          "dead:failing",
+			"answers=true&state=ok":    "busy:ok hidden:ok",
 			"status=unknown&state=new": "fresh:new",
 			"q=@alice@Busy.test":       "busy:ok",
 			"behind=true":              "",
@@ -81,11 +83,11 @@ func TestPartnersAreJudgedSortedAndFiltered(t *testing.T) {
 				t.Errorf("%q gives %q, want %q", query, got, want)
 			}
 		}
-		f.expect("/api/v1/partners?q=busy", http.StatusOK, `"received":54,"refused":0,"sent":600,"failed":12,`, `"software":"mastodon"`)
+		f.expect("/api/v1/partners?q=busy", http.StatusOK, `"other_names":["mirror.test"]`, `"received":60,"refused":0,"sent":600,"failed":12,`, `"software":"mastodon"`)
 		f.expect("/api/v1/partners?q=hidden", http.StatusOK, `"server":{"host":"hidden.test","status":"opted_out"},`)
 		f.expect("/api/v1/partners?q=fresh", http.StatusOK, `"server":null`)
 		f.expect("/api/v1/partners.csv", http.StatusOK, "host,state,received,refused,sent,failed,", "\ndead.test,failing,0,0,6,6,", ",'=sum(1),")
-		f.expect("/partners", http.StatusOK, "8 partners", "failing</span> for 20 days", "silent</span> for 7 days", "Each delivery is listed under its server")
+		f.expect("/partners", http.StatusOK, "7 partners", "it gives no answer", "It may be down", "failing</span> for 20 days", "silent</span> for 7 days", "Each delivery is listed under its server")
 		f.lacks("/partners?q=@alice@busy.test", "alice", "dead.test")
 		f.expect("/partners?state=bad", http.StatusBadRequest)
 	})
@@ -100,33 +102,14 @@ func TestPartnersShowADeliveryAndAnErasureAtOnce(t *testing.T) {
 		b.nextDay()
 		f.expect("/api/v1/partners?q=a.test", http.StatusOK, `"received":3,"refused":0,"sent":null,"failed":null`)
 		f.expect("/partners", http.StatusOK, "no outbound delivery was reported")
-		b.count(sent("a.test", 500, 2, 1))
-		f.expect("/api/v1/partners?q=a.test", http.StatusOK, `"state":"failing","received":3,"refused":0,"sent":2,"failed":2`)
+		b.count(sent("a.test", 500, 3, 1))
+		f.expect("/api/v1/partners?q=a.test", http.StatusOK, `"state":"failing","cause":"server_error",`, `"received":3,"refused":0,"sent":3,"failed":3`)
 		db.Must(db.Forget(t.Context(), "a.test"))
 		for _, path := range []string{"/partners", "/api/v1/partners", "/api/v1/partners.csv"} {
 			f.lacks(path, "a.test")
 		}
-		f.expect("/partners", http.StatusOK, "b.test", "Some deliveries have no name here: 3 received, 0 refused, 2 sent, 2 failed")
+		f.expect("/partners", http.StatusOK, "b.test", "Some deliveries have no name here: 3 received, 0 refused, 3 sent, 3 failed")
 	})
-}
-
-func TestAGlanceShowsOnlyPartnersInTroubleAndOnlyToTheAdmin(t *testing.T) {
-	t.Parallel()
-	db := storetest.SQLite.Open(t)
-	partnersInEveryState(t, db)
-	site := serve(t, db).site
-	glance, err := (&side{site, stargazer.Private, everything}).partnersAtAGlance(t.Context(), frame{})
-	db.Must(err)
-	var shown strings.Builder
-	db.Must(site.views.pages["stargazing"].ExecuteTemplate(&shown, "partners-at-a-glance", glance))
-	for text, want := range map[string]bool{"dead.test": true, "quiet.test": true, "All 8 partners": true, "fresh.test": false} {
-		if strings.Contains(shown.String(), text) != want {
-			t.Errorf("%q is shown: %v", text, !want)
-		}
-	}
-	if glance, err := (&side{site, stargazer.Public, everything}).partnersAtAGlance(t.Context(), frame{}); glance != nil || err != nil {
-		t.Errorf("the public gets %v, %v", glance, err)
-	}
 }
 
 func TestAPartnerThatIsBehindSaysSo(t *testing.T) {

@@ -3,12 +3,9 @@ package web
 import (
 	"context"
 	"regexp"
-	"slices"
-	"time"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/notice"
-	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/traffic"
 )
 
@@ -33,7 +30,10 @@ func (p Part) Phrases() (phrases []phrase) {
 }
 
 // progress is what the parts have brought in so far.
-type progress struct{ knowsAName, received, sent, unposted bool }
+type progress struct {
+	knowsAName, received, sent bool
+	webhook                    notice.Webhook
+}
 
 // Setup says what is on and what is missing, for the log and the private front page.
 func (s *Site) Setup(ctx context.Context) ([]Part, error) {
@@ -41,20 +41,16 @@ func (s *Site) Setup(ctx context.Context) ([]Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.setup(ctx, now, nil)
-}
-
-func (s *Site) setup(ctx context.Context, now time.Time, notices []notice.Notice) ([]Part, error) {
 	names, err := s.census.Names(ctx)
 	if err != nil {
 		return nil, err
 	}
-	received, sent, err := s.config.Store.Traded(ctx, stargazer.DayOf(now).Plus(-traffic.PartnerDays))
-	overdue := func(n notice.Notice) bool {
-		age := now.Sub(n.RaisedAt)
-		return !n.Posted && age > 3*max(s.config.Store.Schedule().Pace, time.Second) && age < notice.FreshFor
+	webhook, err := s.config.Store.Webhook(ctx)
+	if err != nil {
+		return nil, err
 	}
-	c, so := s.config, progress{names.Known > 0, received, sent, slices.ContainsFunc(notices, overdue)}
+	received, sent, err := s.config.Store.Traded(ctx, stargazer.DayOf(now).Plus(-traffic.PartnerDays))
+	c, so := s.config, progress{names.Known > 0, received, sent, webhook}
 	return []Part{c.visitsPart(), c.crawlPart(so), c.geoPart(), c.inboundPart(so), c.outboundPart(so), c.noticesPart(so), c.publicPart()}, err
 }
 
@@ -104,21 +100,21 @@ func (c Config) outboundPart(so progress) Part {
 	const name = "Sent deliveries"
 	switch {
 	case !c.EventsOn:
-		return Part{name, true, "Not counted. Set STARGAZER_EVENTS_TOKEN, and have your server send its traces to /v1/traces on the private side."}
+		return Part{name, true, "Not counted. Set STARGAZER_EVENTS_TOKEN, and then send Mastodon's traces to /v1/traces, or pipe the log of GoToSocial or snac into stargazer read-log."}
 	case !so.sent:
-		return Part{name, true, "/v1/traces and /events are open, but no sent delivery has been seen yet. Check that your server posts there with the token."}
+		return Part{name, true, "/v1/traces and /events are open, but no sent delivery has been seen yet. Check that your server, or stargazer read-log, posts there with the token."}
 	}
 	return Part{name, false, "Counted."}
 }
 
 func (c Config) noticesPart(so progress) Part {
-	if c.Notifies && so.unposted {
-		return Part{"Notices", true, "The webhook of --notify-url has not taken the latest ones. The log says why."}
-	}
 	if !c.Notifies {
 		return Part{"Notices", true, "They are shown only on the private front page. Give --notify-url to have them sent to a webhook."}
 	}
-	return Part{"Notices", false, "Each is sent to your webhook."}
+	if so.webhook.Failure != "" {
+		return Part{"Notices", true, so.webhook.Words()}
+	}
+	return Part{"Notices", false, "They go to your webhook. " + so.webhook.Words()}
 }
 
 func (c Config) publicPart() Part {
@@ -133,42 +129,4 @@ func (c Config) publicPart() Part {
 		part.Words = "It shows only the promises and the ways out, and names no server. --publish-exchange would show your server's traffic and partners."
 	}
 	return part
-}
-
-// desk is the admin's part of the private front page.
-type desk struct {
-	Notices     []notice.Notice
-	MoreNotices []notice.Notice // folded away
-	Parts       []Part
-	Missing     int64
-	Directory   queue.DirectoryProgress
-	CompleteAt  time.Time // of the first census
-	Fresh       bool      // no server has been described yet
-}
-
-const (
-	openNotices = 6
-	keptNotices = 200
-)
-
-func (s *side) desk(ctx context.Context, now time.Time) (*desk, error) {
-	notices, err := s.config.Store.Notices(ctx, keptNotices)
-	if err != nil {
-		return nil, err
-	}
-	open := min(len(notices), openNotices)
-	d := &desk{Notices: notices[:open], MoreNotices: notices[open:]}
-	if s.config.Crawl {
-		if d.Directory, err = s.config.Store.DirectoryProgress(ctx); err != nil {
-			return nil, err
-		}
-		d.CompleteAt = d.Directory.CompleteAt(s.config.Store.Schedule(), now)
-	}
-	d.Parts, err = s.setup(ctx, now, notices)
-	for _, part := range d.Parts {
-		if part.Missing {
-			d.Missing++
-		}
-	}
-	return d, err
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 )
 
@@ -23,6 +24,12 @@ func defaultKeyDir() string {
 }
 
 func (s *settings) counts() bool { return s.tapListen != "" || s.takesEvents() }
+
+// ownHost is the host of the public page, which beside a fediverse server is that server's. It is empty if there is none.
+func (s *settings) ownHost() stargazer.Host {
+	host, _ := s.names().Parse(s.publicURL)
+	return host
+}
 
 func (s *settings) takesEvents() bool { return s.eventsToken != "" && s.adminListen != "" }
 

@@ -23,6 +23,7 @@ var version = "0.2.0"
 
 // A program is one run's surroundings, so that tests can start it whole.
 type program struct {
+	stdin  io.Reader
 	stdout io.Writer
 	log    *slog.Logger
 	getenv func(string) string
@@ -41,6 +42,7 @@ var commands = []command{
 	{"doubt", "HOST...", "keep servers' counts out of the totals, whatever they report", rulingCommand(stargazer.Doubted)},
 	{"trust", "HOST...", "believe servers' counts, whatever they report", rulingCommand(stargazer.Trusted)},
 	{"unfeature", "HOST...", "keep servers counted, but never put their names forward", hostsCommand("let the site put the names forward again", program.unfeature)},
+	{"read-log", "", "report the deliveries in the log of GoToSocial or snac, read from standard input", readLogCommand},
 	{"export", "", "write a public table to standard output", exportCommand},
 	{"backup", "FILE", "write a consistent copy of the database", backupCommand},
 	{"restore", "FILE", "replace the database with a backup", restoreCommand},
@@ -57,7 +59,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	p := program{stdout: os.Stdout, log: slog.New(slog.NewTextHandler(os.Stderr, nil)), getenv: os.Getenv}
+	p := program{stdin: os.Stdin, stdout: os.Stdout, log: slog.New(slog.NewTextHandler(os.Stderr, nil)), getenv: os.Getenv}
 	if err := p.run(ctx, os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "stargazer:", strings.Join(strings.Fields(err.Error()), " "))
 		if errors.As(err, &usageError{}) {

@@ -59,7 +59,7 @@ func (p program) serve(ctx context.Context, s settings) error {
 		return usagef("--lab: %w", err)
 	}
 	config := s.config()
-	config.Schedule = s.schedule
+	config.Schedule, config.OwnHost = s.schedule, s.ownHost()
 	config.Suits = func(h queue.CrawlHistory) bool { return !s.crawl || h.MayCrawl(s.publishExchange) }
 	db, err := s.open(ctx, config)
 	if err != nil {

@@ -105,7 +105,7 @@ func (s service) run(ctx context.Context) error {
 	}
 	s.logSetup(ctx, site)
 	notifier := &monitor.Notifier{
-		Store: s.store.Reserved(), Clock: stargazer.SystemClock{}, Log: s.log, Webhook: s.settings.notifyURL,
+		Store: s.store.Reserved(), Clock: stargazer.SystemClock{}, Log: s.log, Webhook: s.settings.notifyURL, Counting: s.settings.counts(),
 	}
 	group.Go(func() error {
 		if err := s.crawl(ctx, watch); ctx.Err() == nil {

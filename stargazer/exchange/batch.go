@@ -9,6 +9,7 @@ import (
 type batch struct {
 	traffic.Tally
 	seen   map[accountOnHost]bool
+	isOwn  func(stargazer.Host) bool
 	sealed bool // nothing more may be added
 }
 
@@ -17,15 +18,18 @@ type accountOnHost struct {
 	digest traffic.Digest
 }
 
-func newBatch(key *dayKey, id int64) *batch {
-	return &batch{seen: map[accountOnHost]bool{}, Tally: traffic.Tally{
+func newBatch(key *dayKey, id int64, isOwn func(stargazer.Host) bool) *batch {
+	return &batch{isOwn: isOwn, seen: map[accountOnHost]bool{}, Tally: traffic.Tally{
 		Day: key.day, ID: id, KeyTag: key.tag,
 		Traffic: map[stargazer.Host]*traffic.Traffic{}, Digests: map[stargazer.Host][]traffic.Digest{},
-		Outcomes: map[stargazer.Host]traffic.Outcomes{}, Refused: map[stargazer.Host]stargazer.Counts[traffic.Failure]{},
+		Latest: map[stargazer.Host]traffic.Latest{}, Refused: map[stargazer.Host]stargazer.Counts[traffic.Failure]{},
 	}}
 }
 
 func (b *batch) add(key *dayKey, e Event) {
+	if b.isOwn(e.Host) { // snac delivers to itself.
+		return
+	}
 	accepted := traffic.Accepted(e.Status)
 	if !e.Outbound && !accepted {
 		b.refuse(e)
@@ -34,6 +38,7 @@ func (b *batch) add(key *dayKey, e Event) {
 	if b.Traffic[e.Host] == nil && len(b.Traffic) >= traffic.HostsPerDay {
 		e.Host, b.Capped = traffic.Others, true
 	}
+	b.noteOutcome(e)
 	exchanged := b.Traffic[e.Host]
 	if exchanged == nil {
 		exchanged = &traffic.Traffic{}
@@ -41,7 +46,6 @@ func (b *batch) add(key *dayKey, e Event) {
 	}
 	if e.Outbound {
 		exchanged.Sent.Add(e.Type, 1)
-		b.Outcomes[e.Host] = b.Outcomes[e.Host].With(!accepted)
 		if !accepted {
 			exchanged.Failed.Add(traffic.FailureOf(e.Status), 1)
 		}
@@ -70,7 +74,18 @@ func (b *batch) refuse(e Event) {
 	if b.Refused[e.Host] == nil && len(b.Refused) >= traffic.RefusedHostsPerTally {
 		e.Host = traffic.Others
 	}
+	b.noteOutcome(e)
 	counts := b.Refused[e.Host]
 	counts.Add(traffic.FailureOf(e.Status), 1)
 	b.Refused[e.Host] = counts
+}
+
+func (b *batch) noteOutcome(e Event) {
+	outcome := traffic.Outcome{Host: e.Host, Inbound: !e.Outbound}
+	if !traffic.Accepted(e.Status) {
+		outcome.Failure = traffic.FailureOf(e.Status)
+	}
+	if b.Latest[e.Host] = b.Latest[e.Host].With(outcome); outcome.Inbound {
+		b.Inbound = b.Inbound.With(outcome)
+	}
 }

@@ -11,7 +11,7 @@ import (
 
 func TestAFloodOfRefusedSendersTakesBoundedMemory(t *testing.T) {
 	key := &dayKey{}
-	b := newBatch(key, 0)
+	b := newBatch(key, 0, func(stargazer.Host) bool { return false })
 	for i := range 2 * traffic.RefusedHostsPerTally {
 		b.add(key, Event{Host: stargazer.Host(fmt.Sprintf("h%d.test", i)), Status: http.StatusForbidden})
 	}

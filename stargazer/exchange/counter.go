@@ -1,6 +1,7 @@
 // Package exchange counts the deliveries between our own server and others.
 // They reach the Counter through the tap, a proxy in front of the inbox (tap.go),
-// or as events that the server reports (events.go). An account is kept only as a
+// as events that the server reports (events.go), from its traces (traces.go) or from its
+// log (log_reader.go). An account is kept only as a
 // digest, under a key that is destroyed when its day ends (key.go). Read
 // counter.go first.
 package exchange
@@ -122,7 +123,7 @@ func (c *Counter) Count(ctx context.Context, id int64, events []Event) error {
 	defer c.storing.RUnlock()
 	c.mu.Lock()
 	key := c.today()
-	b := newBatch(key, id)
+	b := newBatch(key, id, c.Store.IsOwnHost)
 	for _, event := range events {
 		b.add(key, event)
 	}
@@ -136,7 +137,7 @@ func (c *Counter) countLater(event Event) {
 	defer c.mu.Unlock()
 	key := c.today()
 	if n := len(c.pending); n == 0 || c.pending[n-1].sealed || c.pending[n-1].KeyTag != key.tag {
-		c.pending = append(c.pending, newBatch(key, rand.Int64()|1)) // 0 would mean no id
+		c.pending = append(c.pending, newBatch(key, rand.Int64()|1, c.Store.IsOwnHost)) // 0 would mean no id
 	}
 	c.pending[len(c.pending)-1].add(key, event)
 }

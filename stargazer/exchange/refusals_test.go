@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -57,13 +58,16 @@ func TestARefusalChangesNothingButPrivateCounts(t *testing.T) {
 		r.nextDay()
 		day := firstDay.Plus(1)
 		r.count(from("busy.test", "1"))
-		before := r.tables("hosts", "names", "partners", "digests")
+		withoutSpells := func() string {
+			return regexp.MustCompile(`\{.*\}`).ReplaceAllString(r.tables("hosts", "names", "partners", "digests"), "")
+		}
+		before := withoutSpells()
 		events := []exchange.Event{refusal("partner.test"), refusal("busy.test"), refusal("stranger.test"), refusal("erased.test")}
 		for i := range traffic.RefusedHostsPerTally {
 			events = append(events, refusal(stargazer.Host(fmt.Sprintf("made-up%d.test", i))))
 		}
 		r.count(append(events, refusal("partner.test"))...)
-		if diff := cmp.Diff(before, r.tables("hosts", "names", "partners", "digests")); diff != "" || !strings.Contains(before, "partner.test") {
+		if diff := cmp.Diff(before, withoutSpells()); diff != "" || !strings.Contains(before, "partner.test") {
 			t.Errorf("refusals changed more than counts: %s", diff)
 		}
 		r.nextDay()

@@ -73,7 +73,7 @@ func rewrite(r *httputil.ProxyRequest, upstream *url.URL) {
 func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := &statusRecorder{ResponseWriter: w}
 	r = withDeadline(w, r)
-	if r.Method != http.MethodPost || !isInbox(r.URL.Path) {
+	if r.Method != http.MethodPost || !isInbox(r.URL) {
 		t.proxy.ServeHTTP(answer, r)
 		return
 	}
@@ -86,7 +86,7 @@ func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Deferred, since ReverseProxy panics if the answer's body breaks off.
 	defer func() {
 		if t.counter.tapping.TryRLock() { // the lock is refused only during shutdown
-			go t.count(answer.status, signatures, body)
+			go t.count(answer.status, r.Host, signatures, body)
 		} else {
 			t.room.Release(body.room)
 		}
@@ -94,10 +94,18 @@ func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	t.proxy.ServeHTTP(answer, r)
 }
 
-func (t *Tap) count(status int, signatures []string, body tappedBody) {
+func (t *Tap) count(status int, addressee string, signatures []string, body tappedBody) {
 	defer t.counter.tapping.RUnlock()
 	defer t.room.Release(body.room)
 	event := Event{Status: status, Host: signer(signatures, t.counter.Names), Unread: body.noRoom}
+	if own, err := t.counter.Names.Parse(addressee); err == nil {
+		if traffic.Accepted(status) {
+			t.counter.Store.NoteAddressee(own)
+		}
+		if own == event.Host {
+			return
+		}
+	}
 	if traffic.Accepted(status) || len(signatures) == 0 { // Nothing in a refused body is counted.
 		event.Type, event.Actor = readActivity(body.bytes)
 	}
@@ -106,8 +114,12 @@ func (t *Tap) count(status int, signatures []string, body tappedBody) {
 	}
 }
 
-// isInbox matches a segment that ends in "inbox", as in /inbox, /inbox/ID and /shared-inbox.
-func isInbox(path string) bool {
+// isInbox matches a segment that ends in "inbox", as in /inbox, /inbox/ID and /ap/sharedInbox. WordPress may have its path in the query.
+func isInbox(address *url.URL) bool {
+	path := address.Path
+	if address.RawQuery != "" {
+		path += address.Query().Get("rest_route")
+	}
 	return strings.Contains(strings.ToLower(path)+"/", "inbox/")
 }
 

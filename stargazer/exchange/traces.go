@@ -24,7 +24,7 @@ const (
 	tracesAtOnce = 2
 )
 
-var errTooLarge = fmt.Errorf("send at most %d MiB and %d spans a request: lower OTEL_BSP_MAX_EXPORT_BATCH_SIZE", MaxTracesBytes>>20, maxSpans)
+var errTooLarge = fmt.Errorf("send at most %d MiB and %d spans a request: lower OTEL_BSP_MAX_EXPORT_BATCH_SIZE, or a collector's send_batch_max_size", MaxTracesBytes>>20, maxSpans)
 
 // Traces answers POST /v1/traces, OTLP over HTTP, and counts the outbound deliveries
 // in it. With no token it is off. The handler bounds the memory of all its
@@ -72,7 +72,7 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 	}
 	defer t.room.Release(1)
 	r = withDeadline(w, r) // The wait for room must not count against the sender.
-	id, spans, err := t.read(w, r, encoding == "gzip")
+	spans, err := t.read(w, r, encoding == "gzip")
 	switch {
 	case errors.Is(err, errTooLarge):
 		return http.StatusRequestEntityTooLarge, err.Error()
@@ -81,16 +81,14 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 	case err != nil: // an exporter would drop the batch after a 400
 		return http.StatusServiceUnavailable, "the request broke off: send it again"
 	}
-	if err := t.counter.countSpans(r.Context(), id, spans); err != nil {
+	if err := t.counter.countSpans(r.Context(), spans); err != nil {
 		t.counter.Log.Error("traced deliveries were not stored", "error", err)
 		return http.StatusServiceUnavailable, "the database failed: send the request again"
 	}
 	return http.StatusOK, ""
 }
 
-// read decodes a request. Exporters send no idempotency key, but they repeat the
-// same bytes, so the body's digest serves as its id.
-func (t *receiver) read(w http.ResponseWriter, r *http.Request, gzipped bool) (id int64, spans *spanBatch, err error) {
+func (t *receiver) read(w http.ResponseWriter, r *http.Request, gzipped bool) (spans *spanBatch, err error) {
 	packed := &failureKeeper{Reader: http.MaxBytesReader(w, r.Body, MaxTracesBytes)}
 	var body io.Reader = packed
 	if gzipped {
@@ -103,14 +101,13 @@ func (t *receiver) read(w http.ResponseWriter, r *http.Request, gzipped bool) (i
 	_, over := errors.AsType[*http.MaxBytesError](packed.err)
 	switch {
 	case over || len(request) > MaxTracesBytes:
-		return 0, nil, errTooLarge
+		return nil, errTooLarge
 	case packed.err != nil:
-		return 0, nil, packed.err
+		return nil, packed.err
 	case err != nil:
-		return 0, nil, errMalformed
+		return nil, errMalformed
 	}
-	spans, err = readSpans(request, t.counter.Names)
-	return tallyID(request), spans, err
+	return readSpans(request, t.counter.Names)
 }
 
 // tallyID is never 0, which would mean no id.

@@ -47,6 +47,9 @@ type attempt struct {
 // Fedify gives the inbox and the status of a refusal only in this message.
 var fedifyRefusal = regexp.MustCompile(`^(?:\w*Error: )?Failed to send activity \S+ to (\S+) \((\d{3})\b`)
 
+// From 2.4, Fedify looks the inbox's name up first. If that fails, it gives the inbox only in this message.
+var fedifyNoAnswer = regexp.MustCompile(`^FetchError: (https?://\S+): `)
+
 // merge adds what another batch knows of the job. Doing so twice changes nothing.
 func (j *job) merge(other job) {
 	if other.Kind != parentMissing {
@@ -140,6 +143,9 @@ func (b *spanBatch) merge(id spanID, part job) {
 	b.jobs[id].merge(part)
 }
 
+// idBase is the base in which a job's id is written.
+const idBase = 36
+
 // byStoredID returns the jobs, each under a digest of its parent's id.
 func (b *spanBatch) byStoredID() []namedJob {
 	for _, id := range b.spans {
@@ -149,7 +155,7 @@ func (b *spanBatch) byStoredID() []namedJob {
 	}
 	jobs := make([]namedJob, len(b.order))
 	for i, id := range b.order {
-		jobs[i] = namedJob{job: *b.jobs[id], id: strconv.FormatUint(uint64(tallyID(id[:])), 36)}
+		jobs[i] = namedJob{job: *b.jobs[id], id: strconv.FormatUint(uint64(tallyID(id[:])), idBase)}
 	}
 	return jobs
 }
@@ -183,9 +189,12 @@ func postOf(s *span, names stargazer.Names) attempt {
 func fedifyJob(s *span, names stargazer.Names) job {
 	own := attempt{Start: s.start, End: s.end}
 	own.setHost(s.inbox, names)
+	message := s.message[:min(len(s.message), longestAddress)]
 	if !s.failed {
 		own.Status = http.StatusOK
-	} else if match := fedifyRefusal.FindSubmatch(s.message[:min(len(s.message), longestAddress)]); match != nil {
+	} else if match := fedifyNoAnswer.FindSubmatch(message); match != nil {
+		own.setHost(match[1], names)
+	} else if match := fedifyRefusal.FindSubmatch(message); match != nil {
 		own.setHost(match[1], names)
 		own.Status, _ = strconv.Atoi(string(match[2])) // three digits
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"time"
 
 	"example.org/stargazer/stargazer/store"
@@ -17,7 +18,7 @@ const parentLag = uint64(100 * time.Millisecond)
 // countSpans stores a batch's deliveries, and the parts of jobs that it leaves
 // open, in one transaction. So a retry, a restart or a second replica can neither
 // lose a delivery nor count it twice.
-func (c *Counter) countSpans(ctx context.Context, id int64, b *spanBatch) error {
+func (c *Counter) countSpans(ctx context.Context, b *spanBatch) error {
 	if len(b.jobs) == 0 {
 		return nil
 	}
@@ -30,10 +31,11 @@ func (c *Counter) countSpans(ctx context.Context, id int64, b *spanBatch) error 
 	for i, j := range jobs {
 		ids[i] = j.id
 	}
-	return c.Store.AddTraces(ctx, id, key.day, ids, func(waited []store.SplitJob) (traffic.Tally, []store.SplitJob, error) {
+	return c.Store.AddTraces(ctx, key.day, ids, func(waited []store.SplitJob, firstTime store.FirstTime) (traffic.Tally, []store.SplitJob, error) {
 		earlier, err := decodeJobs(waited)
 		done, open := joined(jobs, earlier)
-		return tallyOf(key, done), encodeJobs(open), err
+		tally, tallyErr := c.tallyOf(key, done, firstTime)
+		return tally, encodeJobs(open), cmp.Or(err, tallyErr)
 	})
 }
 
@@ -41,9 +43,10 @@ func (c *Counter) countSpans(ctx context.Context, id int64, b *spanBatch) error 
 // drops the other jobs that are overdue. Only its job shows that a POST is a delivery.
 func (c *Counter) endSplitJobs(ctx context.Context, ran time.Duration) error {
 	key := c.currentKey()
-	return c.Store.EndSplitJobs(ctx, ran, func(waited []store.SplitJob) (traffic.Tally, []store.SplitJob, error) {
+	return c.Store.EndSplitJobs(ctx, key.day, ran, func(waited []store.SplitJob, firstTime store.FirstTime) (traffic.Tally, []store.SplitJob, error) {
 		jobs, err := decodeJobs(waited)
-		return tallyOf(key, slices.DeleteFunc(jobs, func(j namedJob) bool { return !j.delivered() })), nil, err
+		tally, tallyErr := c.tallyOf(key, slices.DeleteFunc(jobs, func(j namedJob) bool { return !j.delivered() }), firstTime)
+		return tally, nil, cmp.Or(err, tallyErr)
 	})
 }
 
@@ -82,14 +85,23 @@ func (j *job) ready() bool {
 	return j.delivered() && (j.Kind == fedifyDelivery || j.Post.Final || j.Own.End <= j.Post.End+parentLag)
 }
 
-// tallyOf adds deliveries up in the order in which they ended, since a partner's state follows its latest.
-func tallyOf(key *dayKey, deliveries []namedJob) traffic.Tally {
+// tallyOf adds deliveries up in the order in which they ended, since a partner's state follows its
+// latest. It leaves out those that were counted before: a collector may send a span again in another batch.
+func (c *Counter) tallyOf(key *dayKey, deliveries []namedJob, firstTime store.FirstTime) (traffic.Tally, error) {
 	slices.SortStableFunc(deliveries, func(a, b namedJob) int { return cmp.Compare(a.outcome().End, b.outcome().End) })
-	b := newBatch(key, 0)
-	for _, j := range deliveries {
-		b.add(key, j.event())
+	ids := make([]int64, len(deliveries))
+	for i, j := range deliveries {
+		id, _ := strconv.ParseUint(j.id, idBase, 64) // We wrote it.
+		ids[i] = int64(id)
 	}
-	return b.Tally
+	first, err := firstTime(ids)
+	b := newBatch(key, 0, c.Store.IsOwnHost)
+	for i, j := range deliveries {
+		if first[ids[i]] {
+			b.add(key, j.event())
+		}
+	}
+	return b.Tally, err
 }
 
 // encodeJobs keeps only the POST's host. A job that names a host itself is ready, and never waits.

@@ -192,8 +192,8 @@ func TestOutcomesAreStoredAsTheDeliveriesEnded(t *testing.T) {
 	r.export(to, http.StatusOK, d.last(2, 202), d.last(1, 500), trace(6).delivery())
 	r.export(to, http.StatusOK, d.last(6, 500), d.last(5, 202), d.last(3, 500), d.last(4, 202),
 		trace(5).delivery(), trace(4).delivery(), trace(3).delivery(), trace(2).delivery(), trace(1).delivery())
-	want := traffic.Outcomes(0).With(true).With(false).With(true).With(false).With(false).With(true)
-	partners, err := r.Partners(t.Context(), false)
+	want := traffic.Outcomes(0b1_101001)
+	partners, err := r.Partners(t.Context())
 	if r.Must(err); len(partners.List) != 1 || partners.List[0].Outcomes != want {
 		t.Errorf("%+v, want outcomes %d", partners.List, want)
 	}

@@ -3,6 +3,7 @@ package exchange
 import (
 	"errors"
 	"iter"
+	"strconv"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -133,6 +134,7 @@ func (w *wireReader) readSpan(message []byte, s *span) {
 		eventAttribute, statusMessage, statusCode                                  = 3, 2, 3
 		clientKind, errorCode                                                      = 3, 2
 	)
+	var events span // An event may name another host, such as one that a failed look-up was sent to.
 	for number, value := range w.fields(message) {
 		switch number {
 		case traceID:
@@ -152,10 +154,13 @@ func (w *wireReader) readSpan(message []byte, s *span) {
 		case attribute:
 			w.readAttribute(value.bytes, s)
 		case event:
-			w.each(value.bytes, eventAttribute, func(pair []byte) { w.readAttribute(pair, s) })
+			w.each(value.bytes, eventAttribute, func(pair []byte) { w.readAttribute(pair, &events) })
 		case status:
 			s.message, s.failed = w.last(value.bytes, statusMessage).bytes, w.last(value.bytes, statusCode).number == errorCode
 		}
+	}
+	if s.exception = events.exception; len(s.inbox) == 0 {
+		s.inbox = events.inbox
 	}
 }
 
@@ -188,6 +193,8 @@ func (w *wireReader) readAttribute(pair []byte, s *span) {
 	}
 	if value := w.last(pair, valueField).bytes; text != nil {
 		*text = w.last(value, stringValue).bytes
+	} else if digits := w.last(value, stringValue).bytes; len(digits) > 0 { // Some exporters give a number as text.
+		*number, _ = strconv.ParseUint(string(digits[:min(len(digits), 20)]), 10, 64)
 	} else {
 		*number = w.last(value, intValue).number
 	}

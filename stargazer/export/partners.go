@@ -2,8 +2,10 @@ package export
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"iter"
+	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
@@ -18,6 +20,9 @@ type Partner struct {
 	Sent, Failed      stargazer.Count
 	Server            stargazer.Server
 	Behind            string
+	Cause             traffic.Failure
+	OtherNames        []stargazer.Host
+	Answers           stargazer.Flag
 }
 
 var partnerColumns = []column[Partner]{
@@ -39,6 +44,9 @@ var partnerColumns = []column[Partner]{
 	text("release", "", func(p *Partner) string { return p.Server.Release() }),
 	text("behind", "", func(p *Partner) string { return p.Behind }),
 	text("registration", "", func(p *Partner) string { return string(p.Server.Registration) }),
+	text("cause", "", func(p *Partner) string { return string(p.Cause) }),
+	text("other_names", "", func(p *Partner) string { return strings.Trim(fmt.Sprint(p.OtherNames), "[]") }),
+	flag("answers", "", func(p *Partner) stargazer.Flag { return p.Answers }),
 }
 
 // WritePartners writes partners as CSV.

@@ -13,17 +13,19 @@ import (
 
 // Notifier raises notices, and posts them to the admin's webhook.
 type Notifier struct {
-	Store   *store.Store
-	Clock   stargazer.Clock
-	Log     *slog.Logger
-	Webhook string // or empty
+	Store    *store.Store
+	Clock    stargazer.Clock
+	Log      *slog.Logger
+	Webhook  string // or empty
+	Counting bool   // the tap or events are on
 
-	inbox notice.InboxMark
+	started time.Duration // by the steady clock
 }
 
 // Run looks and posts once in each pace, until the context ends. The two run
 // apart, so that a webhook that hangs holds up nothing else.
 func (n *Notifier) Run(ctx context.Context) {
+	n.started = n.Store.Clock().Steady()
 	var posting sync.WaitGroup
 	defer posting.Wait()
 	if n.Webhook != "" {
@@ -47,18 +49,15 @@ func (n *Notifier) repeat(ctx context.Context, complaint string, work func(conte
 
 // Look raises the notices that are due, and ends those whose cause is over.
 func (n *Notifier) Look(ctx context.Context) error {
-	schedule := n.Store.Schedule()
 	crawl, err := n.Store.CrawlState(ctx)
 	if err != nil {
 		return err
 	}
-	partners, err := n.Store.Partners(ctx, true)
+	partners, err := n.Store.Partners(ctx)
 	if err != nil {
 		return err
 	}
-	return n.Store.UpdateNotices(ctx, func(standing []notice.Notice) []notice.Finding {
-		var inbox notice.Finding
-		inbox, n.inbox = notice.OfInbox(partners, schedule, n.inbox)
-		return append(notice.OfPartners(partners, schedule, standing), inbox, notice.OfCrawl(crawl, schedule), notice.OfClock(crawl.Clock, crawl.Now))
-	})
+	return n.Store.UpdateNotices(ctx, notice.State{
+		Partners: partners, Crawl: crawl, Schedule: n.Store.Schedule(), Counting: n.Counting, Running: n.Store.Clock().Steady() - n.started,
+	}.Findings)
 }

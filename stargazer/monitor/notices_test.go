@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/monitor"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -29,8 +30,11 @@ type chat struct {
 func newChat(t *testing.T, db *storetest.DB) *chat {
 	c := &chat{t: t, db: db, texts: make(chan string, 100), answer: make(chan http.HandlerFunc, 1)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var message struct{ Text string }
-		if err := json.NewDecoder(r.Body).Decode(&message); err != nil || r.Header.Get("Content-Type") != "application/json" {
+		message := struct {
+			Text        string
+			UnfurlLinks bool `json:"unfurl_links"`
+		}{UnfurlLinks: true}
+		if err := json.NewDecoder(r.Body).Decode(&message); err != nil || r.Header.Get("Content-Type") != "application/json" || message.UnfurlLinks || len(message.Text) > 2000 {
 			t.Errorf("%s with %v: %v", r.Method, r.Header, err)
 		}
 		select {
@@ -75,14 +79,17 @@ func (c *chat) expect(text string) {
 }
 
 func (c *chat) deliver(failed bool, hosts ...stargazer.Host) {
-	tally := traffic.Tally{Day: stargazer.DayOf(c.db.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{}, Outcomes: map[stargazer.Host]traffic.Outcomes{}}
+	tally := traffic.Tally{Day: stargazer.DayOf(c.db.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{}, Latest: map[stargazer.Host]traffic.Latest{}}
 	for _, host := range hosts {
 		tally.Traffic[host] = &traffic.Traffic{}
 		for range 10 {
 			tally.Traffic[host].Sent.Add("Create", 1)
-			if tally.Outcomes[host] = tally.Outcomes[host].With(failed); failed {
+			var outcome traffic.Outcome
+			if failed {
+				outcome.Failure = traffic.NoAnswer
 				tally.Traffic[host].Failed.Add(traffic.NoAnswer, 1)
 			}
+			tally.Latest[host] = tally.Latest[host].With(outcome)
 		}
 	}
 	_, err := c.db.AddExchange(c.t.Context(), tally)
@@ -95,7 +102,7 @@ func TestEachNoticeIsToldOnceAcrossRestartsAndReplicas(t *testing.T) {
 		c.deliver(true, "a.test")
 		c.expect("")
 		db.Clock.Advance(10 * time.Minute)
-		c.expect("Most deliveries to a.test have failed")
+		c.expect("Most deliveries to a.test have failed since 7 Jan, 12:00 UTC: it gives no answer. It may be down")
 		db.Clock.Advance(7 * time.Hour)
 		c.expect("")
 		c.deliver(false, "a.test")
@@ -113,16 +120,22 @@ func TestEachNoticeIsToldOnceAcrossRestartsAndReplicas(t *testing.T) {
 	})
 }
 
-func TestAReadingThatMovesATotalIsTold(t *testing.T) {
+func TestAReadingThatMovesATotalIsToldOnlyInAnEstablishedCensus(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
 		c := newChat(t, db)
-		for i := range 10 {
-			db.Visit(storetest.Described(stargazer.Host(fmt.Sprint("s", i, ".test")), 10_000))
+		_, err := db.AdoptFlags(t.Context(), true, false)
+		db.Must(err)
+		for i := range 100 {
+			db.Visit(storetest.Described(stargazer.Host(fmt.Sprint("s", i, ".test")), 999))
 		}
-		db.Visit(storetest.Described("s1.test", 12_000))
+		db.Visit(storetest.Described("s2.test", 2900))
+		db.Visit(storetest.Described("s2.test", 8000))
 		c.expect("")
-		db.Visit(storetest.Described("s2.test", 4_900))
-		c.expect("Our visit to s2.test moved the total of accounts by -5.0%, from 102,000 to 96,900.")
+		db.Clock.Advance(db.Schedule().FirstWeeks())
+		db.Visit(storetest.Described("s1.test", 2000))
+		c.expect("")
+		db.Visit(storetest.Described("s2.test", 0))
+		c.expect("Our visit to s2.test moved the total of accounts by -7.4%, from 107,902 to 99,902.")
 		db.Visit(stargazer.Report{Host: "s3.test", Outcome: stargazer.KeptOut})
 		c.expect("")
 		if db.Must(db.Forget(t.Context(), "s2.test")); strings.Contains(string(db.Dump()), "moved the total") {
@@ -149,7 +162,21 @@ func TestOnlyAMessageThatCannotHaveArrivedIsSentAgain(t *testing.T) {
 		closed.Close()
 		n.Webhook = closed.URL + "/SECRET"
 		fail(t.Context(), n)
+		webhook := func(want string) {
+			t.Helper()
+			state, err := db.Webhook(t.Context())
+			db.Must(err)
+			expect.Contains(t, "the webhook's state", state.Words(), want)
+			expect.Equal(t, "it is a problem", state.Problem(db.Clock.Now()).Holds, strings.Contains(want, ":"))
+		}
+		webhook("failing since 7 Jan, 12:10 UTC: it cannot be reached. It has not taken")
 		c.expect("a.test")
+		webhook("It last took a message on 7 Jan")
+
+		c.deliver(true, "c.test")
+		c.answer <- func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadRequest) }
+		fail(t.Context(), c.notifier())
+		c.expect("")
 
 		c.deliver(true, "b.test")
 		ctx, giveUp := context.WithCancel(t.Context())
@@ -161,6 +188,7 @@ func TestOnlyAMessageThatCannotHaveArrivedIsSentAgain(t *testing.T) {
 			<-r.Context().Done()
 		}
 		fail(ctx, c.notifier())
+		webhook("UTC: it gives no answer. It last took")
 		c.expect("")
 	})
 }

@@ -22,26 +22,30 @@ var webhookClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// Post sends the new notices as one message. If the webhook refused it or was
-// never reached, the next Post tries again. If it took the message and gave no
-// answer, it may have shown it, so the message is not repeated.
+// Post sends the new notices as one message. If the webhook refused it or was never reached, the next Post
+// tries again. It does not if the webhook may have shown the message, or found fault with its content.
 func (n *Notifier) Post(ctx context.Context) error {
 	notices, err := n.Store.TakeNotices(ctx)
 	if err != nil || len(notices) == 0 {
 		return err
 	}
-	mayHaveArrived, err := post(ctx, n.Webhook, notice.MessageOf(notices))
-	if !mayHaveArrived {
-		return errors.Join(err, n.Store.ReturnNotices(context.WithoutCancel(ctx), notices))
+	failure, again, err := post(ctx, n.Webhook, notice.MessageOf(notices))
+	if !again {
+		notices = nil
 	}
-	return err
+	return errors.Join(err, n.Store.NotePosting(context.WithoutCancel(ctx), failure, notices))
 }
 
-// post's errors leave out the address, which holds the webhook's secret.
-func post(ctx context.Context, address, text string) (mayHaveArrived bool, err error) {
-	body, _ := json.Marshal(struct { // a string always encodes
-		Text string `json:"text"`
-	}{text})
+// message turns Slack's previews off, since it would visit the hosts that we name.
+type message struct {
+	Text        string `json:"text"`
+	UnfurlLinks bool   `json:"unfurl_links"`
+	UnfurlMedia bool   `json:"unfurl_media"`
+}
+
+// post words a failure for the page. That and the error leave out the address, which holds the webhook's secret.
+func post(ctx context.Context, address, text string) (failure string, again bool, err error) {
+	body, _ := json.Marshal(message{Text: text}) // a string always encodes
 	var written atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(info httptrace.WroteRequestInfo) { written.Store(info.Err == nil) }})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
@@ -51,15 +55,19 @@ func post(ctx context.Context, address, text string) (mayHaveArrived bool, err e
 		request.Header.Set("Content-Type", "application/json")
 		answer, err = webhookClient.Do(request)
 	}
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
 	}
-	if err != nil {
-		return written.Load(), err
+	switch {
+	case err != nil && written.Load():
+		return "it gives no answer", false, err
+	case err != nil:
+		return "it cannot be reached", true, err
 	}
 	defer answer.Body.Close()
-	if !traffic.Accepted(answer.StatusCode) {
-		return false, fmt.Errorf("the webhook answered %d", answer.StatusCode)
+	if status := answer.StatusCode; !traffic.Accepted(status) {
+		faultsContent := status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge
+		return fmt.Sprint("it answers ", status), !faultsContent, fmt.Errorf("the webhook answered %d", status)
 	}
-	return true, nil
+	return "", false, nil
 }

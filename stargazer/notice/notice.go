@@ -3,9 +3,6 @@
 package notice
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,16 +15,21 @@ type Kind string
 // The kinds of notice, most pressing first.
 const (
 	InboxRefuses     Kind = "inbox_refuses"
+	NothingArrives   Kind = "nothing_arrives"
 	ClockBehind      Kind = "clock_behind"
 	CrawlStalls      Kind = "crawl_stalls"
 	PartnerFails     Kind = "partner_fails"
+	PartnerRefused   Kind = "partner_refused"
 	SpamWave         Kind = "spam_wave"
+	PartnerSilent    Kind = "partner_silent" // only a problem, and never a notice
 	NewDomainHeld    Kind = "new_domain_held"
 	TotalMoves       Kind = "total_moves"
 	PartnerRecovered Kind = "partner_recovered"
 )
 
-var kindOrder = []Kind{InboxRefuses, ClockBehind, CrawlStalls, PartnerFails, SpamWave, NewDomainHeld, TotalMoves, PartnerRecovered}
+var kindOrder = []Kind{
+	InboxRefuses, NothingArrives, ClockBehind, CrawlStalls, PartnerFails, PartnerRefused, SpamWave, PartnerSilent, NewDomainHeld, TotalMoves, PartnerRecovered,
+}
 
 const (
 	// QuietFor is how long after a notice the same one is not raised again, so that
@@ -35,8 +37,6 @@ const (
 	QuietFor = 6 * time.Hour
 	// FreshFor is how long a notice is worth sending.
 	FreshFor = 24 * time.Hour
-	// messageLines is how many notices one message spells out.
-	messageLines = 12
 )
 
 // Notice is something that the admin should know. It is never public.
@@ -63,11 +63,14 @@ func (n Notice) Cause() Cause { return Cause{n.Kind, n.Host} }
 type Finding struct {
 	Cause
 	Holds, Over bool
-	Words       string // if it holds, the notice; if it is over, the word of a recovery, if any
+	Ripe        bool   // it has lasted long enough to be told
+	Words       string // if it holds, what is wrong and since when; if it is over, the word of a recovery, if any
+	Advice      string // what that usually means
+	weight      int64  // orders the problems of one kind
 }
 
 // After returns the notices to raise and those that end, given the
-// findings and the notices that last or are within NoticeQuiet.
+// findings and the notices that last or are within QuietFor.
 func After(standing []Notice, findings []Finding, now time.Time) (raised, ended []Notice) {
 	lasting, lately := map[Cause]Notice{}, map[Cause]bool{}
 	for _, notice := range standing {
@@ -81,8 +84,8 @@ func After(standing []Notice, findings []Finding, now time.Time) (raised, ended 
 	}
 	for _, f := range findings {
 		switch notice, lasts := lasting[f.Cause]; {
-		case f.Holds && !lasts && !lately[f.Cause]:
-			raised = append(raised, Notice{RaisedAt: now, Kind: f.Kind, Host: f.Host, Words: f.Words, Lasts: true})
+		case f.Holds && f.Ripe && !lasts && !lately[f.Cause]:
+			raised = append(raised, Notice{RaisedAt: now, Kind: f.Kind, Host: f.Host, Words: strings.TrimSpace(f.Words + " " + f.Advice), Lasts: true})
 		case !f.Over || !lasts:
 		case f.Words == "":
 			ended = append(ended, notice)
@@ -91,23 +94,4 @@ func After(standing []Notice, findings []Finding, now time.Time) (raised, ended 
 		}
 	}
 	return raised, ended
-}
-
-// MessageOf puts any number of notices into one short message.
-func MessageOf(notices []Notice) string {
-	if len(notices) == 1 {
-		return "Stargazer: " + notices[0].Words
-	}
-	sorted := slices.Clone(notices)
-	slices.SortStableFunc(sorted, func(a, b Notice) int {
-		return cmp.Or(a.RaisedAt.Compare(b.RaisedAt), slices.Index(kindOrder, a.Kind)-slices.Index(kindOrder, b.Kind))
-	})
-	lines := []string{fmt.Sprintf("Stargazer has %d notices:", len(sorted))}
-	for _, notice := range sorted[:min(len(sorted), messageLines)] {
-		lines = append(lines, "• "+notice.Words)
-	}
-	if more := len(sorted) - messageLines; more > 0 {
-		lines = append(lines, fmt.Sprintf("The private front page has these and %d more.", more))
-	}
-	return strings.Join(lines, "\n")
 }

@@ -31,22 +31,22 @@ func NewReader(db *store.Store, servers *census.Reader) *Reader {
 	}
 }
 
-// readPartners returns every partner as the database has it now. Callers share the list, and must not change it.
-func (r *Reader) readPartners(ctx context.Context) (traffic.Partners, error) {
+// readPartners returns every partner as the database has it now.
+func (r *Reader) readPartners(ctx context.Context) (*traffic.Partners, error) {
 	now, err := r.store.Now(ctx)
 	if err != nil {
-		return traffic.Partners{}, err
+		return nil, err
 	}
 	totals, err := r.store.RecentTotals(ctx, stargazer.DayOf(now))
 	if err != nil {
-		return traffic.Partners{}, err
+		return nil, err
 	}
 	partners, err := r.partners.Get(ctx, totals, func(census.Entry[*traffic.Partners]) (*traffic.Partners, time.Duration, error) {
-		partners, err := r.store.Partners(ctx, false)
+		partners, err := r.store.Partners(ctx)
 		return partners, math.MaxInt64, err
 	})
 	if err != nil {
-		return traffic.Partners{}, err
+		return nil, err
 	}
-	return traffic.Partners{At: stargazer.Later(now, partners.At), List: partners.List, All: partners.All}, nil
+	return partners.AsOf(now), nil
 }

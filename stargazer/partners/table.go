@@ -12,19 +12,19 @@ import (
 )
 
 // States are the states, worst first.
-var States = []traffic.PartnerState{traffic.FailingPartner, traffic.SilentPartner, traffic.NewPartner, traffic.OKPartner}
+var States = []traffic.PartnerState{traffic.FailingPartner, traffic.RefusedPartner, traffic.SilentPartner, traffic.NewPartner, traffic.OKPartner}
 
 // Table is all partners, judged and joined with the census. The page, the
 // API and the front page all show it, so they cannot disagree.
 type Table struct {
-	At             time.Time
+	*traffic.Partners
 	Rows           []Row // by host
 	States         map[traffic.PartnerState]int64
 	Total, Unnamed Figures
-	Trend          *traffic.Trend // of all traffic
 
-	census   *census.Census
-	unlisted map[stargazer.Host]stargazer.Host
+	census       *census.Census
+	unlisted     map[stargazer.Host]stargazer.Host
+	hiddenVisits map[stargazer.Host]stargazer.Outcome
 }
 
 // Row is a partner in a Table.
@@ -56,8 +56,11 @@ func (r *Reader) Table(ctx context.Context) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{At: partners.At, Trend: &partners.All, Rows: make([]Row, len(partners.List)), States: map[traffic.PartnerState]int64{}}
+	t := &Table{Partners: partners, Rows: make([]Row, len(partners.List)), States: map[traffic.PartnerState]int64{}}
 	if t.unlisted, err = r.store.Unlisted(ctx); err != nil {
+		return nil, err
+	}
+	if t.hiddenVisits, err = r.store.HiddenVisits(ctx); err != nil {
 		return nil, err
 	}
 	if t.census, err = r.census.At(ctx, time.Time{}); err != nil {
@@ -66,12 +69,12 @@ func (r *Reader) Table(ctx context.Context) (*Table, error) {
 	var named traffic.PartnerDay
 	for i := range partners.List {
 		p := &partners.List[i]
-		row := Row{Partner: p, State: p.State(t.Trend, t.At), Week: p.Trend.Week(), table: t}
+		row := Row{Partner: p, State: p.State(&t.All, t.At), Week: p.Trend.Week(), table: t}
 		t.Rows[i] = row
 		t.States[row.State]++
 		named.Add(row.Week)
 	}
-	all := t.Trend.Week()
+	all := t.All.Week()
 	t.Total, t.Unnamed = figuresOf(all, all), figuresOf(traffic.PartnerDay{
 		Received: all.Received - named.Received, Refused: all.Refused - named.Refused, Sent: all.Sent - named.Sent, Failed: all.Failed - named.Failed,
 	}, all)
@@ -99,6 +102,30 @@ func (r Row) Server() stargazer.Server {
 	return stargazer.Server{}
 }
 
+// Cause is the commonest kind of failure behind a partner that is failing or refused.
+func (r Row) Cause() traffic.Failure {
+	_, cause := r.Trouble(r.State)
+	return cause
+}
+
+// Answers reports whether the partner answered our last visit, even if only to keep us out. It is unknown before the first.
+func (r Row) Answers() stargazer.Flag {
+	server, outcome := r.Server(), r.table.hiddenVisits[r.Host]
+	if server.Status == stargazer.OptedOut && outcome != "" {
+		return stargazer.FlagOf(stargazer.StatusAfter(stargazer.Up, outcome) == stargazer.OptedOut)
+	}
+	return stargazer.Flag{Yes: server.Status == stargazer.Up, Known: server.Listed()}
+}
+
+// Find returns the partner that has a name.
+func (t *Table) Find(name stargazer.Host) (Row, bool) {
+	i := slices.IndexFunc(t.Rows, func(r Row) bool { return r.Host == name || slices.Contains(r.OtherNames, name) })
+	if i < 0 {
+		return Row{}, false
+	}
+	return t.Rows[i], true
+}
+
 // Behind is the release in wide use that has replaced the partner's, if any.
 func (r Row) Behind() string { return r.table.census.Behind(r.Server()) }
 
@@ -118,13 +145,14 @@ const UnknownStatus stargazer.Status = "unknown"
 
 // Query selects and sorts partners. The zero query gives all, the worst first.
 type Query struct {
-	Search       string // a part of the name
-	State        traffic.PartnerState
-	Software     string
-	Status       stargazer.Status
-	Registration stargazer.Registration
-	Behind       stargazer.Flag
-	Order        int // in Orders
+	Search          string // a part of the name
+	State           traffic.PartnerState
+	Software        string
+	Status          stargazer.Status
+	Registration    stargazer.Registration
+	Behind, Answers stargazer.Flag
+	Cause           traffic.Failure
+	Order           int // in Orders
 }
 
 func (q Query) matches(r *Row) bool {
@@ -132,6 +160,7 @@ func (q Query) matches(r *Row) bool {
 		(q.Software == "" || q.Software == r.Server().Software) &&
 		(q.Status == "" || q.Status == cmp.Or(r.Server().Status, UnknownStatus)) &&
 		(q.Registration == "" || q.Registration == r.Server().Registration) &&
+		(q.Cause == "" || q.Cause == r.Cause()) && (!q.Answers.Known || q.Answers == r.Answers()) &&
 		(!q.Behind.Known || q.Behind.Yes == (r.Behind() != ""))
 }
 
@@ -141,7 +170,7 @@ type Order struct {
 	key         func(*Row) sortKey
 }
 
-type sortKey [4]int64
+type sortKey [3]int64
 
 // Orders starts with the default order.
 var Orders = []Order{
@@ -154,22 +183,13 @@ var Orders = []Order{
 	{"host", "Name", func(*Row) sortKey { return sortKey{} }},
 }
 
-// worstFirst goes by state, by the share of deliveries that failed, by how long the
-// trouble has lasted and by volume. The share is in whole percent, so that near ties are sorted by duration.
+// worstFirst goes by state. Among partners in trouble the largest comes first, and among the others the one with most failures.
 func worstFirst(r *Row) sortKey {
-	var share, since int64
-	if r.Week.Sent > 0 {
-		share = 100 * int64(r.Week.Failed) / int64(r.Week.Sent)
+	key := sortKey{int64(slices.Index(States, r.State)), 0, -r.Trend.Deliveries()}
+	if since, _ := r.Trouble(r.State); since.IsZero() {
+		key[1] = -int64(r.Week.Failed)
 	}
-	switch r.State {
-	case traffic.FailingPartner:
-		if since = r.FailingSince.UnixMilli(); r.Week.Sent == 0 { // Our server has given up on it.
-			share = 100
-		}
-	case traffic.SilentPartner:
-		since = r.LastReceived.UnixMilli()
-	}
-	return sortKey{int64(slices.Index(States, r.State)), -share, since, -int64(r.Week.Received) - int64(r.Week.Sent)}
+	return key
 }
 
 // Listing is one page of the partners that a query selects.
@@ -186,7 +206,7 @@ func (t *Table) List(q Query, page, perPage int) Listing {
 	}
 	found, named := make([]match, 0, len(t.Rows)), census.NameMatcher(q.Search)
 	for i := range t.Rows {
-		if row := &t.Rows[i]; named(row.Host) && q.matches(row) {
+		if row := &t.Rows[i]; (named(row.Host) || slices.ContainsFunc(row.OtherNames, named)) && q.matches(row) {
 			found = append(found, match{Orders[q.Order].key(row), i})
 		}
 	}

@@ -185,6 +185,8 @@ func (t tx) rewindExchange() error {
 	err := errors.Join(
 		t.noLaterThanNow("partners", "first_seen", "last_seen", "last_received", "last_delivered", "failing_since"),
 		t.noLaterThanNow("split_jobs", "since"),
+		t.changeContacts(func(c traffic.Contact) (traffic.Contact, error) { c.Troubles = c.NoLaterThan(t.now); return c, nil }, "troubles <> '{}'"),
+		t.changeInbox(func(inbox traffic.Inbox) traffic.Inbox { return inbox.NoLaterThan(t.now) }),
 		t.ExecAll([]string{"UPDATE tallies SET day = $1 WHERE day > $1", "UPDATE key_ages SET day = $1 WHERE day > $1"}, today),
 	)
 	days, readErr := t.dayRows("day >= $1", today)

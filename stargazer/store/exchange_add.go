@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/notice"
 	"example.org/stargazer/stargazer/traffic"
 )
 
@@ -17,20 +18,14 @@ const hostsAtOnce = 1000
 // AddExchange stores all of a tally or none. It returns false if a tally with
 // that ID was stored before. The hosts of its Traffic become partners.
 func (s *Store) AddExchange(ctx context.Context, tally traffic.Tally) (added bool, err error) {
-	return s.addOnce(ctx, tally.ID, tally.Day, func(t tx) error { return t.addTally(tally) })
-}
-
-// addOnce runs a transaction, unless an id other than 0 was stored before.
-func (s *Store) addOnce(ctx context.Context, id int64, day stargazer.Day, add func(tx) error) (added bool, err error) {
 	err = s.write(ctx, "store exchange", func(t tx) error {
-		if id != 0 {
-			n, err := t.Change("INSERT INTO tallies (id, day) VALUES ($1, $2) ON CONFLICT DO NOTHING", id, day)
-			if err != nil || n == 0 {
+		if tally.ID != 0 {
+			if first, err := t.firstTimeOn(tally.Day)([]int64{tally.ID}); err != nil || len(first) == 0 {
 				return err
 			}
 		}
 		added = true
-		return add(t)
+		return t.addTally(tally)
 	})
 	return added && err == nil, err
 }
@@ -42,7 +37,20 @@ func (t tx) addTally(tally traffic.Tally) error {
 			return err
 		}
 	}
-	return nil
+	if len(tally.Inbound) == 0 {
+		return nil
+	}
+	return t.changeInbox(func(inbox traffic.Inbox) traffic.Inbox {
+		return inbox.After(tally, t.timeOn(tally.Day), notice.Patience(t.schedule))
+	})
+}
+
+// timeOn is the present, or the day's last moment for a tally that waited past it.
+func (t tx) timeOn(day stargazer.Day) time.Time {
+	if t.now.After(day.End()) {
+		return day.End()
+	}
+	return t.now
 }
 
 func (t tx) addExchange(tally traffic.Tally) error {
@@ -59,11 +67,7 @@ func (t tx) addExchange(tally traffic.Tally) error {
 	if err != nil {
 		return err
 	}
-	at := t.now
-	if end := day.Day.Plus(1).Start(); !at.Before(end) { // The tally waited past its day.
-		at = end.Add(-time.Millisecond)
-	}
-	if err := t.noteContacts(tally, func(host stargazer.Host) bool { return rows[host] != nil }, at); err != nil {
+	if err := t.noteContacts(tally, func(host stargazer.Host) bool { return rows[host] != nil }, t.timeOn(day.Day)); err != nil {
 		return err
 	}
 	for host, exchanged := range tally.Traffic {
@@ -74,7 +78,7 @@ func (t tx) addExchange(tally traffic.Tally) error {
 		row.Merge(*exchanged)
 		day.Merge(*exchanged)
 	}
-	if err := t.addRefusals(&day, rows, tally.Refused); err != nil {
+	if err := t.addRefusals(&day, rows, tally); err != nil {
 		return err
 	}
 	changed := make([]trafficRow, 0, len(rows))

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -11,10 +10,41 @@ import (
 	"example.org/stargazer/stargazer/traffic"
 )
 
-const contactColumns = "first_seen, last_received, last_delivered, days_heard, outcomes, failing_since"
+const contactColumns = "first_seen, last_received, last_delivered, days_heard, outcomes, failing_since, troubles"
 
 func contactFields(c *traffic.Contact) []any {
-	return []any{text(&c.Host), stamp{&c.FirstSeen}, stamp{&c.LastReceived}, stamp{&c.LastDelivered}, &c.DaysHeard, &c.Outcomes, stamp{&c.FailingSince}}
+	return []any{text(&c.Host), stamp{&c.FirstSeen}, stamp{&c.LastReceived}, stamp{&c.LastDelivered}, &c.DaysHeard, &c.Outcomes, stamp{&c.FailingSince}, asJSON(&c.Troubles)}
+}
+
+func (c conn) contacts(condition string, args ...any) ([]traffic.Contact, error) {
+	return list(c, contactFields, "SELECT host, "+contactColumns+" FROM partners WHERE "+condition, args...)
+}
+
+// changeContacts changes the stored contacts that meet a condition, and does not count that as an exchange with them.
+func (t tx) changeContacts(change func(traffic.Contact) (traffic.Contact, error), condition string, args ...any) error {
+	contacts, err := t.contacts(condition, args...)
+	var values []any
+	for i := 0; i < len(contacts) && err == nil; i++ {
+		contacts[i], err = change(contacts[i])
+		values = append(append(values, contactFields(&contacts[i])...), 0)
+	}
+	if err != nil {
+		return err
+	}
+	return t.InsertAll("partners", "host, "+contactColumns+", last_seen", values, sqldb.Replacing("host", contactColumns))
+}
+
+func (c conn) inbox() (inbox traffic.Inbox, err error) {
+	err = c.Row("SELECT inbox FROM state").Scan(asJSON(&inbox))
+	return inbox, err
+}
+
+func (t tx) changeInbox(change func(traffic.Inbox) traffic.Inbox) error {
+	inbox, err := t.inbox()
+	if err != nil {
+		return err
+	}
+	return t.Exec("UPDATE state SET inbox = $1", asJSON(new(change(inbox))))
 }
 
 // noteContacts takes in a tally's traffic with the hosts that have a row of their own.
@@ -28,7 +58,7 @@ func (t tx) noteContacts(tally traffic.Tally, hasRow func(stargazer.Host) bool, 
 	if len(wanted) == 0 {
 		return nil
 	}
-	stored, err := list(t.conn, contactFields, "SELECT host, "+contactColumns+" FROM partners WHERE host "+t.amongKeys(), keysOf(slices.Values(wanted)))
+	stored, err := t.contacts("host "+t.amongKeys(), keysOf(slices.Values(wanted)))
 	if err != nil {
 		return err
 	}
@@ -38,33 +68,12 @@ func (t tx) noteContacts(tally traffic.Tally, hasRow func(stargazer.Host) bool, 
 	}
 	var values []any
 	for _, host := range wanted {
-		contact := known[host].After(*tally.Traffic[host], tally.Outcomes[host], at)
+		contact := known[host].After(*tally.Traffic[host], tally.Latest[host], at)
 		contact.Host = host
 		values = append(append(values, contactFields(&contact)...), at.UnixMilli())
 	}
 	return t.InsertAll("partners", "host, "+contactColumns+", last_seen", values, sqldb.Replacing("host", contactColumns)+
 		", last_seen = CASE WHEN excluded.last_seen > partners.last_seen THEN excluded.last_seen ELSE partners.last_seen END")
-}
-
-// recallContacts fills the table from the days that an older format stored. Those
-// hold no order or times, so a day's failures count as its latest deliveries only
-// if they were most, and all happened at the day's start.
-func (t tx) recallContacts() error {
-	days, err := t.dayRows("day >= $1", stargazer.DayOf(t.now).Plus(-traffic.PrivateDays))
-	for _, day := range days {
-		rows, readErr := t.trafficOn(day.Day)
-		tally := traffic.Tally{Traffic: map[stargazer.Host]*traffic.Traffic{}, Outcomes: map[stargazer.Host]traffic.Outcomes{}}
-		for _, row := range rows {
-			tally.Traffic[row.Host] = &row.Traffic
-			for range min(row.Sent.Sum(), traffic.RecentDeliveries) {
-				tally.Outcomes[row.Host] = tally.Outcomes[row.Host].With(2*row.Failed.Sum() > row.Sent.Sum())
-			}
-		}
-		if err = cmp.Or(err, readErr); err == nil {
-			err = t.noteContacts(tally, func(stargazer.Host) bool { return true }, day.Day.Start())
-		}
-	}
-	return err
 }
 
 // IsPartner reports whether our own server has lately exchanged with a host.

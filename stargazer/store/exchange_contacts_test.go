@@ -25,7 +25,7 @@ func TestLateCountsMoveNoTimeOfAPartnerBackwards(t *testing.T) {
 		today := stargazer.DayOf(db.Clock.Now())
 		hearFrom(t, db, "a.test", today)
 		hearFrom(t, db, "a.test", today.Plus(-1))
-		partners, err := db.Partners(t.Context(), false)
+		partners, err := db.Partners(t.Context())
 		if db.Must(err); !partners.List[0].LastReceived.Equal(db.Clock.Now()) || stargazer.DayOf(partners.List[0].FirstSeen) != today.Plus(-1) {
 			t.Errorf("%+v", partners.List[0].Contact)
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/queue"
@@ -11,8 +12,9 @@ import (
 
 // addRefusals adds a tally's refusals to a day and to rows, which gains the rows
 // that they need. Nobody has verified a refused sender's name, so only a host that
-// is a partner already gets a row, and nothing else about it changes.
-func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refused map[stargazer.Host]stargazer.Counts[traffic.Failure]) error {
+// is a partner already gets a row, and a refusal does not keep it one.
+func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, tally traffic.Tally) error {
+	refused := tally.Refused
 	if len(refused) == 0 {
 		return nil
 	}
@@ -45,5 +47,11 @@ func (t tx) addRefusals(day *dayRow, rows map[stargazer.Host]*trafficRow, refuse
 		row.Refused.Merge(counts)
 		day.Refused.Merge(counts)
 	}
-	return nil
+	onlyRefused := slices.DeleteFunc(partners, func(host stargazer.Host) bool { return tally.Traffic[host] != nil })
+	if len(onlyRefused) == 0 {
+		return nil
+	}
+	return t.changeContacts(func(c traffic.Contact) (traffic.Contact, error) {
+		return c.After(traffic.Traffic{}, tally.Latest[c.Host], t.timeOn(day.Day)), nil
+	}, "host "+t.amongKeys(), keysOf(slices.Values(onlyRefused)))
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"example.org/stargazer/stargazer"
@@ -17,9 +18,9 @@ func (c conn) notices(condition string, args ...any) ([]notice.Notice, error) {
 	return list(c, noticeFields, "SELECT "+noticeColumns+" FROM notices WHERE "+condition, args...)
 }
 
-// Notices returns the latest notices, those that last first. It is for the private side.
+// Notices returns the latest notices, newest first. It is for the private side.
 func (s *Store) Notices(ctx context.Context, limit int) ([]notice.Notice, error) {
-	notices, err := s.read(ctx).notices("TRUE ORDER BY lasts DESC, raised_at DESC, kind, host LIMIT $1", limit)
+	notices, err := s.read(ctx).notices("TRUE ORDER BY raised_at DESC, kind, host LIMIT $1", limit)
 	return notices, failed("read the notices", err)
 }
 
@@ -80,11 +81,14 @@ func (t tx) markNotices(notices []notice.Notice, change string) error {
 	return nil
 }
 
-// noticeMove raises a notice if a reading moves a total by much.
+// noticeMove raises a notice if a reading moves a total by much. In a crawl's first weeks, and among partners alone, many readings do.
 func (t tx) noticeMove(before, after stargazer.Server) error {
 	move, large := notice.MoveOf(before, after, t.now)
 	if !large {
 		return nil
+	}
+	if established, err := t.pastFirstWeeks(); !established {
+		return err
 	}
 	sums, err := t.growthSums()
 	before.Host = after.Host
@@ -115,7 +119,24 @@ func (s *Store) TakeNotices(ctx context.Context) (notices []notice.Notice, err e
 	return notices, err
 }
 
-// ReturnNotices undoes TakeNotices, for notices that certainly did not arrive.
-func (s *Store) ReturnNotices(ctx context.Context, notices []notice.Notice) error {
-	return s.write(ctx, "return the notices", func(t tx) error { return t.markNotices(notices, "posted = FALSE") })
+// NotePosting records how a message to the webhook fared. The notices that are given are posted again.
+func (s *Store) NotePosting(ctx context.Context, failure string, again []notice.Notice) error {
+	return s.write(ctx, "record the webhook's answer", func(t tx) error {
+		webhook, err := t.webhook()
+		if err == nil {
+			err = t.Exec("UPDATE state SET webhook = $1", asJSON(new(webhook.After(failure, t.now))))
+		}
+		return cmp.Or(err, t.markNotices(again, "posted = FALSE"))
+	})
+}
+
+// Webhook returns how the webhook has taken messages.
+func (s *Store) Webhook(ctx context.Context) (notice.Webhook, error) {
+	webhook, err := s.read(ctx).webhook()
+	return webhook, failed("read the state of the webhook", err)
+}
+
+func (c conn) webhook() (webhook notice.Webhook, err error) {
+	err = c.Row("SELECT webhook FROM state").Scan(asJSON(&webhook))
+	return webhook, err
 }

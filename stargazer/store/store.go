@@ -54,6 +54,8 @@ type Config struct {
 	AnyFormat bool
 	// Suits, if set, is asked before any upgrade. If it says no, Open returns ErrPartnersArePrivate.
 	Suits func(queue.CrawlHistory) bool
+	// OwnHost is a name of our own server, if one is known.
+	OwnHost stargazer.Host
 	// Disposable skips waiting for the disk, for data that need not survive a crash.
 	Disposable bool
 
@@ -68,11 +70,13 @@ type Store struct {
 
 	removalLog removalLog
 	clock      *clock
+	own        *ownHosts
 }
 
 // Open opens the database. Unless Config.Existing is set, it creates or upgrades the tables.
 func Open(ctx context.Context, config Config) (*Store, error) {
 	s := &Store{clock: &clock{machine: cmp.Or[stargazer.Clock](config.Clock, stargazer.SystemClock{}), trusted: config.TrustsClock}}
+	s.own = &ownHosts{configured: config.OwnHost}
 	var err error
 	if config.URL != "" {
 		s.engine, err = sqldb.OpenPostgres(config.URL, config.Disposable)

@@ -19,6 +19,7 @@ var upgradeSteps = []struct {
 	{3, "apply today's rules to what is stored", tx.applyTodaysRules},
 	{3, "spread the tail's visits, and explain outages", tx.completeHosts},
 	{3, "recall the partners", tx.recallContacts},
+	{5, "recall why partners fail", tx.recallTroubles},
 	{5, "date the start of the crawl", tx.dateCrawl},
 	{5, "turn a long line of seeds into a directory", tx.seedsToDirectory},
 }

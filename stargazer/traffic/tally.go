@@ -23,13 +23,14 @@ type Digest uint64
 
 // Tally is traffic on its way to the store.
 type Tally struct {
-	Day      stargazer.Day
-	ID       int64 // if not 0, a tally with an ID that was stored already is dropped
-	KeyTag   int64 // tells one key's digests from another's
-	Traffic  map[stargazer.Host]*Traffic
-	Digests  map[stargazer.Host][]Digest
-	Outcomes map[stargazer.Host]Outcomes // of the latest deliveries that were sent
-	Capped   bool                        // a bound was hit
+	Day     stargazer.Day
+	ID      int64 // if not 0, a tally with an ID that was stored already is dropped
+	KeyTag  int64 // tells one key's digests from another's
+	Traffic map[stargazer.Host]*Traffic
+	Digests map[stargazer.Host][]Digest
+	Latest  map[stargazer.Host]Latest // in both directions, refusals included
+	Inbound Latest                    // from all hosts
+	Capped  bool                      // a bound was hit
 	// MissedAccounts is set if a delivery was accepted whose account we had no room to read.
 	MissedAccounts bool
 	// Refused is by the sender's claimed name. It is apart from Traffic, whose hosts become partners.
@@ -56,7 +57,8 @@ func (t Tally) Parts(hosts int) iter.Seq[Tally] {
 				return
 			}
 		}
-		part.Traffic, part.Refused = nil, t.Refused
+		part.Traffic, part.Refused, part.Latest = nil, t.Refused, maps.Clone(t.Latest)
+		maps.DeleteFunc(part.Latest, func(host stargazer.Host, _ Latest) bool { return t.Traffic[host] != nil })
 		yield(part)
 	}
 }

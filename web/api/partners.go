@@ -26,8 +26,11 @@ type partnersJSON struct {
 }
 
 type partnerJSON struct {
-	Host  stargazer.Host       `json:"host"`
-	State traffic.PartnerState `json:"state"`
+	Host       stargazer.Host       `json:"host"`
+	State      traffic.PartnerState `json:"state"`
+	Cause      *traffic.Failure     `json:"cause"`
+	OtherNames []stargazer.Host     `json:"other_names"`
+	Answers    stargazer.Flag       `json:"answers"`
 	partners.Figures
 	LastReceived  *string         `json:"last_received"`
 	LastDelivered *string         `json:"last_delivered"`
@@ -48,6 +51,7 @@ type trendJSON struct {
 func partnerJSONOf(row partners.Row, all *traffic.Trend) partnerJSON {
 	p := partnerJSON{
 		Host: row.Host, State: row.State, Figures: row.Figures(), Behind: orNull(row.Behind()),
+		Cause: orNull(row.Cause()), OtherNames: append([]stargazer.Host{}, row.OtherNames...), Answers: row.Answers(),
 		LastReceived: timeOrNull(row.LastReceived), LastDelivered: timeOrNull(row.LastDelivered),
 		FailingSince: timeOrNull(row.FailingSince), FirstSeen: timeOrNull(row.FirstSeen),
 	}
@@ -94,7 +98,7 @@ func (a *API) Partners(w http.ResponseWriter, r *http.Request) error {
 		answer.States[state] = table.States[state]
 	}
 	for i, row := range list.Rows {
-		answer.Partners[i] = partnerJSONOf(row, table.Trend)
+		answer.Partners[i] = partnerJSONOf(row, &table.All)
 	}
 	return writeJSON(w, encode(answer))
 }
@@ -111,7 +115,7 @@ func (a *API) PartnersCSV(w http.ResponseWriter, r *http.Request) error {
 			n := row.Figures()
 			if !yield(export.Partner{
 				Contact: row.Contact, State: row.State, Received: n.Received, Refused: n.Refused, Sent: n.Sent, Failed: n.Failed,
-				Server: row.Server(), Behind: row.Behind(),
+				Server: row.Server(), Behind: row.Behind(), Cause: row.Cause(), OtherNames: row.OtherNames, Answers: row.Answers(),
 			}) {
 				return
 			}

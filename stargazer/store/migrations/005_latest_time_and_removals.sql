@@ -71,3 +71,8 @@ CREATE TABLE held_domains (
 CREATE TABLE unfeatured (
 	host {key} PRIMARY KEY
 ) {clustered};
+
+-- traffic.Troubles, traffic.Inbox and notice.Webhook, each as JSON.
+ALTER TABLE partners ADD COLUMN troubles TEXT;
+ALTER TABLE state ADD COLUMN inbox TEXT;
+ALTER TABLE state ADD COLUMN webhook TEXT;

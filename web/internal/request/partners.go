@@ -6,6 +6,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/partners"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 // PartnerQuery returns the search, the filters and the order of a list of partners.
@@ -16,7 +17,7 @@ func (p *Params) PartnerQuery(names stargazer.Names) partners.Query {
 		Status:       oneOf(p, "status", stargazer.Up, stargazer.Down, stargazer.Gone, stargazer.Alias, stargazer.OptedOut, partners.UnknownStatus),
 		Registration: oneOf(p, "registration", stargazer.OpenRegistration, stargazer.ApprovalRegistration, stargazer.ClosedRegistration),
 	}
-	q.Behind = p.flag("behind")
+	q.Behind, q.Answers, q.Cause = p.flag("behind"), p.flag("answers"), oneOf(p, "cause", traffic.Failures...)
 	var orders []string
 	for _, order := range partners.Orders {
 		orders = append(orders, order.Name)
