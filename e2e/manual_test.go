@@ -10,9 +10,11 @@ import (
 	"example.org/stargazer/internal/expect"
 )
 
+const guide = "beside-your-server.md"
+
 // The addresses that the manual uses.
 const (
-	manualPublic  = "127.0.0.1:8080"
+	manualPublic  = "127.0.0.1:8083"
 	manualPrivate = "127.0.0.1:8081"
 	manualTap     = "127.0.0.1:8082"
 	manualServer  = "127.0.0.1:3000"

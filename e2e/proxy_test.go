@@ -26,8 +26,7 @@ http {
 	server {
 		listen unix:%s;
 		client_max_body_size 80m;
-		location / { return 418; }
-		%s
+		location / { %s }
 		%s
 	}
 }`
@@ -48,17 +47,23 @@ http:// {
 // goes to them. What they do not match gets 418.
 func startNginx(t *testing.T, s *service, server string) *http.Client {
 	t.Helper()
+	return startNginxWith(t, s, server, "return 418;")
+}
+
+// startNginxWith is given what to do with the other requests.
+func startNginxWith(t *testing.T, s *service, server, others string) *http.Client {
+	t.Helper()
 	addresses := map[string]string{manualPublic: s.urlOf("public"), manualTap: s.urlOf("tap"), manualServer: server}
-	block := func(start string) string { return manualBlock(t, "tap.md", start, addresses) }
+	block := func(start string) string { return manualBlock(t, guide, start, addresses) }
 	dir, socket := proxyDir(t)
-	config := fmt.Sprintf(nginxConfig, block("upstream"), socket, block("location ~"), block("location ^~"))
+	config := fmt.Sprintf(nginxConfig, block("upstream"), socket, others, block("if"))
 	return startProxy(t, dir, socket, config, "nginx", "-e", "stderr", "-p", dir, "-c")
 }
 
 // startCaddy is the same for Caddy.
 func startCaddy(t *testing.T, s *service, server string) *http.Client {
 	t.Helper()
-	block := manualBlock(t, "tap.md", "@inbox", map[string]string{manualTap: s.urlOf("tap"), manualServer: server})
+	block := manualBlock(t, guide, "@delivery", map[string]string{manualPublic: s.urlOf("public"), manualTap: s.urlOf("tap"), manualServer: server})
 	dir, socket := proxyDir(t)
 	return startProxy(t, dir, socket, fmt.Sprintf(caddyConfig, socket, block), "caddy", "run", "--adapter", "caddyfile", "--config")
 }
@@ -84,7 +89,7 @@ func startProxy(t *testing.T, dir, socket, config, program string, args ...strin
 			return new(net.Dialer).DialContext(ctx, "unix", socket)
 		},
 	}}
-	start(t, cmd).until(program+" to listen", func() bool { return getThrough(t, proxy, "/") == http.StatusTeapot })
+	start(t, cmd).until(program+" to listen", func() bool { return getThrough(t, proxy, "/") != 0 })
 	return proxy
 }
 

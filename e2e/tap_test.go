@@ -101,27 +101,6 @@ func TestNginxDeliversPastAWrongUpstream(t *testing.T) {
 	s.until("the complaint that the manual quotes", func() bool { return len(s.logged("the tap cannot deliver")) > 0 })
 }
 
-func TestNginxTapsTheInboxesOfAllKnownSoftwareAndServesThePage(t *testing.T) {
-	t.Parallel()
-	server := accepting(t)
-	s := newWorld(t, storetest.SQLite).tapping(server)
-	proxy := startNginx(t, s, server)
-	ann := newAccount(t, "https://north.test/users/ann")
-	paths := strings.Fields(`/inbox /inbox/ /inbox/own /shared-inbox /users/own/inbox /ap/users/1/inbox /actor/inbox /actor/inbox/
-		/relay/inbox /internal/fetch/inbox /f/inbox /i/inbox /i/actor/inbox /u/own/inbox /m/own/inbox /friendica/inbox
-		/accounts/own/inbox /video-channels/own/inbox /uid/1/inbox /category/1/inbox /@own/inbox /@own@social.test/inbox/
-		/wp-json/activitypub/1.0/inbox /wp-json/activitypub/1.0/actors/1/inbox /.ghost/activitypub/inbox
-		/.ghost/activitypub/inbox/index /api/collections/own/inbox`)
-	for _, path := range paths {
-		expect.Equal(t, path, statusOf(proxy, ann.signed(path, ann.activity("Like", "1"))), http.StatusAccepted)
-	}
-	s.today(len(paths))
-	for _, path := range []string{"/@inbox", "/users/own/outbox", "/inboxes"} {
-		expect.Equal(t, path, getThrough(t, proxy, path), http.StatusTeapot)
-	}
-	expect.Equal(t, "the page", getThrough(t, proxy, "/observatory/stargazing"), http.StatusOK)
-}
-
 // claimed is a delivery straight to the tap, with a key but no true signature.
 func claimed(t *testing.T, url, actor string) *http.Request {
 	t.Helper()
@@ -177,4 +156,31 @@ func TestAStopLosesNoTappedDelivery(t *testing.T) {
 		expect.Equal(t, "accounts, each seen before and after a restart", day.Accounts, accounts+1)
 		expect.Equal(t, "the mark of a lower bound", day.LowerBound, false)
 	})
+}
+
+func TestTheProxiesTapTheDeliveriesOfAllKnownSoftwareAndNothingElse(t *testing.T) {
+	t.Parallel()
+	paths := strings.Fields(`/inbox /inbox/ /inbox/own /shared-inbox /users/own/inbox /ap/users/1/inbox /actor/inbox /actor/inbox/
+		/relay/inbox /internal/fetch/inbox /f/inbox /i/inbox /i/actor/inbox /u/own/inbox /m/own/inbox /friendica/inbox
+		/accounts/own/inbox /video-channels/own/inbox /uid/1/inbox /category/1/inbox /@own/inbox /@own@social.test/inbox/
+		/wp-json/activitypub/1.0/inbox /wp-json/activitypub/1.0/actors/1/inbox /.ghost/activitypub/inbox
+		/.ghost/activitypub/inbox/index /api/collections/own/inbox
+		/ap/sharedInbox /shared_inbox /?rest_route=/activitypub/1.0/inbox /index.php?rest_route=%2Factivitypub%2F1.0%2Finbox&a=b`)
+	for _, startProxy := range []func(*testing.T, *service, string) *http.Client{startNginx, startCaddy} {
+		server := accepting(t)
+		s := newWorld(t, storetest.SQLite).tapping(server)
+		proxy, ann := startProxy(t, s, server), newAccount(t, "https://north.test/users/ann")
+		for _, path := range paths {
+			expect.Equal(t, path, statusOf(proxy, ann.signed(path, ann.activity("Like", "1"))), http.StatusAccepted)
+		}
+		s.today(len(paths))
+		for _, path := range []string{"/@inbox", "/users/own/outbox", "/inboxes", "/users/myinbox/outbox"} {
+			expect.Equal(t, path, statusOf(proxy, ann.signed(path, "{}")), http.StatusTeapot)
+		}
+		form := ann.signed("/inbox", "a=b")
+		form.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
+		expect.Equal(t, "a form", statusOf(proxy, form), http.StatusTeapot)
+		expect.Equal(t, "Lemmy's own page", getThrough(t, proxy, "/inbox"), http.StatusTeapot)
+		expect.Equal(t, "our page", getThrough(t, proxy, "/observatory/stargazing"), http.StatusOK)
+	}
 }

@@ -36,7 +36,7 @@ func partnerInboxes(t *testing.T) string {
 	return server.URL[strings.LastIndex(server.URL, ":")+1:]
 }
 
-// fedifyDelivers has Fedify deliver twice to each host, traced as the manual says.
+// fedifyDelivers has Fedify deliver three times to each host, traced as the manual says.
 func fedifyDelivers(t *testing.T, s *service, env []string, hosts ...string) (outcomes string) {
 	t.Helper()
 	node := need.Program(t, "node")
@@ -46,9 +46,9 @@ func fedifyDelivers(t *testing.T, s *service, env []string, hosts ...string) (ou
 	script := manualBlock(t, "traces.md", "import", nil) + `await import("./outbox.js"); await provider.shutdown();`
 	cmd := exec.Command(node, "--input-type=module", "-e", script, partnerInboxes(t))
 	for _, host := range hosts {
-		cmd.Args = append(cmd.Args, "https://"+host+"/users/canary-reader/inbox", "https://"+host+"/inbox?token=canary-secret")
+		cmd.Args = append(cmd.Args, "https://"+host+"/users/canary-reader/inbox", "https://"+host+"/inbox?token=canary-secret", "https://"+host+"/inbox")
 	}
-	variables := manualBlock(t, "traces.md", "OTEL_", map[string]string{manualPrivate: s.url})
+	variables := manualBlock(t, guide, "OTEL_", map[string]string{manualPrivate: s.url})
 	for line := range strings.Lines(strings.Replace(variables, "TOKEN", eventsToken, 1)) {
 		if line[0] != '#' {
 			env = append(env, strings.TrimSpace(line))
@@ -68,11 +68,13 @@ func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, storetest.SQLite)
 			s := w.counting()
-			expect.Equal(t, "the outcomes", fedifyDelivers(t, s, env, "accepts.test", "refuses.test", "hangs.test"), "sent sent failed failed failed failed")
-			day := s.today(6)
-			expect.Equal(t, "accepts.test", day.row("accepts.test"), "0 [{Follow 0 2}] []")
-			expect.Equal(t, "refuses.test", day.row("refuses.test"), "0 [{Follow 0 2}] [{refused 2}]")
-			expect.Equal(t, "hangs.test", day.row("hangs.test"), "0 [{Follow 0 2}] [{no_answer 2}]")
+			expect.Equal(t, "the outcomes", fedifyDelivers(t, s, env, "accepts.test", "refuses.test", "hangs.test", "expired.test"),
+				"sent sent sent"+strings.Repeat(" failed", 9))
+			day := s.today(12)
+			expect.Equal(t, "expired.test", day.row("expired.test"), "0 [{Follow 0 3}] [{no_answer 3}]")
+			expect.Equal(t, "accepts.test", day.row("accepts.test"), "0 [{Follow 0 3}] []")
+			expect.Equal(t, "refuses.test", day.row("refuses.test"), "0 [{Follow 0 3}] [{refused 3}]")
+			expect.Equal(t, "hangs.test", day.row("hangs.test"), "0 [{Follow 0 3}] [{no_answer 3}]")
 
 			var list struct {
 				Partners []struct {
@@ -86,9 +88,9 @@ func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
 				for _, partner := range list.Partners {
 					sent += partner.Sent
 				}
-				return sent == 6
+				return sent == 12
 			})
-			expect.Contains(t, "the partners", fmt.Sprint(list.Partners), "{accepts.test new 2 0}", "{refuses.test failing 2 2}", "{hangs.test failing 2 2}")
+			expect.Contains(t, "the partners", fmt.Sprint(list.Partners), "{accepts.test new 3 0}", "{refuses.test failing 3 3}", "{hangs.test failing 3 3}")
 			page := s.page("/partners")
 			expect.Contains(t, "the page", page, "accepts.test", "refuses.test", "hangs.test")
 			answers := page + s.page("/api/v1/partners") + s.page("/api/v1/exchange") + s.page("/metrics")

@@ -4,7 +4,9 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { Activity, MemoryKvStore, Person, createFederation, getDocumentLoader } from "@fedify/fedify";
+import { MemoryKvStore, createFederation } from "@fedify/fedify";
+import { Activity, Person } from "@fedify/vocab";
+import { getDocumentLoader } from "@fedify/vocab-runtime";
 
 const publicKeys = JSON.parse(readFileSync(process.argv[2], "utf8")); // PEM, by actor
 const builtIn = ["https://www.w3.org/ns/activitystreams", "https://w3id.org/security/v1"];

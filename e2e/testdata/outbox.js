@@ -1,13 +1,21 @@
 // Fedify delivers an activity to each inbox that is named after the port, in turn,
 // and prints what came of it. Every connection goes to that port on loopback,
 // without TLS, so it needs no network.
+import dns from "node:dns/promises";
 import net from "node:net";
 import tls from "node:tls";
-import { Follow, MemoryKvStore, createFederation, generateCryptoKeyPair } from "@fedify/fedify";
+import { MemoryKvStore, createFederation, generateCryptoKeyPair } from "@fedify/fedify";
+import { Follow } from "@fedify/vocab";
 import { UndiciInstrumentation } from "@opentelemetry/instrumentation-undici";
 
 const [port, ...inboxes] = process.argv.slice(1);
 if (process.env.TRACE_FETCH) new UndiciInstrumentation().enable();
+
+// Fedify delivers only to a name with a public address. This one is never dialled.
+dns.lookup = async (host) => {
+  if (host === "expired.test") throw Object.assign(new Error("no such name"), { code: "ENOTFOUND" });
+  return [{ address: "3000::1", family: 6 }];
+};
 
 tls.connect = ({ host }) => {
   const socket = net.connect(Number(port), "127.0.0.1", () => socket.emit("secureConnect"));

@@ -1,0 +1,40 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/stargazer/internal/expect"
+	"example.org/stargazer/internal/need"
+	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/store/storetest"
+)
+
+func TestTheRecipesTurnPartnersIntoListsForMastodon(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "jq")
+	need.Program(t, "curl")
+	w := newWorld(t, storetest.SQLite)
+	db := w.database()
+	db.Clock.Set(time.Now().Add(-9 * 24 * time.Hour))
+	closed := storetest.Described("social.closed.test", 500)
+	closed.OwnDomain = "closed.test"
+	for _, report := range []stargazer.Report{closed, storetest.Described("blocks.test", 500), {Host: closed.Host, Outcome: stargazer.Ended}} {
+		db.Visit(report)
+	}
+	s := w.counting("--public-url", "")
+	s.report(`{"direction": "in", "host": "closed.test", "status": 202}` + "\n" + strings.Repeat(`{"direction": "out", "host": "social.closed.test", "status": 0}
+		{"direction": "out", "host": "blocks.test", "status": 403}
+		{"direction": "out", "host": "fine.test", "status": 202}`+"\n", 20))
+	recipe := func(first, file string) string {
+		cmd := exec.Command("sh", "-ec", manualBlock(t, "partners.md", first, map[string]string{manualPrivate: s.url})+"cat "+file)
+		cmd.Dir, cmd.Env = t.TempDir(), []string{"PATH=" + os.Getenv("PATH")}
+		return start(t, cmd).succeeds().stdout.String()
+	}
+	expect.Equal(t, "the blocks", recipe("# Block", "blocks.csv"),
+		"#domain,#severity,#reject_media,#reject_reports,#public_comment,#obfuscate\nblocks.test,suspend,false,false,,false\n")
+	expect.Equal(t, "the domains to purge", recipe("# Purge", "purge.txt"), "social.closed.test\nclosed.test\n")
+}
