@@ -86,7 +86,7 @@ func (s *snac) actor() string { return "https://" + s.host + "/canary" }
 func (s *snac) attempts(host string) int {
 	lines, err := os.ReadFile(s.log)
 	expect.NoError(s.t, err)
-	return strings.Count(string(lines), "sent to inbox https://"+host+"/")
+	return strings.Count(string(lines), "sent to inbox https://"+host+"/") + strings.Count(string(lines), "post_message to actor https://"+host+"/")
 }
 
 func proxyTo(address string, transport http.RoundTripper) http.Handler {

@@ -45,13 +45,22 @@ func readLogLine(line string, names stargazer.Names) (program string, event Even
 // The text in square brackets is the partner's answer.
 var snacLine = regexp.MustCompile(`(?s)^\d\d:\d\d:\d\d output message: sent to inbox (\S+) \((-?\d{1,3})((?: [^\[\]]*)?)\)(?: \[.*\])?$`)
 
+// snac accepts a follow at once, past its queue, and then logs the follower in place of the inbox.
+var snacAcceptLine = regexp.MustCompile(`^\d\d:\d\d:\d\d post_message to actor (\S+) (-?\d{1,3})$`)
+
 // snacTimeout is the status that snac makes up for a request that took too long.
 const snacTimeout = 599
 
 func snacAttempt(line string) logged {
 	match := snacLine.FindStringSubmatch(line)
 	// An inbox's address with spaces in it can hold a made-up status. The true one, an error of libcurl, then follows.
-	if match == nil || strings.Contains(match[3], "(-") {
+	if match != nil && strings.Contains(match[3], "(-") {
+		return logged{}
+	}
+	if match == nil {
+		match = snacAcceptLine.FindStringSubmatch(line)
+	}
+	if match == nil {
 		return logged{}
 	}
 	status, _ := strconv.Atoi(match[2]) // It is digits.

@@ -77,15 +77,15 @@ func TestWhichNamesAreNeverNew(t *testing.T) {
 		db.Must(db.TakeIn(ctx, "giant.test", []stargazer.Host{"late.test", "listed.test", "early.test"}))
 		db.Must(db.Seed(ctx, []stargazer.Host{"seed.test"}))
 		db.Must(db.TakeInDirectory(ctx, queue.Directory{"listed.test": {}}))
-		db.Must(db.RequestVisit(ctx, "requested.test"))
+		db.Must(db.RequestVisit(ctx, "asked-for.test"))
 		db.Visit(claims("settled.test", 4000, 100))
 		db.Clock.Advance(db.Schedule().FirstWeeks())
-		for host, held := range map[stargazer.Host]bool{
-			"late.test": true, "requested.test": true,
-			"early.test": false, "seed.test": false, "listed.test": false, "known.test": false, "new.known.test": false, "settled.test": false,
-		} {
+		held := []stargazer.Host{"late.test", "asked-for.test"}
+		for _, host := range append([]stargazer.Host{"early.test", "seed.test", "listed.test", "known.test", "new.known.test", "settled.test"}, held...) {
 			db.Visit(claims(host, 11_000, 900))
-			expect.Equal(t, string(host), shown(t, db, host, present).Suspect(), held)
+			server := shown(t, db, host, present)
+			expect.Equal(t, string(host)+" is listed", server.Listed(), true)
+			expect.Equal(t, string(host), server.Suspect(), slices.Contains(held, host))
 		}
 		_, err := db.AdoptFlags(ctx, false, true)
 		db.Must(err)
