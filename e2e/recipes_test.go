@@ -11,6 +11,7 @@ import (
 	"example.org/stargazer/internal/need"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/store/storetest"
+	"example.org/stargazer/stargazer/traffic"
 )
 
 func TestTheRecipesTurnPartnersIntoListsForMastodon(t *testing.T) {
@@ -22,11 +23,19 @@ func TestTheRecipesTurnPartnersIntoListsForMastodon(t *testing.T) {
 	db.Clock.Set(time.Now().Add(-9 * 24 * time.Hour))
 	closed := storetest.Described("social.closed.test", 500)
 	closed.OwnDomain = "closed.test"
-	for _, report := range []stargazer.Report{closed, storetest.Described("blocks.test", 500), {Host: closed.Host, Outcome: stargazer.Ended}} {
+	_, err := db.AddExchange(t.Context(), traffic.Tally{Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{
+		"closed.test": {Received: stargazer.Counts[traffic.ActivityType]{"Create": 1}},
+	}})
+	db.Must(err)
+	for _, report := range []stargazer.Report{
+		closed, storetest.Described("blocks.test", 500), storetest.Described("just-down.test", 500),
+		{Host: closed.Host, Outcome: stargazer.Ended}, {Host: "just-down.test", Outcome: stargazer.Ended},
+	} {
 		db.Visit(report)
 	}
 	s := w.counting("--public-url", "")
-	s.report(`{"direction": "in", "host": "closed.test", "status": 202}` + "\n" + strings.Repeat(`{"direction": "out", "host": "social.closed.test", "status": 0}
+	s.report(`{"direction": "out", "host": "just-down.test", "status": 202}` + "\n" + strings.Repeat(`{"direction": "out", "host": "social.closed.test", "status": 0}
+		{"direction": "out", "host": "just-down.test", "status": 0}
 		{"direction": "out", "host": "blocks.test", "status": 403}
 		{"direction": "out", "host": "fine.test", "status": 202}`+"\n", 20))
 	recipe := func(first, file string) string {

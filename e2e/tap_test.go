@@ -40,7 +40,7 @@ func TestSignedDeliveriesAreCountedForgedOnesAreNotAndAllArriveWithoutStargazer(
 			}
 			inbox.accepts(proxy, ann, "Create", "/inbox")
 			inbox.accepts(proxy, ann, "Create", "/users/own/inbox")
-			inbox.accepts(proxy, ben, "Like", "/users/%6Fwn/inbox")
+			inbox.accepts(proxy, ben, "Like", "/users/o%40wn/inbox")
 			inbox.accepts(proxy, cy, "Follow", "/inbox")
 
 			day := s.today(4)

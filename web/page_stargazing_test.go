@@ -94,12 +94,10 @@ func TestThePrivatePageNamesTheFlagForEachMissingPart(t *testing.T) {
 		_, err := db.AddExchange(t.Context(), traffic.Tally{Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{"a.test": exchanged}})
 		db.Must(err)
 		db.Must(db.UpdateNotices(t.Context(), func([]notice.Notice) []notice.Finding {
-			return []notice.Finding{{Cause: notice.Cause{Kind: notice.SpamWave, Host: "a.test"}, Holds: true, Words: "A wave."}}
+			return []notice.Finding{{Cause: notice.Cause{Kind: notice.SpamWave, Host: "a.test"}, Holds: true, Ripe: true, Words: "A wave."}}
 		}))
 		ready.lacks("/stargazing", "off or missing")
-		ready.expect("/stargazing", http.StatusOK, "Still going on.</strong> A wave.", `href="./servers/a.test"`)
-		db.Clock.Advance(4 * time.Minute)
-		ready.expect("/stargazing", http.StatusOK, "has not taken the latest")
+		ready.expect("/stargazing", http.StatusOK, "A wave.", `href="./servers/a.test"`, "It has not taken a message yet.")
 		serve(t, db).lacks("/stargazing", "A wave.", "What is set up")
 	})
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // version is replaced by release builds.
-var version = "0.2.0"
+var version = "0.3.0"
 
 // A program is one run's surroundings, so that tests can start it whole.
 type program struct {

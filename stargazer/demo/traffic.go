@@ -24,7 +24,7 @@ const (
 	troubleOneIn = 29
 	troubleDays  = 5
 
-	brokenInbox, fallenSilent, newcomer = 7, 11, 13
+	brokenInbox, fallenSilent, newcomer, blockedByUs = 7, 11, 13, 17
 )
 
 // Both lists start with the most frequent.
@@ -70,10 +70,14 @@ func (t *simulatedTraffic) between(from, to time.Time) (events []exchange.Event)
 			site.Status = cmp.Or(site.Status, http.StatusBadGateway)
 		}
 		if exists && site.Status == 0 && (trouble != fallenSilent || !lately) {
+			answer := http.StatusAccepted
+			if trouble == blockedByUs && lately {
+				answer = http.StatusForbidden
+			}
 			for range t.roundRandomly(expected) {
 				account := t.Int64N(1 + t.Int64N(1+min(site.Accounts.N-1, int64(4*math.Sqrt(float64(site.Accounts.N))))))
 				events = append(events, exchange.Event{
-					Host: host, Type: pickSkewed(t, activityTypes), Status: http.StatusAccepted,
+					Host: host, Type: pickSkewed(t, activityTypes), Status: answer,
 					Actor: "https://" + string(host) + "/users/" + lab.Canary + strconv.FormatInt(account, 10),
 				})
 			}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/store/storetest"
@@ -103,6 +104,17 @@ func TestRequestsAndAnswersPassTheTapUnchanged(t *testing.T) {
 	if r.holds([]byte("CANARY")) || r.holds([]byte("192.0.2.")) {
 		t.Error("a name or an address was kept")
 	}
+}
+
+func TestWhatOurServerDeliversToItselfIsNotCounted(t *testing.T) {
+	r := newRig(t, storetest.SQLite.Open(t))
+	_, tap := r.tapped(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) })
+	send(t, tap, strings.ReplaceAll(delivery("/shared-inbox", like), "//a.test", "//our.test"))
+	eventually(t, "the tap has seen it", func() bool { return r.IsOwnHost("our.test") })
+	r.export(r.counter.Traces("secret"), http.StatusOK, stableNames.request(1, 2, "POST", "our.test", 443, inbox, 202), trace(1).delivery())
+	send(t, tap, delivery("/inbox", like))
+	day := r.awaitReceived(t, firstDay, 1)
+	expect.Equal(t, "received and sent", fmt.Sprint(day.Received.Sum(), day.Sent.Sum(), len(day.Servers)), "1 0 1")
 }
 
 func TestDeliveriesGoOnWhileTheDatabaseIsDownAndAreCountedLater(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"testing/iotest"
 	"time"
 
+	common "go.opentelemetry.io/proto/slim/otlp/common/v1"
 	otlp "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 	"pgregory.net/rapid"
 
@@ -37,7 +38,13 @@ func mastodonJobs(d dialect) map[string]tracedJob {
 	queued.Name, queued.Kind = "ActivityPub::DeliveryWorker publish", otlp.Span_SPAN_KIND_PRODUCER
 	backwards := d.last(t, 202)
 	backwards.StartTimeUnixNano = backwards.EndTimeUnixNano + 1
+	asText := d.last(t, 202)
+	asText.Attributes = append(slices.DeleteFunc(asText.Attributes, func(a *common.KeyValue) bool { return strings.HasSuffix(a.Key, "status_code") }), attributes(d[0].status, "202")...)
+	withEvent := d.last(t, 202)
+	withEvent.Events = []*otlp.Span_Event{{Name: "dns", Attributes: attributes(d[0].host, "resolver.test")}}
 	return map[string]tracedJob{
+		"a status as text":              {[]traced{asText, t.delivery()}, oneAccepted},
+		"an event with another host":    {[]traced{withEvent, t.delivery()}, oneAccepted},
 		"an accepted delivery":          {[]traced{d.last(t, 202), t.delivery()}, oneAccepted},
 		"a low priority delivery":       {[]traced{d.last(t, 202), t.job("ActivityPub::LowPriorityDeliveryWorker")}, oneAccepted},
 		"a migrated follow":             {[]traced{d.last(t, 202), t.job("ActivityPub::MigratedFollowDeliveryWorker")}, oneAccepted},
@@ -71,15 +78,16 @@ func fedifyJobs() map[string]tracedJob {
 	withEvent := t.fedifySend()
 	withEvent.Events = []*otlp.Span_Event{{Name: "activitypub.activity.sent", Attributes: attributes("activitypub.inbox.url", "https://a.test"+inbox)}}
 	return map[string]tracedJob{
-		"accepted":               {[]traced{t.fedifySign(inbox), t.fedifySend()}, accepted},
-		"a long address":         {[]traced{t.fedifySign(strings.Repeat(inbox, 500)), t.fedifySend()}, accepted},
-		"with its fetch traced":  {[]traced{t.fedifySign(inbox), fetch(202), t.fedifySend()}, accepted},
-		"with the event of 2.3":  {[]traced{t.fedifySign(inbox), fetch(202), withEvent}, accepted},
-		"refused":                {[]traced{t.fedifySign(inbox), t.fedifySend().failing("", refusal)}, "a.test [Follow:1] [refused:1] 402ms"},
-		"refused in other words": {[]traced{fetch(429), t.fedifySend().failing("", canary)}, "a.test [Follow:1] [rate_limited:1] 402ms"},
-		"no answer":              {[]traced{t.fedifySign(inbox), t.fedifySend().failing("", "TypeError: fetch failed")}, "a.test [Follow:1] [no_answer:1] 402ms"},
-		"only signed":            {[]traced{t.fedifySign(inbox)}, ""},
-		"never sent":             {[]traced{t.fedifySend().failing("", canary)}, ""},
+		"accepted":                {[]traced{t.fedifySign(inbox), t.fedifySend()}, accepted},
+		"a long address":          {[]traced{t.fedifySign(strings.Repeat(inbox, 500)), t.fedifySend()}, accepted},
+		"with its fetch traced":   {[]traced{t.fedifySign(inbox), fetch(202), t.fedifySend()}, accepted},
+		"with the event of 2.3":   {[]traced{t.fedifySign(inbox), fetch(202), withEvent}, accepted},
+		"refused":                 {[]traced{t.fedifySign(inbox), t.fedifySend().failing("", refusal)}, "a.test [Follow:1] [refused:1] 402ms"},
+		"refused in other words":  {[]traced{fetch(429), t.fedifySend().failing("", canary)}, "a.test [Follow:1] [rate_limited:1] 402ms"},
+		"no answer":               {[]traced{t.fedifySign(inbox), t.fedifySend().failing("", "TypeError: fetch failed")}, "a.test [Follow:1] [no_answer:1] 402ms"},
+		"a name that has expired": {[]traced{t.fedifySend().failing("", "FetchError: https://a.test"+inbox+": DNS lookup failed")}, "a.test [Follow:1] [no_answer:1] 402ms"},
+		"only signed":             {[]traced{t.fedifySign(inbox)}, ""},
+		"never sent":              {[]traced{t.fedifySend().failing("", canary)}, ""},
 	}
 }
 
@@ -111,6 +119,18 @@ func TestAJobCountsOnceWhereverItsBatchEndsAndLeavesNoSecret(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestSpansThatACollectorSendsAgainInAnotherBatchCountOnce(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		r, d := newRig(t, db), stableNames
+		to := r.counter.Traces("secret")
+		r.export(to, http.StatusOK, d.last(1, 202), trace(1).delivery(), d.last(2, 202))
+		r.export(to, http.StatusOK, trace(2).delivery(), d.last(1, 202), trace(1).delivery(), d.last(3, 202), trace(3).delivery())
+		r.export(to, http.StatusOK, d.last(2, 202), trace(2).delivery(), d.last(3, 202))
+		r.outwait()
+		expect.Equal(t, "the deliveries", r.sent(), "a.test [other:3] [] 300ms")
+	})
 }
 
 func TestAParentThatComesFirstWaitsForItsLastPOST(t *testing.T) {

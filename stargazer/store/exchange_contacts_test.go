@@ -39,7 +39,7 @@ func TestAnErasedServersAliasIsNoPartnerAndInNoNotice(t *testing.T) {
 		db.Visit(stargazer.Report{Host: "alias.test", Outcome: stargazer.PointsElsewhere, PointsTo: "a.test"})
 		hearFrom(t, db, "alias.test", stargazer.DayOf(db.Clock.Now()))
 		wave := func([]notice.Notice) []notice.Finding {
-			return []notice.Finding{{Cause: notice.Cause{Kind: notice.SpamWave, Host: "alias.test"}, Holds: true}}
+			return []notice.Finding{{Cause: notice.Cause{Kind: notice.SpamWave, Host: "alias.test"}, Holds: true, Ripe: true}}
 		}
 		db.Must(db.UpdateNotices(t.Context(), wave))
 		db.Must(db.Forget(t.Context(), "a.test"))

@@ -138,7 +138,7 @@ func TestForgettingAPartnerThatWasNeverDescribedClearsItsNotices(t *testing.T) {
 	db, words := storetest.SQLite.Open(t), "Deliveries to stranger.test fail"
 	deliver(t, db, "stranger.test")
 	db.Must(db.UpdateNotices(t.Context(), func([]notice.Notice) []notice.Finding {
-		return []notice.Finding{{Cause: notice.Cause{Kind: notice.PartnerFails, Host: "stranger.test"}, Holds: true, Words: words}}
+		return []notice.Finding{{Cause: notice.Cause{Kind: notice.PartnerFails, Host: "stranger.test"}, Holds: true, Ripe: true, Words: words}}
 	}))
 	if !filesHold(t, db.Config.Dir, words) {
 		t.Fatal("the notice was not stored")

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -14,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/queue"
 	"example.org/stargazer/stargazer/store"
@@ -107,6 +109,31 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		opened.Clock.Set(fixtureTime)
 		check(t, opened)
 	}
+}
+
+func TestOfThePartnersThatFailedInFormat4OnlyThoseWithSeveralFailuresStillDo(t *testing.T) {
+	fixture, err := os.ReadFile("testdata/format-4.db")
+	config := store.Config{Dir: t.TempDir()}
+	file := filepath.Join(config.Dir, store.FileName)
+	expect.NoError(t, errors.Join(err, os.WriteFile(file, fixture, 0o600)))
+	raw, err := sql.Open("sqlite", file)
+	expect.NoError(t, err)
+	// The outcomes are one failure, and ten.
+	_, err = raw.ExecContext(t.Context(), `INSERT INTO partners (host, first_seen, last_seen, days_heard, outcomes, failing_since)
+		VALUES ('once.test', $1, $1, 0, 3, $1), ('often.test', $1, $1, 0, 2047, $1)`, fixtureTime.Add(-time.Hour).UnixMilli())
+	expect.NoError(t, errors.Join(err, raw.Close()))
+	db := openAs(t, config)
+	db.Clock.Set(fixtureTime)
+	for _, host := range []stargazer.Host{"once.test", "often.test"} {
+		hearFrom(t, db, host, stargazer.DayOf(fixtureTime))
+	}
+	partners, err := db.Partners(t.Context())
+	db.Must(err)
+	states := map[stargazer.Host]traffic.PartnerState{}
+	for _, p := range partners.List {
+		states[p.Host] = p.State(&partners.All, fixtureTime)
+	}
+	expect.Equal(t, "the states", fmt.Sprint(states), "map[a.test:new often.test:failing once.test:new]")
 }
 
 func writeFixture(t *testing.T, name string) {

@@ -181,7 +181,7 @@ walk("a side that names no server has the promises and the ways out", settings.C
 
 walk("the admin sees today on the private side", settings.Private, async (v) => {
   await v.open("/");
-  await v.sees("This is the private side", "today so far", "stranger.test", "Notices", "What is set up");
+  await v.sees("This is the private side", "The last delivery came", "Notices and set-up", "What is set up");
   await v.audit();
   await v.follow("Partners");
   await v.sees("stranger.test", "down.test", "not described");
