@@ -282,8 +282,7 @@ func BenchmarkExchangeWith5000Partners(b *testing.B) {
 				{"front unkept", "/stargazing", public, time.Minute},
 				{"day", "/exchange", public, 0},
 				{"api", "/api/v1/exchange", public, 0},
-				{"private front", "/stargazing", private, 0},
-				{"private front unkept", "/stargazing", private, time.Minute},
+				{"private day", "/exchange", private, 0},
 			} {
 				b.Run(c.name, func(b *testing.B) {
 					for b.Loop() {
