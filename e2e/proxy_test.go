@@ -3,8 +3,12 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"io"
+	"log"
 	"net"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -98,4 +102,11 @@ func getThrough(t *testing.T, proxy *http.Client, path string) (status int) {
 	request, err := http.NewRequest(http.MethodGet, "http://"+ownHost+path, nil)
 	expect.NoError(t, err)
 	return statusOf(proxy, request)
+}
+
+func proxyTo(address string, transport http.RoundTripper) http.Handler {
+	target, _ := url.Parse(address)
+	return &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target); r.Out.Host = r.In.Host }, Transport: transport, ErrorLog: log.New(io.Discard, "", 0),
+	}
 }

@@ -21,14 +21,15 @@ func TestTheRecipesTurnPartnersIntoListsForMastodon(t *testing.T) {
 	w := newWorld(t, storetest.SQLite)
 	db := w.database()
 	db.Clock.Set(time.Now().Add(-9 * 24 * time.Hour))
-	closed := storetest.Described("social.closed.test", 500)
-	closed.OwnDomain = "closed.test"
+	closed, blocks := storetest.Described("social.closed.test", 500), storetest.Described("social.blocks.test", 500)
+	closed.OwnDomain, blocks.OwnDomain = "closed.test", "blocks.test"
 	_, err := db.AddExchange(t.Context(), traffic.Tally{Day: stargazer.DayOf(db.Clock.Now()), Traffic: map[stargazer.Host]*traffic.Traffic{
 		"closed.test": {Received: stargazer.Counts[traffic.ActivityType]{"Create": 1}},
+		"blocks.test": {Received: stargazer.Counts[traffic.ActivityType]{"Create": 1}},
 	}})
 	db.Must(err)
 	for _, report := range []stargazer.Report{
-		closed, storetest.Described("blocks.test", 500), storetest.Described("just-down.test", 500),
+		closed, blocks, storetest.Described("just-down.test", 500),
 		{Host: closed.Host, Outcome: stargazer.Ended}, {Host: "just-down.test", Outcome: stargazer.Ended},
 	} {
 		db.Visit(report)
@@ -36,7 +37,7 @@ func TestTheRecipesTurnPartnersIntoListsForMastodon(t *testing.T) {
 	s := w.counting("--public-url", "")
 	s.report(`{"direction": "out", "host": "just-down.test", "status": 202}` + "\n" + strings.Repeat(`{"direction": "out", "host": "social.closed.test", "status": 0}
 		{"direction": "out", "host": "just-down.test", "status": 0}
-		{"direction": "out", "host": "blocks.test", "status": 403}
+		{"direction": "out", "host": "social.blocks.test", "status": 403}
 		{"direction": "out", "host": "fine.test", "status": 202}`+"\n", 20))
 	recipe := func(first, file string) string {
 		cmd := exec.Command("sh", "-ec", manualBlock(t, "partners.md", first, map[string]string{manualPrivate: s.url})+"cat "+file)
@@ -44,6 +45,6 @@ func TestTheRecipesTurnPartnersIntoListsForMastodon(t *testing.T) {
 		return start(t, cmd).succeeds().stdout.String()
 	}
 	expect.Equal(t, "the blocks", recipe("# Block", "blocks.csv"),
-		"#domain,#severity,#reject_media,#reject_reports,#public_comment,#obfuscate\nblocks.test,suspend,false,false,,false\n")
+		"#domain,#severity,#reject_media,#reject_reports,#public_comment,#obfuscate\nsocial.blocks.test,suspend,false,false,,false\nblocks.test,suspend,false,false,,false\n")
 	expect.Equal(t, "the domains to purge", recipe("# Purge", "purge.txt"), "social.closed.test\nclosed.test\n")
 }

@@ -3,12 +3,9 @@ package e2e
 import (
 	"fmt"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -87,13 +84,6 @@ func (s *snac) attempts(host string) int {
 	lines, err := os.ReadFile(s.log)
 	expect.NoError(s.t, err)
 	return strings.Count(string(lines), "sent to inbox https://"+host+"/") + strings.Count(string(lines), "post_message to actor https://"+host+"/")
-}
-
-func proxyTo(address string, transport http.RoundTripper) http.Handler {
-	target, _ := url.Parse(address)
-	return &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target); r.Out.Host = r.In.Host }, Transport: transport, ErrorLog: log.New(io.Discard, "", 0),
-	}
 }
 
 // readsLog runs the guide's command, with a stand-in for journalctl that follows a file.

@@ -93,6 +93,22 @@ func breaking(t *testing.T) (url string) {
 	return server.URL
 }
 
+func TestTheFirstScreenNamesMistakesInTheSetUp(t *testing.T) {
+	t.Parallel()
+	var toTap atomic.Value
+	loop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { toTap.Load().(http.Handler).ServeHTTP(w, r) }))
+	defer loop.Close()
+	s := newWorld(t, storetest.SQLite).tapping(loop.URL)
+	toTap.Store(proxyTo(s.urlOf("tap"), nil))
+	report, err := http.NewRequest(http.MethodPost, s.url+"/events", nil)
+	expect.NoError(t, err)
+	expect.Equal(t, "a report with no token", statusOf(client, report), http.StatusUnauthorized)
+	expect.Contains(t, "the first screen", s.page("/stargazing"), "Reports of deliveries come with a wrong token.")
+	expect.Equal(t, "a delivery", statusOf(client, claimed(t, loop.URL+"/inbox", "https://north.test/users/ann")), http.StatusBadGateway)
+	s.report("")
+	expect.Contains(t, "the first screen", s.page("/stargazing"), "The tap cannot reach our server.", "comes back to it")
+}
+
 func TestNginxDeliversPastAWrongUpstream(t *testing.T) {
 	t.Parallel()
 	s := newWorld(t, storetest.SQLite).tapping(breaking(t))
@@ -182,5 +198,6 @@ func TestTheProxiesTapTheDeliveriesOfAllKnownSoftwareAndNothingElse(t *testing.T
 		expect.Equal(t, "a form", statusOf(proxy, form), http.StatusTeapot)
 		expect.Equal(t, "Lemmy's own page", getThrough(t, proxy, "/inbox"), http.StatusTeapot)
 		expect.Equal(t, "our page", getThrough(t, proxy, "/observatory/stargazing"), http.StatusOK)
+		expect.Equal(t, "its short address", getThrough(t, proxy, "/observatory"), http.StatusOK)
 	}
 }

@@ -2,10 +2,10 @@ package web
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"example.org/stargazer/stargazer"
+	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/notice"
 	"example.org/stargazer/stargazer/partners"
 	"example.org/stargazer/stargazer/queue"
@@ -53,14 +53,20 @@ func (s *side) desk(ctx context.Context, crawl queue.CrawlState) (*desk, error) 
 		return nil, err
 	}
 	counting := s.config.Tap || s.config.EventsOn
-	problems := notice.State{Partners: table.Partners, Crawl: crawl, Schedule: s.config.Store.Schedule(), Counting: counting}.Problems()
+	state := notice.State{
+		Partners: table.Partners, Crawl: crawl, Schedule: s.config.Store.Schedule(), Counting: counting, Tapping: s.config.Tap, Reporting: s.config.EventsOn,
+	}
+	problems := state.Problems()
+	if s.config.Faults != nil {
+		problems = append(setupProblems(s.config.Faults()), problems...)
+	}
 	if problem := webhook.Problem(crawl.Now); problem.Holds && s.config.Notifies {
 		problems = append(problems, problem)
 	}
 	d := &desk{Now: table.At, LastReceived: table.Inbox.LastReceived, Partners: int64(len(table.Rows)), Minor: minorTroubles(table, problems)}
 	d.Problems, d.MoreProblems = splitAt(problems, openProblems)
 	counted := table.All != traffic.Trend{}
-	if d.Verdict = verdictOf(problems, counting && !counted, d.Minor); counting || counted {
+	if d.Verdict = state.Verdict(problems, d.Minor > 0); counting || counted {
 		d.Today = todayOf(&table.All, s.config.Tap)
 	}
 	d.Fresh = !counted
@@ -82,35 +88,24 @@ func minorTroubles(table *partners.Table, problems []notice.Finding) int64 {
 	return minor
 }
 
-var verdicts = map[notice.Kind]string{
-	notice.InboxRefuses: "Our inbox is refusing deliveries", notice.NothingArrives: "Nothing has arrived for unusually long",
-	notice.ClockBehind: "The clock is behind", notice.CrawlStalls: "The crawl is stalled",
-	notice.PartnerFails: "Deliveries to %s are failing", notice.PartnerRefused: "We are refusing all that %s sends",
-	notice.SpamWave: "%s may be sending spam", notice.PartnerSilent: "%s has gone silent", "": "The webhook is failing",
-}
-
-func verdictOf(problems []notice.Finding, awaitsFirstDelivery bool, minor int64) string {
-	switch {
-	case len(problems) > 0:
-		worst := strings.Replace(verdicts[problems[0].Kind], "%s", string(problems[0].Host), 1)
-		if more := int64(len(problems) - 1); more > 0 {
-			worst += ", and we see " + plural(more, "more problem")
+// setupProblems come before all others, which may only follow from them.
+func setupProblems(faults exchange.Faults) (problems []notice.Finding) {
+	add := func(holds bool, kind notice.Kind, words, advice string) {
+		if holds {
+			problems = append(problems, notice.Finding{Cause: notice.Cause{Kind: kind}, Words: words, Advice: advice})
 		}
-		return worst + "."
-	case awaitsFirstDelivery:
-		return "No delivery has been counted yet."
-	case minor > 0:
-		return "We see nothing wrong with our own server or its main partners."
 	}
-	return "We see nothing wrong."
+	add(faults.Loop, notice.TapFails, "What the tap passes on comes back to it.", "--tap-upstream must be our server’s own port, not the reverse proxy’s.")
+	add(faults.NoUpstream && !faults.Loop, notice.TapFails, "The tap could not pass the last delivery on, and answered 502 itself.",
+		"Our server is down, or --tap-upstream is not its port.")
+	add(faults.WrongToken, notice.WrongToken, "The last report to /events or /v1/traces was turned away, so it is not counted.",
+		"Its sender needs the same STARGAZER_EVENTS_TOKEN as this service.")
+	return problems
 }
 
 // todayOf leaves a direction unknown if nothing reports it.
 func todayOf(all *traffic.Trend, tap bool) []todayFigure {
-	var month traffic.PartnerDay
-	for _, day := range all {
-		month.Add(day)
-	}
+	month := all.Month()
 	inbound, outbound, today := tap || month.Received+month.Refused > 0, month.Sent > 0, all.Today()
 	usual, hasUsual := all.UsualDay()
 	figure := func(label string, seen bool, today, usual int32) todayFigure {

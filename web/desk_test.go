@@ -33,11 +33,12 @@ func TestTheFirstScreenSaysWhatIsWrongNow(t *testing.T) {
 		}
 		b.count(received("large.test", "Like", 7), sent("large.test", 410, 1, 9))
 		db.Clock.Advance(4 * time.Minute)
-		says("We see nothing wrong.", "Received 7 400 on a usual day Refused 0 0 on a usual day Sent 1 500 on a usual day Failed 1", "came 4 minutes ago")
+		says("We see nothing wrong.", "Received 7 400 on a usual day Refused 0 0 on a usual day Sent 1 500 on a usual day Failed 1", "came in 4 minutes ago")
 
 		for i := range 6 {
 			b.count(sent(stargazer.Host(fmt.Sprintf("tiny%d.test", i)), 0, 3, 9))
 		}
+		b.count(sent("other.test", 202, 1, 9))
 		says("We see nothing wrong with our own server or its main partners.", "6 other partners failing")
 		b.count(sent("large.test", 403, 60, 9), refusals(http.StatusUnauthorized, 5, "other.test"))
 		says("Deliveries to large.test are failing, and we see 1 more problem.", "it answers 401 or 403. If it is up, it may have blocked us.",
@@ -54,7 +55,7 @@ func TestTheFirstScreenSaysWhatIsWrongNow(t *testing.T) {
 			says("We see nothing wrong with")
 		}
 		db.Clock.Advance(3 * 24 * time.Hour)
-		says("Nothing has arrived for unusually long", "came 3 days ago")
+		says("Nothing has arrived for unusually long", "came in 3 days ago")
 		f.expect("/exchange?day=2030-01-10", http.StatusOK, `servers/tiny0.test?at=2030-01-10"`)
 	})
 }
@@ -97,5 +98,68 @@ func TestTheAdminSeesThatAHiddenPartnerNoLongerAnswers(t *testing.T) {
 		f.expect("/partners?answers=false", http.StatusOK, "It did not answer our last visit.")
 		f.expect("/servers/shy.test", http.StatusOK, "did not answer our last visit")
 		public.lacks("/servers/shy.test", "did not answer")
+		countTraffic(t, db).count(sent("dead.test", 0, 1, 9), sent("plain.test", 202, 1, 9))
+		db.Visit(stargazer.Report{Host: "dead.test", Outcome: stargazer.Unreachable})
+		db.Visit(stargazer.Report{Host: "plain.test", Outcome: stargazer.NotAServer})
+		expect.Equal(t, "with those that were never described", f.partners("answers=false&sort=host"), "dead:new shy:ok")
 	})
+}
+
+func TestTheFirstScreenNeverReassuresWhileNothingSucceeds(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	b, f := countTraffic(t, db), serve(t, db, withFlags(false, false)).private()
+	says := func(texts ...string) { t.Helper(); f.reads("/stargazing", "today", texts...) }
+	toAll := func(status int) {
+		for i := range 30 {
+			b.count(sent(stargazer.Host(fmt.Sprintf("p%d.test", i)), status, 1, 9))
+		}
+	}
+	b.count(refusals(http.StatusUnauthorized, 4, "a.test", "b.test"))
+	says("Our inbox has refused the last 8 deliveries.")
+	b.count(received("relay.test", "Announce", 5000), sent("p0.test", 502, 2, 9))
+	says("Every attempt to deliver has failed today.")
+	for i := range 40 {
+		b.count(sent(stargazer.Host(fmt.Sprintf("dead%d.test", i)), 0, 1, 9))
+	}
+	toAll(http.StatusAccepted)
+	says("We see nothing wrong.")
+	for range 8 {
+		toAll(http.StatusUnauthorized)
+		says("Deliveries to most of our partners are failing.", "21 of our 21 main partners", "answers 401 or 403", "look at our clock")
+	}
+	for range 3 {
+		toAll(http.StatusAccepted)
+	}
+	says("We see nothing wrong.")
+	b.count(sent("p1.test", 403, 4, 9))
+	says("The last 4 attempts to deliver to p1.test failed")
+	b.count(sent("p1.test", 403, 5, 9))
+	says("Deliveries to p1.test are failing.") // The relay does not drown it.
+}
+
+func TestRetriesThatAreReportedTogetherFailNoPartner(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	var attempts []exchange.Event
+	for _, seconds := range []time.Duration{30, 28, 24, 16, 0} {
+		attempts = append(attempts, exchange.Event{Outbound: true, Host: "a.test", Type: "Like", Status: 502, Age: seconds * time.Second})
+	}
+	countTraffic(t, db).count(attempts)
+	expect.Equal(t, "the partners", serve(t, db).private().partners(""), "a:new")
+}
+
+func TestAPartnerWithTwoNamesFailsOnThoughItSendsAndIsNotTakenByAStranger(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	b, f := countTraffic(t, db), serve(t, db).private()
+	for host, domain := range map[stargazer.Host]stargazer.Host{"social.a.test": "a.test", "thief.test": "victim.test"} {
+		claims := storetest.Described(host, 500)
+		claims.OwnDomain = domain
+		db.Visit(claims)
+	}
+	b.count(sent("social.a.test", 502, 12, 9), received("victim.test", "Like", 9), received("thief.test", "Like", 1))
+	db.Clock.Advance(time.Minute)
+	b.count(received("a.test", "Like", 1))
+	expect.Equal(t, "the partners", f.partners("sort=host"), "social.a:failing thief:new victim:new")
 }

@@ -96,7 +96,7 @@ func TestThePrivatePageNamesTheFlagForEachMissingPart(t *testing.T) {
 		db.Must(db.UpdateNotices(t.Context(), func([]notice.Notice) []notice.Finding {
 			return []notice.Finding{{Cause: notice.Cause{Kind: notice.SpamWave, Host: "a.test"}, Holds: true, Ripe: true, Words: "A wave."}}
 		}))
-		ready.lacks("/stargazing", "off or missing")
+		ready.lacks("/stargazing", "off or waiting")
 		ready.expect("/stargazing", http.StatusOK, "A wave.", `href="./servers/a.test"`, "It has not taken a message yet.")
 		serve(t, db).lacks("/stargazing", "A wave.", "What is set up")
 	})

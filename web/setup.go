@@ -58,7 +58,7 @@ func (c Config) visitsPart() Part {
 	if c.PublicURL == "" {
 		return Part{"Visits", true, "No server will be visited, since there is no --public-url. Give the address at which the public side is reached."}
 	}
-	return Part{"Visits", false, "On. Each names " + c.PublicURL + " in its User-Agent."}
+	return Part{"Visits", false, "On. Each names " + c.PublicURL + "/stargazing in its User-Agent."}
 }
 
 func (c Config) crawlPart(so progress) Part {

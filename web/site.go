@@ -15,6 +15,7 @@ import (
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/census"
+	"example.org/stargazer/stargazer/exchange"
 	"example.org/stargazer/stargazer/partners"
 	"example.org/stargazer/stargazer/store"
 )
@@ -36,7 +37,8 @@ type Config struct {
 	Events      http.Handler // answers POST /events on the private side
 	Traces      http.Handler // answers POST /v1/traces there
 	EventsOn    bool
-	Seeded      bool // the crawl was given a seed
+	Faults      func() exchange.Faults // of the tap and the reports; may be nil
+	Seeded      bool                   // the crawl was given a seed
 	GeoUpdate   bool
 	Notifies    bool // notices go to a webhook
 	// PublishExchange shows our own server's exchange and partners on the public side.

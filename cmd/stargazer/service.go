@@ -87,8 +87,8 @@ func (s service) run(ctx context.Context) error {
 		Simulated: s.simulated, Located: s.located, AsksRemoval: s.visitor.AsksRemoval, Log: s.log,
 		TrustedProxies: s.settings.trustedProxies, PublishExchange: s.settings.publishExchange,
 		Tap: tap != nil, Events: counter.Events(s.settings.eventsToken), Traces: counter.Traces(s.settings.eventsToken),
-		EventsOn: s.settings.takesEvents(),
-		Seeded:   len(s.seeds)+len(s.directory) > 0, GeoUpdate: s.settings.geoUpdate, Notifies: s.settings.notifyURL != "",
+		EventsOn: s.settings.takesEvents(), Faults: counter.Faults,
+		Seeded: len(s.seeds)+len(s.directory) > 0, GeoUpdate: s.settings.geoUpdate, Notifies: s.settings.notifyURL != "",
 	})
 	if err != nil {
 		return err
@@ -105,7 +105,8 @@ func (s service) run(ctx context.Context) error {
 	}
 	s.logSetup(ctx, site)
 	notifier := &monitor.Notifier{
-		Store: s.store.Reserved(), Clock: stargazer.SystemClock{}, Log: s.log, Webhook: s.settings.notifyURL, Counting: s.settings.counts(),
+		Store: s.store.Reserved(), Clock: stargazer.SystemClock{}, Log: s.log, Webhook: s.settings.notifyURL,
+		Counting: s.settings.counts(), Tapping: tap != nil,
 	}
 	group.Go(func() error {
 		if err := s.crawl(ctx, watch); ctx.Err() == nil {

@@ -81,7 +81,7 @@ func (b *batch) refuse(e Event) {
 }
 
 func (b *batch) noteOutcome(e Event) {
-	outcome := traffic.Outcome{Host: e.Host, Inbound: !e.Outbound}
+	outcome := traffic.Outcome{Host: e.Host, Inbound: !e.Outbound, Age: e.Age}
 	if !traffic.Accepted(e.Status) {
 		outcome.Failure = traffic.FailureOf(e.Status)
 	}

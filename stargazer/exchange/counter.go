@@ -40,7 +40,8 @@ type Event struct {
 	Type       traffic.ActivityType
 	Status     int // 0 for no answer
 	DurationMS stargazer.Count
-	Unread     bool // the tap had no room to read its type and actor
+	Age        time.Duration // how long ago it ended
+	Unread     bool          // the tap had no room to read its type and actor
 }
 
 // ErrRepeated means that the events were counted before.
@@ -49,6 +50,7 @@ var ErrRepeated = errors.New("counted before")
 // Counter adds up the deliveries from the tap and the events, and stores them.
 type Counter struct {
 	Config
+	faults faults
 
 	mu      sync.Mutex // guards the next three; never held while the database is used
 	key     *dayKey

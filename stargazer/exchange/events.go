@@ -12,6 +12,7 @@ import (
 	"math"
 	"net/http"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -60,7 +61,7 @@ func (c *Counter) takeEvents(w http.ResponseWriter, r *http.Request, room *semap
 	switch {
 	case token == "":
 		return http.StatusNotFound, reply{Error: "events are off: set STARGAZER_EVENTS_TOKEN"}
-	case !hasToken(r, token):
+	case !c.admits(r, token):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return http.StatusUnauthorized, reply{Error: "send the header Authorization: Bearer TOKEN"}
 	case r.ContentLength > MaxEventsBytes:
@@ -110,6 +111,7 @@ type eventLine struct {
 	Type       reference `json:"type"`
 	Status     *int      `json:"status"`
 	DurationMS *float64  `json:"duration_ms"`
+	AgeMS      float64   `json:"age_ms"`
 }
 
 // parseEvents reads JSON Lines as they arrive. Its own errors quote no input, which may name a person.
@@ -137,7 +139,7 @@ func parseEvent(text []byte, names stargazer.Names) (Event, error) {
 	var line eventLine
 	err := json.Unmarshal(text, &line)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		want := map[string]string{"status": "a whole number", "duration_ms": "a number", "direction": "a string", "host": "a string"}
+		want := map[string]string{"status": "a whole number", "duration_ms": "a number", "age_ms": "a number", "direction": "a string", "host": "a string"}
 		return Event{}, fmt.Errorf("%s must be %s", wrong.Field, want[wrong.Field])
 	}
 	// A host with a port, an IP address or an .onion name is no error. It is counted under stargazer.Others.
@@ -153,10 +155,12 @@ func parseEvent(text []byte, names stargazer.Names) (Event, error) {
 		return Event{}, errors.New("status must be an HTTP status, or 0 for no answer")
 	case line.DurationMS != nil && (*line.DurationMS < 0 || *line.DurationMS > longestDeliveryMS):
 		return Event{}, fmt.Errorf("duration_ms must be from 0 to %d", longestDeliveryMS)
+	case line.AgeMS < 0 || line.AgeMS > longestDeliveryMS:
+		return Event{}, fmt.Errorf("age_ms must be from 0 to %d", longestDeliveryMS)
 	}
 	event := Event{
 		Outbound: line.Direction == "out", Host: stargazer.Host(strings.Clone(string(host))), Actor: string(line.Actor),
-		Type: traffic.ActivityTypeOf(string(line.Type)), Status: *line.Status,
+		Type: traffic.ActivityTypeOf(string(line.Type)), Status: *line.Status, Age: time.Duration(line.AgeMS) * time.Millisecond,
 	}
 	if line.DurationMS != nil {
 		event.DurationMS = stargazer.CountOf(int64(math.Round(*line.DurationMS)))

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// longestLogLine is how much of a line is read.
+	// A line over longestLogLine is skipped, since a partner could choose where it is cut.
 	longestLogLine = 16 << 10
 	// While Stargazer is away, up to mostWaiting deliveries wait for up to longestDelay. Once the log has ended, they wait for lastWait.
 	mostWaiting  = 100_000
@@ -85,7 +85,7 @@ func (r *LogReader) read(log io.Reader) error {
 		} else if err != nil {
 			return fmt.Errorf("read the log: %w", err)
 		}
-		if atStart { // The rest of a long line must not pass for a line.
+		if atStart && !cutOff {
 			r.take(string(line))
 		}
 		atStart = !cutOff

@@ -17,7 +17,7 @@ type logReports struct {
 	*LogReader
 	started time.Duration
 
-	batch   []waitingEvent // It is sent again unchanged, under the same key, until it is taken or too old.
+	batch   []waitingEvent // It is sent again under the same key, until it is taken or too old.
 	key     string
 	greeted bool
 	failure string // of the last report
@@ -68,7 +68,8 @@ const unnamed = "unnamed.invalid"
 func (r *logReports) post(ctx context.Context) (failure string) {
 	var body bytes.Buffer
 	for _, event := range r.batch { // A Host needs no escaping.
-		fmt.Fprintf(&body, `{"direction":"out","host":"%s","status":%d}`+"\n", cmp.Or(event.host, unnamed), event.status)
+		fmt.Fprintf(&body, `{"direction":"out","host":"%s","status":%d,"age_ms":%d}`+"\n",
+			cmp.Or(event.host, unnamed), event.status, min(r.Clock.Steady()-event.readAt, longestDelay).Milliseconds())
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.URL, &body)
 	var answer *http.Response

@@ -121,12 +121,14 @@ func TestReportsWaitOutARestartAndAreRepeatedUnderOneKey(t *testing.T) {
 		fmt.Fprint(w, `{"events":1}`)
 	})
 	log := strings.Repeat(snacDelivery+"\n", 3) + strings.Repeat("x", longestLogLine) + snacDelivery + "\n" + snacSent + "https://192.0.2.1/inbox (202 Accepted)"
+	log += "\n" + snacSent + "https://b.test/inbox (403 Forbidden) [" + strings.Repeat("]", longestLogLine) + " (-3 URL using bad format)"
 	expect.NoError(t, reader.Run(t.Context(), strings.NewReader(log)))
 	mu.Lock()
 	defer mu.Unlock()
 	events, err := parseEvents(strings.NewReader(strings.Join(slices.Collect(maps.Values(bodies)), "")), stargazer.Names{Lab: true})
 	expect.NoError(t, err)
 	expect.Equal(t, "deliveries", len(events), 4)
+	expect.Equal(t, "they say that they waited", slices.ContainsFunc(events, func(e Event) bool { return e.Age >= 5*time.Second }), true)
 	expect.Contains(t, "what it said", said.String(), "cannot be reached", "takes our reports", "of=snac")
 	expect.Equal(t, "it repeats a line", strings.Contains(said.String()+fmt.Sprint(bodies), "canary"), false)
 }

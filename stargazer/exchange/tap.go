@@ -3,6 +3,7 @@ package exchange
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"log"
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,10 +29,16 @@ const MaxActivityBytes = 1 << 20
 // tapRoomBytes is the memory for all the bodies that are not small.
 const tapRoomBytes = 16 << 20
 
+// loopHeader carries the tap's secret name, by which it knows a request that has come round to it again.
+const loopHeader = "Stargazer-Tap"
+
+var errLoop = errors.New("it leads back to the tap")
+
 // Tap is a reverse proxy that counts the inbox deliveries which its upstream
-// accepts or refuses. It changes neither requests nor answers, and never waits for the count.
+// accepts or refuses. It changes nothing but to add loopHeader, and never waits for the count.
 type Tap struct {
 	counter      *Counter
+	name         string
 	room         *semaphore.Weighted // in bytes
 	proxy        *httputil.ReverseProxy
 	loggedMinute atomic.Int64 // when an error was last logged, to log one a minute at most
@@ -39,9 +47,13 @@ type Tap struct {
 // NewTap returns a tap in front of upstream, of which only the scheme and the
 // host are used.
 func NewTap(counter *Counter, upstream *url.URL) *Tap {
-	t := &Tap{counter: counter, room: semaphore.NewWeighted(tapRoomBytes)}
+	t := &Tap{counter: counter, name: rand.Text(), room: semaphore.NewWeighted(tapRoomBytes)}
 	t.proxy = &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { rewrite(r, upstream) },
+		Rewrite: func(r *httputil.ProxyRequest) {
+			rewrite(r, upstream)
+			r.Out.Header.Add(loopHeader, t.name)
+		},
+		ModifyResponse: func(*http.Response) error { counter.faults.noUpstream.Store(false); return nil },
 		Transport: &http.Transport{
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 			DisableCompression:  true, // or it would add Accept-Encoding
@@ -71,6 +83,11 @@ func rewrite(r *httputil.ProxyRequest, upstream *url.URL) {
 }
 
 func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if slices.Contains(r.Header[loopHeader], t.name) {
+		t.counter.faults.loop.Store(true)
+		t.fail(w, r, errLoop)
+		return
+	}
 	answer := &statusRecorder{ResponseWriter: w}
 	r = withDeadline(w, r)
 	if r.Method != http.MethodPost || !isInbox(r.URL) {
@@ -161,15 +178,19 @@ func (t *Tap) fail(w http.ResponseWriter, _ *http.Request, err error) {
 	if answer, ok := w.(*statusRecorder); ok && errors.Is(err, context.Canceled) {
 		answer.status = 0 // The sender gave up waiting, and got no answer.
 	}
-	minute := t.counter.Clock.Now().Unix() / 60
-	if errors.Is(err, context.Canceled) || t.loggedMinute.Swap(minute) == minute {
+	if errors.Is(err, context.Canceled) {
 		return
 	}
 	cause := "it gave no proper answer" // other errors may quote the request or the answer
 	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
 		cause = dial.Err.Error()
+		t.counter.faults.noUpstream.Store(true)
+	} else if errors.Is(err, errLoop) {
+		cause = errLoop.Error()
 	}
-	t.counter.Log.Error("the tap cannot deliver to --tap-upstream", "cause", cause)
+	if minute := t.counter.Clock.Now().Unix() / 60; t.loggedMinute.Swap(minute) != minute {
+		t.counter.Log.Error("the tap cannot deliver to --tap-upstream", "cause", cause)
+	}
 }
 
 // statusRecorder notes the final status, and adds no header of its own.

@@ -65,6 +65,7 @@ func (r *rig) awaitReceived(t *testing.T, day stargazer.Day, n int64) traffic.Ex
 func TestRequestsAndAnswersPassTheTapUnchanged(t *testing.T) {
 	r := newRig(t, storetest.SQLite.Open(t))
 	upstream, tap := r.tapped(func(w http.ResponseWriter, request *http.Request) {
+		request.Header.Del("Stargazer-Tap")
 		seen, _ := httputil.DumpRequest(request, false)
 		body, _ := io.ReadAll(request.Body)
 		w.Header()["Date"], w.Header()["Content-Type"], w.Header()["Link"] = nil, nil, []string{"a", "b"}
@@ -101,6 +102,7 @@ func TestRequestsAndAnswersPassTheTapUnchanged(t *testing.T) {
 	if answer := send(t, tap, delivery("/users/CANARY/inbox", like)); !strings.HasPrefix(answer, "HTTP/1.1 502") || r.log.String() == "" {
 		t.Errorf("with the upstream down: %s; logged %q", answer, r.log.String())
 	}
+	expect.Equal(t, "the faults", r.counter.Faults(), exchange.Faults{NoUpstream: true})
 	if r.holds([]byte("CANARY")) || r.holds([]byte("192.0.2.")) {
 		t.Error("a name or an address was kept")
 	}
@@ -113,8 +115,11 @@ func TestWhatOurServerDeliversToItselfIsNotCounted(t *testing.T) {
 	eventually(t, "the tap has seen it", func() bool { return r.IsOwnHost("our.test") })
 	r.export(r.counter.Traces("secret"), http.StatusOK, stableNames.request(1, 2, "POST", "our.test", 443, inbox, 202), trace(1).delivery())
 	send(t, tap, delivery("/inbox", like))
-	day := r.awaitReceived(t, firstDay, 1)
-	expect.Equal(t, "received and sent", fmt.Sprint(day.Received.Sum(), day.Sent.Sum(), len(day.Servers)), "1 0 1")
+	r.awaitReceived(t, firstDay, 1)
+	send(t, tap, strings.Replace(delivery("/inbox", like), "Host: our.test", "Host: b.test", 1))
+	day := r.awaitReceived(t, firstDay, 2)
+	expect.Equal(t, "received and sent", fmt.Sprint(day.Received.Sum(), day.Sent.Sum(), len(day.Servers)), "2 0 1")
+	expect.Equal(t, "one odd Host header makes a name ours", r.IsOwnHost("b.test"), false)
 }
 
 func TestDeliveriesGoOnWhileTheDatabaseIsDownAndAreCountedLater(t *testing.T) {

@@ -57,7 +57,7 @@ func (t *receiver) take(w http.ResponseWriter, r *http.Request) (status int, mes
 	switch {
 	case t.token == "":
 		return http.StatusNotFound, "traces are off: set STARGAZER_EVENTS_TOKEN"
-	case !hasToken(r, t.token):
+	case !t.counter.admits(r, t.token):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return http.StatusUnauthorized, "set OTEL_EXPORTER_OTLP_HEADERS to Authorization=Bearer%20TOKEN"
 	case mediaType != protobufType:

@@ -98,7 +98,10 @@ func (c *Counter) tallyOf(key *dayKey, deliveries []namedJob, firstTime store.Fi
 	b := newBatch(key, 0, c.Store.IsOwnHost)
 	for i, j := range deliveries {
 		if first[ids[i]] {
-			b.add(key, j.event())
+			// The sender's clock may be wrong, so only the time between its spans is believed.
+			event, latest := j.event(), deliveries[len(deliveries)-1].outcome().End
+			event.Age = time.Duration(min(latest-j.outcome().End, uint64(time.Hour)))
+			b.add(key, event)
 		}
 	}
 	return b.Tally, err

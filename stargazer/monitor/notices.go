@@ -18,6 +18,7 @@ type Notifier struct {
 	Log      *slog.Logger
 	Webhook  string // or empty
 	Counting bool   // the tap or events are on
+	Tapping  bool   // the tap is on
 
 	started time.Duration // by the steady clock
 }
@@ -58,6 +59,7 @@ func (n *Notifier) Look(ctx context.Context) error {
 		return err
 	}
 	return n.Store.UpdateNotices(ctx, notice.State{
-		Partners: partners, Crawl: crawl, Schedule: n.Store.Schedule(), Counting: n.Counting, Running: n.Store.Clock().Steady() - n.started,
+		Partners: partners, Crawl: crawl, Schedule: n.Store.Schedule(), Counting: n.Counting, Tapping: n.Tapping,
+		Running: n.Store.Clock().Steady() - n.started,
 	}.Findings)
 }

@@ -13,8 +13,11 @@ import (
 	"example.org/stargazer/stargazer/traffic"
 )
 
-// A partner is important if it has one in importantOneIn of all deliveries.
-const importantOneIn = 200
+// important reports whether a partner has one in 200 of all deliveries, or of those that we sent. A relay can drown the rest.
+func important(own, all traffic.PartnerDay) bool {
+	const oneIn = 200
+	return (int64(own.Received)+int64(own.Sent))*oneIn >= int64(all.Received)+int64(all.Sent) || own.Sent > 0 && int64(own.Sent)*oneIn >= int64(all.Sent)
+}
 
 const timeLayout = "2 Jan, 15:04 UTC"
 
@@ -27,18 +30,21 @@ func Patience(s stargazer.Schedule) time.Duration { return 10 * s.Pace }
 
 // State is all that findings are made from.
 type State struct {
-	Partners *traffic.Partners
-	Crawl    queue.CrawlState
-	Schedule stargazer.Schedule
-	Counting bool          // the tap or events are on
-	Running  time.Duration // how long this process has looked
+	Partners  *traffic.Partners
+	Crawl     queue.CrawlState
+	Schedule  stargazer.Schedule
+	Counting  bool          // the tap or events are on
+	Tapping   bool          // the tap is on
+	Reporting bool          // events and traces are on
+	Running   time.Duration // how long this process has looked
 }
 
 func (s State) ripe(since time.Time) bool { return s.Partners.At.Sub(since) >= Patience(s.Schedule) }
 
 // Findings returns what holds now, and how the causes of the standing notices stand.
 func (s State) Findings(standing []Notice) []Finding {
-	return append(s.ofPartners(standing), s.ofInbox(), s.ofPause(), s.ofCrawl(), OfClock(s.Crawl.Clock, s.Crawl.Now))
+	sending := s.ofSending()
+	return append(s.ofPartners(standing, sending.Holds), sending, s.ofInbox(), s.ofPause(), s.ofCrawl(), OfClock(s.Crawl.Clock, s.Crawl.Now))
 }
 
 // Problems returns the findings that hold now, worst first, whether or not they have been told.
@@ -74,7 +80,7 @@ var partnerKinds = map[traffic.PartnerState]Kind{
 	traffic.FailingPartner: PartnerFails, traffic.RefusedPartner: PartnerRefused, traffic.SilentPartner: PartnerSilent,
 }
 
-func (s State) ofPartners(standing []Notice) (findings []Finding) {
+func (s State) ofPartners(standing []Notice, sendingFails bool) (findings []Finding) {
 	open := map[Cause]bool{}
 	for _, notice := range standing {
 		if notice.Lasts && notice.Host != "" {
@@ -82,26 +88,34 @@ func (s State) ofPartners(standing []Notice) (findings []Finding) {
 		}
 	}
 	ps := s.Partners
-	all, surge, refusesAll := ps.All.Deliveries(), surgeOf(ps), ps.RefusesAll()
+	all, surge, refusesAll := ps.All.Month(), surgeOf(ps), ps.RefusesAll()
 	for i := range ps.List {
 		p := &ps.List[i]
 		own := []Finding{wave(p, &ps.All, surge)}
 		state := p.State(&ps.All, ps.At)
-		// Refusals that ended with an outage of our inbox, or are part of one, say nothing of the partner.
-		ourOutage := state == traffic.RefusedPartner && (refusesAll || !p.Refusals.Last.After(ps.Inbox.OutageUntil))
+		// Failures that are part of our own outage, or refusals that ended with one, say nothing of the partner.
+		ourOutage := state == traffic.RefusedPartner && (refusesAll || !p.Refusals.Last.After(ps.Inbox.OutageUntil)) ||
+			state == traffic.FailingPartner && sendingFails
 		if kind := partnerKinds[state]; kind != "" {
 			since, _ := p.Trouble(state)
 			trouble := Finding{Cause: Cause{kind, p.Host}, Ripe: s.ripe(since) && kind != PartnerSilent, weight: p.Trend.Deliveries()}
 			if kind == PartnerRefused { // Until another's delivery is accepted, it may be the first victim of an outage.
 				trouble.Ripe = trouble.Ripe && (ps.Inbox.Refusals.IsZero() || ps.Inbox.Refusals.Kinds.Sum() >= traffic.InboxDeliveries)
 			}
-			if trouble.Holds = trouble.weight*importantOneIn >= all && !ourOutage; trouble.Holds {
+			if kind == PartnerFails { // It may be on its way back.
+				trouble.Ripe = trouble.Ripe && p.LastFailed()
+			}
+			if trouble.Holds = important(p.Trend.Month(), all) && !ourOutage; trouble.Holds {
 				trouble.Words, trouble.Advice = Explain(p, state)
 			}
 			own = append(own, trouble)
 		}
 		if fails := (Cause{PartnerFails, p.Host}); open[fails] && state != traffic.FailingPartner {
-			own = append(own, Finding{Cause: fails, Over: true, Words: fmt.Sprintf("Deliveries to %s succeed again.", p.Host)})
+			over := Finding{Cause: fails, Over: true}
+			if !p.LastFailed() {
+				over.Recovery = fmt.Sprintf("Deliveries to %s succeed again.", p.Host)
+			}
+			own = append(own, over)
 		}
 		for _, f := range own {
 			if f.Holds || open[f.Cause] {

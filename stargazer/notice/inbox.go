@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/traffic"
 )
 
@@ -82,10 +83,11 @@ func usualShare(all *traffic.Trend) (share float64, known bool) {
 // ofPause tells whether nothing has arrived for unusually long.
 func (s State) ofPause() Finding {
 	last := s.Partners.Inbox.LastArrival()
-	usual, known := s.Partners.All.LongestUsualPause()
-	holds := s.Counting && known && s.Partners.At.Sub(last) > usual
+	pause, daysAgo := s.Partners.At.Sub(last), stargazer.DayOf(s.Partners.At).Since(stargazer.DayOf(last))
+	// Without the tap, a month of nothing means that received deliveries are no longer reported.
+	listening := !last.IsZero() && (s.Tapping || s.Counting && daysAgo < traffic.PartnerDays)
 	return Finding{
-		Cause: Cause{Kind: NothingArrives}, Holds: holds, Over: !holds, Ripe: s.Running >= pacesToListen*s.Schedule.Pace,
+		Cause: Cause{Kind: NothingArrives}, Holds: listening && pause > s.Partners.All.LongestUsualPause(daysAgo), Over: !listening || pause < traffic.ShortestPause, Ripe: s.Running >= pacesToListen*s.Schedule.Pace,
 		Words:  "Nothing has arrived since " + when(last) + ", which is unusually long.",
 		Advice: "Check that others can reach our server, that its certificate is valid, and that the reverse proxy still sends deliveries to the tap.",
 	}

@@ -16,6 +16,7 @@ type Kind string
 const (
 	InboxRefuses     Kind = "inbox_refuses"
 	NothingArrives   Kind = "nothing_arrives"
+	SendingFails     Kind = "sending_fails"
 	ClockBehind      Kind = "clock_behind"
 	CrawlStalls      Kind = "crawl_stalls"
 	PartnerFails     Kind = "partner_fails"
@@ -28,7 +29,7 @@ const (
 )
 
 var kindOrder = []Kind{
-	InboxRefuses, NothingArrives, ClockBehind, CrawlStalls, PartnerFails, PartnerRefused, SpamWave, PartnerSilent, NewDomainHeld, TotalMoves, PartnerRecovered,
+	InboxRefuses, NothingArrives, SendingFails, ClockBehind, CrawlStalls, PartnerFails, PartnerRefused, SpamWave, PartnerSilent, NewDomainHeld, TotalMoves, PartnerRecovered,
 }
 
 const (
@@ -37,6 +38,13 @@ const (
 	QuietFor = 6 * time.Hour
 	// FreshFor is how long a notice is worth sending.
 	FreshFor = 24 * time.Hour
+)
+
+// These problems are only shown, and never told.
+const (
+	TapFails     Kind = "tap_fails"
+	WrongToken   Kind = "wrong_token"
+	WebhookFails Kind = "webhook_fails"
 )
 
 // Notice is something that the admin should know. It is never public.
@@ -64,7 +72,8 @@ type Finding struct {
 	Cause
 	Holds, Over bool
 	Ripe        bool   // it has lasted long enough to be told
-	Words       string // if it holds, what is wrong and since when; if it is over, the word of a recovery, if any
+	Words       string // if it holds, what is wrong and since when
+	Recovery    string // if it is over, the good news, if any
 	Advice      string // what that usually means
 	weight      int64  // orders the problems of one kind
 }
@@ -87,10 +96,10 @@ func After(standing []Notice, findings []Finding, now time.Time) (raised, ended 
 		case f.Holds && f.Ripe && !lasts && !lately[f.Cause]:
 			raised = append(raised, Notice{RaisedAt: now, Kind: f.Kind, Host: f.Host, Words: strings.TrimSpace(f.Words + " " + f.Advice), Lasts: true})
 		case !f.Over || !lasts:
-		case f.Words == "":
+		case f.Recovery == "":
 			ended = append(ended, notice)
 		case !lately[Cause{PartnerRecovered, f.Host}]:
-			ended, raised = append(ended, notice), append(raised, Notice{RaisedAt: now, Kind: PartnerRecovered, Host: f.Host, Words: f.Words})
+			ended, raised = append(ended, notice), append(raised, Notice{RaisedAt: now, Kind: PartnerRecovered, Host: f.Host, Words: f.Recovery})
 		}
 	}
 	return raised, ended

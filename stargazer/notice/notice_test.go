@@ -1,7 +1,6 @@
 package notice
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -33,7 +32,7 @@ func TestACauseIsToldOnceAndItsEndOnce(t *testing.T) {
 	var b board
 	var told []string
 	for hour, state := range "xx?x..x.x.?.xx" { // x holds, a dot is over
-		f := Finding{Cause: Cause{PartnerFails, "a.test"}, Holds: state == 'x', Over: state == '.', Ripe: true, Words: "words"}
+		f := Finding{Cause: Cause{PartnerFails, "a.test"}, Holds: state == 'x', Over: state == '.', Ripe: true, Words: "words", Recovery: "well"}
 		for _, notice := range b.take([]Finding{f}, someDay.Add(time.Duration(hour)*time.Hour)) {
 			told = append(told, fmt.Sprint(hour, " ", notice.Kind))
 		}
@@ -46,7 +45,7 @@ func TestACauseIsToldOnceAndItsEndOnce(t *testing.T) {
 func TestACauseWithNoWordOfRecoveryIsQuietForHours(t *testing.T) {
 	var b board
 	for hour, state := range "x.x.x.x" {
-		b.take([]Finding{{Cause: Cause{Kind: CrawlStalls}, Holds: state == 'x', Over: state == '.', Ripe: true}}, someDay.Add(time.Duration(hour)*time.Hour))
+		b.take([]Finding{{Cause: Cause{Kind: CrawlStalls}, Holds: state == 'x', Over: state == '.', Ripe: true, Words: "words"}}, someDay.Add(time.Duration(hour)*time.Hour))
 	}
 	if len(b.all) != 2 || b.all[1].RaisedAt.Sub(b.all[0].RaisedAt) != QuietFor {
 		t.Errorf("%+v", b.all)
@@ -66,7 +65,7 @@ func TestAHundredNoticesAreOneShortMessage(t *testing.T) {
 }
 
 func stateOf(ps *traffic.Partners) State {
-	return State{Partners: ps, Schedule: stargazer.Promised, Counting: true, Running: time.Hour}
+	return State{Partners: ps, Schedule: stargazer.Promised, Counting: true, Tapping: true, Running: time.Hour}
 }
 
 func TestTheInboxIsJudgedBesideItsUsualShare(t *testing.T) {
@@ -110,26 +109,37 @@ func TestTheInboxIsJudgedBesideItsUsualShare(t *testing.T) {
 	}
 }
 
-func TestAPauseIsUnusualByWhatUsuallyComes(t *testing.T) {
+func TestAPauseIsUnusualByWhatUsuallyComesAndStaysSoUntilItEnds(t *testing.T) {
 	for name, c := range map[string]struct {
-		days  []int32
-		limit time.Duration // 0 for none
+		days  []int32 // the last is that of the last delivery
+		limit time.Duration
 	}{
-		"a busy server":            {[]int32{9000, 12_000, 10_000}, time.Hour},
-		"some hundreds a day":      {[]int32{400, 900, 600}, 12 * time.Hour},
-		"a handful a day":          {[]int32{4, 8, 6, 6}, 48 * time.Hour},
-		"it has paused before":     {[]int32{500, 0, 0, 500}, 96 * time.Hour},
-		"too little has ever come": {[]int32{3, 5}, 0},
+		"a busy server":              {[]int32{9000, 12_000, 10_000, 40}, time.Hour},
+		"its first day":              {[]int32{9000}, time.Hour},
+		"some hundreds a day":        {[]int32{400, 900, 600, 100}, 12 * time.Hour},
+		"a handful a day":            {[]int32{4, 8, 6, 6, 1}, 48 * time.Hour},
+		"a quiet one paused before":  {[]int32{50, 0, 0, 50, 1}, 96 * time.Hour},
+		"a busy one was down before": {[]int32{5000, 30, 0, 0, 5000, 5000, 5000, 1}, time.Hour},
+		"little has ever come":       {[]int32{3, 5}, 14 * oneDay},
 	} {
 		s := newStage()
 		for i, received := range c.days {
-			s.All[10+i].Received = received
+			s.All[traffic.PartnerDays-len(c.days)+i].Received = received
 		}
-		s.Inbox.LastReceived = s.At
-		for pause, want := range map[time.Duration]bool{c.limit: false, cmp.Or(c.limit, 999*time.Hour) + time.Minute: c.limit > 0} {
-			s.At = s.Inbox.LastReceived.Add(pause)
-			expect.Equal(t, fmt.Sprint(name, " after ", pause), stateOf(&s.Partners).ofPause().Holds, want)
+		s.At, s.Inbox.LastReceived = someDay, someDay
+		var b board
+		for pause := time.Hour; pause < 40*oneDay; pause += time.Hour {
+			if s.At = someDay.Add(pause); pause%oneDay == 0 {
+				nextDay(&s.All)
+			}
+			f := stateOf(&s.Partners).ofPause()
+			if b.take([]Finding{f}, s.At); f.Holds != (pause > c.limit) {
+				t.Fatalf("%s, after %v: %+v", name, pause, f)
+			}
 		}
+		s.deliver(traffic.Outcome{Inbound: true})
+		b.take([]Finding{stateOf(&s.Partners).ofPause()}, s.At)
+		expect.Equal(t, name+": notices, and whether the first lasts", fmt.Sprint(len(b.all), b.all[0].Lasts), "1 false")
 	}
 }
 
@@ -147,7 +157,7 @@ func TestWhenEveryoneSendsMoreItIsNoWave(t *testing.T) {
 				ps.List[i].Trend[traffic.PartnerDays-1] = traffic.PartnerDay{Received: 1500, Accounts: 200}
 			}
 		}
-		if found := stateOf(&ps).ofPartners(nil); len(found) != want {
+		if found := stateOf(&ps).ofPartners(nil, false); len(found) != want {
 			t.Errorf("with %d of 30 sending more, %d waves were found", raised, len(found))
 		}
 	}

@@ -60,5 +60,5 @@ func (w Webhook) Words() string {
 
 // Problem holds for a day after a failure. The admin may have mended the webhook, and only the next notice can tell.
 func (w Webhook) Problem(now time.Time) Finding {
-	return Finding{Holds: w.Failure != "" && now.Sub(w.LastFailed) < FreshFor, Words: w.Words(), Advice: "Notices do not reach you. Check --notify-url."}
+	return Finding{Cause: Cause{Kind: WebhookFails}, Holds: w.Failure != "" && now.Sub(w.LastFailed) < FreshFor, Words: w.Words(), Advice: "Notices do not reach you. Check --notify-url."}
 }

@@ -22,9 +22,9 @@ type Table struct {
 	States         map[traffic.PartnerState]int64
 	Total, Unnamed Figures
 
-	census       *census.Census
-	unlisted     map[stargazer.Host]stargazer.Host
-	hiddenVisits map[stargazer.Host]stargazer.Outcome
+	census         *census.Census
+	unlisted       map[stargazer.Host]stargazer.Host
+	unlistedVisits map[stargazer.Host]stargazer.Outcome
 }
 
 // Row is a partner in a Table.
@@ -60,7 +60,7 @@ func (r *Reader) Table(ctx context.Context) (*Table, error) {
 	if t.unlisted, err = r.store.Unlisted(ctx); err != nil {
 		return nil, err
 	}
-	if t.hiddenVisits, err = r.store.HiddenVisits(ctx); err != nil {
+	if t.unlistedVisits, err = r.store.UnlistedVisits(ctx); err != nil {
 		return nil, err
 	}
 	if t.census, err = r.census.At(ctx, time.Time{}); err != nil {
@@ -110,11 +110,14 @@ func (r Row) Cause() traffic.Failure {
 
 // Answers reports whether the partner answered our last visit, even if only to keep us out. It is unknown before the first.
 func (r Row) Answers() stargazer.Flag {
-	server, outcome := r.Server(), r.table.hiddenVisits[r.Host]
-	if server.Status == stargazer.OptedOut && outcome != "" {
+	server, outcome := r.Server(), r.table.unlistedVisits[r.Host]
+	switch {
+	case server.Listed() || outcome == "":
+		return stargazer.Flag{Yes: server.Status == stargazer.Up, Known: server.Listed()}
+	case server.Status == stargazer.OptedOut:
 		return stargazer.FlagOf(stargazer.StatusAfter(stargazer.Up, outcome) == stargazer.OptedOut)
 	}
-	return stargazer.Flag{Yes: server.Status == stargazer.Up, Known: server.Listed()}
+	return stargazer.FlagOf(!slices.Contains([]stargazer.Outcome{stargazer.NoSuchName, stargazer.Unreachable, stargazer.Failed, stargazer.RobotsUnread, stargazer.Ended}, outcome))
 }
 
 // Find returns the partner that has a name.

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"sync/atomic"
+	"sync"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/traffic"
@@ -10,16 +10,29 @@ import (
 // ownHosts are the names of our own server, which is no partner.
 type ownHosts struct {
 	configured stargazer.Host
-	// addressee is the host that the last accepted delivery was addressed to. A sender can
-	// make that up, so it is never stored, and holds only until the next delivery.
-	addressee atomic.Value
+
+	// addressee is the host that most accepted deliveries are addressed to, and lead its majority. A sender can make one up.
+	mu        sync.Mutex
+	addressee stargazer.Host
+	lead      int
 }
 
 // NoteAddressee records the host to which an accepted delivery was addressed.
-func (s *Store) NoteAddressee(host stargazer.Host) { s.own.addressee.Store(host) }
+func (s *Store) NoteAddressee(host stargazer.Host) {
+	const greatestLead = 1000
+	s.own.mu.Lock()
+	defer s.own.mu.Unlock()
+	switch {
+	case host == s.own.addressee || s.own.lead == 0:
+		s.own.addressee, s.own.lead = host, min(s.own.lead+1, greatestLead)
+	default:
+		s.own.lead--
+	}
+}
 
 // IsOwnHost reports whether a name is that of our own server.
 func (s *Store) IsOwnHost(host stargazer.Host) bool {
-	addressee, _ := s.own.addressee.Load().(stargazer.Host)
-	return host != traffic.Others && (host == s.own.configured || host == addressee)
+	s.own.mu.Lock()
+	defer s.own.mu.Unlock()
+	return host != traffic.Others && (host == s.own.configured || host == s.own.addressee)
 }

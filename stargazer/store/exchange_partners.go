@@ -87,15 +87,15 @@ func (c conn) partnerLinks() (map[stargazer.Host]traffic.Link, error) {
 		) l LEFT JOIN servers s ON s.host = l.target ORDER BY l.rank, l.target DESC`)
 }
 
-// HiddenVisits returns how the last visit ended, for each partner that keeps us out but was not erased.
-func (s *Store) HiddenVisits(ctx context.Context) (map[stargazer.Host]stargazer.Outcome, error) {
+// UnlistedVisits returns how the last visit ended, for each partner that keeps us out or was never described.
+func (s *Store) UnlistedVisits(ctx context.Context) (map[stargazer.Host]stargazer.Outcome, error) {
 	outcomes := map[stargazer.Host]stargazer.Outcome{}
 	var host stargazer.Host
 	var outcome stargazer.Outcome
 	err := s.read(ctx).Each([]any{&host, text(&outcome)}, func() error { outcomes[host] = outcome; return nil },
-		`SELECT s.host, (SELECT outcome FROM visits WHERE host = s.host AND `+changingVisit+` ORDER BY ended_at DESC LIMIT 1)
-		FROM servers s JOIN partners p ON p.host = s.host WHERE s.status = 'opted_out'`)
-	return outcomes, failed("read the visits to hidden partners", err)
+		`SELECT p.host, (SELECT outcome FROM visits WHERE host = p.host AND outcome <> 'interrupted' AND `+changingVisit+` ORDER BY ended_at DESC LIMIT 1)
+		FROM partners p LEFT JOIN servers s ON s.host = p.host WHERE s.status = 'opted_out' OR s.first_seen IS NULL`)
+	return outcomes, failed("read the visits to unlisted partners", err)
 }
 
 func numbersOf(t traffic.Traffic, accounts int64) traffic.PartnerDay {

@@ -79,11 +79,11 @@ func (c Contact) After(traffic Traffic, latest Latest, now time.Time) Contact {
 	for _, outcome := range latest {
 		switch {
 		case !outcome.Inbound:
-			c = c.afterSending(outcome.Failure, now)
+			c = c.afterSending(outcome.Failure, now.Add(-outcome.Age))
 		case outcome.Failure == "":
 			c.Refusals, c.Refusing, c.Failures.Alive = Spell{}, false, !c.Failures.IsZero()
 		default:
-			c.Refusals = c.Refusals.with(outcome.Failure, now)
+			c.Refusals = c.Refusals.with(outcome.Failure, now.Add(-outcome.Age))
 			c.Refusing = c.Refusing || c.Refusals.exceedsOneDelivery()
 		}
 	}
@@ -99,13 +99,21 @@ func (c Contact) afterSending(failure Failure, now time.Time) Contact {
 	// Where deliveries are rare, ten of them may take weeks.
 	longUnbroken := c.LastDelivered.Before(c.Failures.Since) && c.Failures.Last.Sub(c.Failures.Since) > retriesLast
 	switch mostFail := 2*c.Outcomes.failures() > c.Outcomes.count() || longUnbroken; {
-	case c.Outcomes.endsWithSuccesses(recovery), !mostFail && !c.FailingSince.IsZero():
+	case c.Outcomes.endsWithSuccesses(recovery):
 		return c.recovered()
 	case mostFail && c.FailingSince.IsZero() && c.Failures.exceedsOneDelivery():
 		c.FailingSince = c.Failures.Since
 	}
 	return c
 }
+
+// FailuresInARow counts how many of our last RecentDeliveries to it have failed since the last success.
+func (c Contact) FailuresInARow() int {
+	return min(bits.TrailingZeros16(^uint16(c.Outcomes)), c.Outcomes.count())
+}
+
+// LastFailed reports whether our last delivery to it failed.
+func (c Contact) LastFailed() bool { return c.FailuresInARow() > 0 }
 
 // recovered forgets the failures, so that the next one does not bring them back.
 func (c Contact) recovered() Contact {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"hash/crc32"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -107,9 +106,8 @@ func (ps *Partners) RefusesAll() bool {
 // LastArrival is when the last delivery came, accepted or not.
 func (in Inbox) LastArrival() time.Time { return stargazer.Later(in.LastReceived, in.Refusals.Last) }
 
-// earlierDays returns the days before today, from the first to the last on which anything was counted.
-func (t *Trend) earlierDays(counts func(PartnerDay) bool) []PartnerDay {
-	days := t[:PartnerDays-1]
+// trimmed returns the days from the first to the last on which anything was counted.
+func trimmed(days []PartnerDay, counts func(PartnerDay) bool) []PartnerDay {
 	for len(days) > 0 && !counts(days[0]) {
 		days = days[1:]
 	}
@@ -121,7 +119,7 @@ func (t *Trend) earlierDays(counts func(PartnerDay) bool) []PartnerDay {
 
 // UsualDay returns the median of each number over the earlier days, if there are any.
 func (t *Trend) UsualDay() (usual PartnerDay, known bool) {
-	days := t.earlierDays(func(d PartnerDay) bool { return d != PartnerDay{} })
+	days := trimmed(t[:PartnerDays-1], func(d PartnerDay) bool { return d != PartnerDay{} })
 	if len(days) == 0 {
 		return usual, false
 	}
@@ -134,25 +132,38 @@ func (t *Trend) UsualDay() (usual PartnerDay, known bool) {
 	}, true
 }
 
-// LongestUsualPause returns how long our inbox may go without a delivery before that is unusual.
-// It is not known until 20 have come.
-func (t *Trend) LongestUsualPause() (pause time.Duration, known bool) {
-	days := t.earlierDays(func(d PartnerDay) bool { return d.Received > 0 })
+// A pause of our inbox is never unusual before ShortestPause, and always after longestPause.
+const (
+	ShortestPause = time.Hour
+	longestPause  = 14 * 24 * time.Hour
+)
+
+// LongestUsualPause returns how long our inbox may go without a delivery before that is unusual. It goes
+// by the days before that of the last delivery, which the pause itself has cut short.
+func (t *Trend) LongestUsualPause(lastDaysAgo int) time.Duration {
+	lastDay := max(PartnerDays-1-lastDaysAgo, 0)
+	days := trimmed(t[:lastDay], func(d PartnerDay) bool { return d.Received > 0 })
 	if len(days) == 0 {
-		days = t[PartnerDays-1:]
+		days = t[lastDay : lastDay+1]
 	}
 	var total, empty, longestEmpty float64
-	quietest := math.Inf(1)
+	var volumes []float64
 	for _, day := range days {
 		if empty++; day.Received > 0 {
-			empty, quietest = 0, min(quietest, float64(day.Received))
+			empty, volumes = 0, append(volumes, float64(day.Received))
 		}
 		total, longestEmpty = total+float64(day.Received), max(longestEmpty, empty)
 	}
-	// Nights are far quieter than days, chance alone leaves gaps among few deliveries, and a pause that was seen may come again.
-	inDays := max(min(200/quietest, 1.5), 12*float64(len(days))/max(total, 1))
-	if longestEmpty > 0 {
+	if total < 20 {
+		return longestPause
+	}
+	slices.Sort(volumes)
+	// Nights are far quieter than days, and chance alone leaves gaps among few deliveries.
+	const busy = 200
+	quietDay := volumes[len(volumes)/4]
+	inDays := max(min(busy/quietDay, 1.5), 12*float64(len(days))/total)
+	if longestEmpty > 0 && quietDay < busy { // A quiet server's pause may come again. A busy one's was an outage.
 		inDays = max(inDays, longestEmpty+2)
 	}
-	return max(time.Duration(inDays*float64(24*time.Hour)), time.Hour), total >= 20
+	return min(max(time.Duration(inDays*float64(24*time.Hour)), ShortestPause), longestPause)
 }

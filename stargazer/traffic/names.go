@@ -47,10 +47,8 @@ func Joined(list []Partner, links map[stargazer.Host]Link) []Partner {
 func serverOf(name stargazer.Host, links map[stargazer.Host]Link, partners map[stargazer.Host]*Partner) stargazer.Host {
 	way := []stargazer.Host{name}
 	for range stargazer.LongestChain {
-		link, own := links[name], partners[name]
-		// Anyone can claim a domain, so a claim holds only under the same one, or if that name has no inbox of its own.
-		if link.To == "" || !link.ToServer && partners[link.To] == nil ||
-			link.Claimed && link.To.Domain() != name.Domain() && own != nil && own.Outcomes.count() > 0 {
+		link := links[name]
+		if link.To == "" || !link.ToServer && partners[link.To] == nil || !link.believable(name, partners) {
 			break
 		}
 		if i := slices.Index(way, link.To); i >= 0 {
@@ -59,6 +57,14 @@ func serverOf(name stargazer.Host, links map[stargazer.Host]Link, partners map[s
 		name, way = link.To, append(way, link.To)
 	}
 	return name
+}
+
+// believable guards against names that lead to a stranger, as anyone's can. Across domains, a link holds only for
+// a name with no inbox of its own, and a claim only if the server does not send under its own name.
+func (l Link) believable(name stargazer.Host, partners map[stargazer.Host]*Partner) bool {
+	own, server := partners[name], partners[l.To]
+	hasInbox, claimantSends := own != nil && own.Outcomes.count() > 0, l.Claimed && server != nil && !server.LastReceived.IsZero()
+	return l.To.Domain() == name.Domain() || !hasInbox && !claimantSends
 }
 
 // joinedAs takes each direction's state from the name that has most of this week's deliveries in it.
@@ -81,8 +87,9 @@ func joinedAs(server stargazer.Host, parts []*Partner) Partner {
 			whole.OtherNames = append(whole.OtherNames, part.Host)
 		}
 	}
-	// No single name showed that the server was still sending while our deliveries to it failed.
-	if whole.Failures.Alive = whole.LastReceived.After(whole.Failures.Since); whole.Failures.Alive && !whole.Failures.exceedsOneDelivery() {
+	// No single name showed that the server was still sending, so that a 404 or 410 was about one account.
+	whole.Failures.Alive = whole.LastReceived.After(whole.Failures.Since.Add(-24 * time.Hour))
+	if Commonest(whole.Failures.Kinds) == InboxGone && whole.Failures.Alive && !whole.Failures.exceedsOneDelivery() {
 		whole.FailingSince = time.Time{}
 	}
 	return whole

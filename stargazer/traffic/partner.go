@@ -33,8 +33,13 @@ type Trend [PartnerDays]PartnerDay
 func (t *Trend) Today() PartnerDay { return t[PartnerDays-1] }
 
 // Week sums the last WeekDays.
-func (t *Trend) Week() (sum PartnerDay) {
-	for _, day := range t[PartnerDays-WeekDays:] {
+func (t *Trend) Week() PartnerDay { return sumOf(t[PartnerDays-WeekDays:]) }
+
+// Month sums all days.
+func (t *Trend) Month() PartnerDay { return sumOf(t[:]) }
+
+func sumOf(days []PartnerDay) (sum PartnerDay) {
+	for _, day := range days {
 		sum.Add(day)
 	}
 	return sum

@@ -49,6 +49,7 @@ func TestAPartnersStateAndItsCause(t *testing.T) {
 		"most of the last ten":                 {many(".", 10) + "bxxxxx", "failing no_answer"},
 		"rare deliveries that all fail":        {many(".", 10) + "5b55b55b", "failing refused"},
 		"two successes":                        {many("x", 20) + "..", "failing no_answer"},
+		"every second one succeeds":            {many("x", 6) + many(".x", 9), "failing no_answer"},
 		"three successes":                      {many("x", 20) + "...", ""},
 		"one failure after those":              {many("x", 20) + "...x", ""},
 		"one success, and a calm hour":         {many("x", 20) + ".4", ""},
@@ -72,12 +73,13 @@ func TestNamesThatLeadToOneServerAreOnePartner(t *testing.T) {
 		links map[stargazer.Host]Link
 		want  string
 	}{
-		"a redirect":                      {map[stargazer.Host]Link{"a.test": {To: "b.test"}}, "b.test[a.test] c.test[]"},
-		"a claim to a name with no inbox": {map[stargazer.Host]Link{"a.test": {To: "b.test", Claimed: true}}, "b.test[a.test] c.test[]"},
-		"a claim to another server":       {map[stargazer.Host]Link{"c.test": {To: "b.test", Claimed: true}}, "a.test[] b.test[] c.test[]"},
-		"both lead to a third name":       {map[stargazer.Host]Link{"a.test": {To: "x.test", ToServer: true}, "b.test": {To: "x.test", ToServer: true}}, "c.test[] x.test[a.test b.test]"},
-		"both are parked":                 {map[stargazer.Host]Link{"a.test": {To: "x.test"}, "b.test": {To: "x.test"}}, "a.test[] b.test[] c.test[]"},
-		"a loop":                          {map[stargazer.Host]Link{"a.test": {To: "b.test"}, "b.test": {To: "a.test"}}, "a.test[b.test] c.test[]"},
+		"a redirect":                          {map[stargazer.Host]Link{"a.test": {To: "b.test"}}, "b.test[a.test] c.test[]"},
+		"a claim to a name with no inbox":     {map[stargazer.Host]Link{"a.test": {To: "b.test", Claimed: true}}, "b.test[a.test] c.test[]"},
+		"a claim to another server":           {map[stargazer.Host]Link{"c.test": {To: "b.test", Claimed: true}}, "a.test[] b.test[] c.test[]"},
+		"a failing inbox leads to a stranger": {map[stargazer.Host]Link{"b.test": {To: "c.test"}}, "a.test[] b.test[] c.test[]"},
+		"both lead to a third name":           {map[stargazer.Host]Link{"a.test": {To: "x.b.test", ToServer: true}, "b.test": {To: "x.b.test", ToServer: true}}, "c.test[] x.b.test[a.test b.test]"},
+		"both are parked":                     {map[stargazer.Host]Link{"a.test": {To: "x.test"}, "b.test": {To: "x.test"}}, "a.test[] b.test[] c.test[]"},
+		"a loop":                              {map[stargazer.Host]Link{"a.test": {To: "b.test"}, "b.test": {To: "a.test"}}, "b.test[a.test] c.test[]"},
 	} {
 		list := make([]Partner, 3)
 		for i, story := range []string{"r", "bbbb", "."} {

@@ -13,7 +13,8 @@ import (
 type Outcome struct {
 	Host    stargazer.Host
 	Inbound bool
-	Failure Failure // empty for a success
+	Failure Failure       // empty for a success
+	Age     time.Duration // how long its report waited, which must not make retries look like a burst
 }
 
 // Latest is the last deliveries of a tally, oldest first.
