@@ -89,9 +89,10 @@ type Thresholds struct {
 	// steady again after SteadyVisits changes in a row within SteadyPercent.
 	SwingAccounts, SwingPercent, SteadyVisits int64
 	SteadyPercent                             float64
-	// A new domain may add NewDomainPercent to a total of accounts, and have NewDomainNames.
-	NewDomainPercent float64
-	NewDomainNames   int64
+	// A new domain may add NewDomainPercent to a total of accounts, and NewDomainPosts. With
+	// NewDomainServers or more, it may have NewDomainNames.
+	NewDomainPercent                                 float64
+	NewDomainPosts, NewDomainServers, NewDomainNames int64
 	// A leap is a rise by both LeapFactor and LeapFloor.
 	LeapFactor, LeapFloor int64
 	// LeapConfirmations later visits must each come within LeapPercent of the one before.
@@ -111,7 +112,7 @@ var believable = Thresholds{
 	ActiveFloor: 1000, ActiveFactor: 2, MostOnGoToSocial: 1000,
 	ManyAccounts: 100_000, FewPeers: 5000, WithheldPeers: 100, OneActiveIn: 1000, MostWithoutSigns: 500_000,
 	SomeAccounts: 10_000, OnePostIn: 100, SwingAccounts: 1000, SwingPercent: 33, SteadyVisits: keptReadings - 1, SteadyPercent: 10,
-	NewDomainPercent: 0.5, NewDomainNames: 500,
+	NewDomainPercent: 0.5, NewDomainPosts: 10_000_000, NewDomainServers: 3, NewDomainNames: 500,
 	LeapFactor: 3, LeapFloor: 2000, LeapConfirmations: 2, LeapPercent: 33,
 	TwinAccounts: 1000, TwinPercent: 0.2, StayTwinsPercent: 2, CopyPercent: 10,
 }

@@ -36,10 +36,10 @@ func TestChangesTellDiscoveryFromRealGrowthAndNameTheCause(t *testing.T) {
 		db.Visit(running("c.test", "lemmy", "1.0"))
 		db.Visit(stargazer.Report{Host: "b.test", Outcome: stargazer.Ended})
 		const week = "/changes?from=2030-01-07"
-		f.reads(week, "main", "From 7 Jan 2030 to 14 Jan 2030", "monthly active accounts fell by 39 (15.0%), and accounts fell by 195 (15.0%)",
+		f.reads(week, "main", "From 7 Jan 2030 to 14 Jan 2030", "monthly active accounts fell by 39 (19.5%), and accounts fell by 195 (19.5%)",
 			"went from 3 to 3: we found 1 and lost 1.", "We read 2 of the 3 servers again in this time; they hold 89.0%",
 			"One server, a.test , makes up much of the real change in accounts: −200 , against +5 for all others")
-		f.reads(week, "totals-title", "Accounts −195 15.0% +100 −200 1,200 905", "14 Jan 2030 −195 13 Jan 2030 0")
+		f.reads(week, "totals-title", "Accounts −195 19.5% +100 −200 1,200 905", "14 Jan 2030 −195 13 Jan 2030 0")
 		f.reads(week, "risers", "d.test Mastodon +1 +5")
 		f.reads(week, "fallers", "a.test Mastodon −40 −200")
 		f.reads(week, "found", "c.test Lemmy 100 14 Jan 2030")
@@ -49,7 +49,7 @@ func TestChangesTellDiscoveryFromRealGrowthAndNameTheCause(t *testing.T) {
 		f.expect("/software?name=mastodon", http.StatusOK, `href="./changes?software=mastodon"`)
 		f.expect("/api/v1"+week+"&software=Lemmy", http.StatusOK, `"accounts":{"before":0,"found":100,"grown":0,"moved":0,"after":100}`, `"risers":[]`)
 		f.expect("/api/v1/changes?from=2030-01-10&at=2030-01-09", http.StatusBadRequest, `"parameter":"from"`)
-		f.expect("/changes?from=2030-01-14", http.StatusOK, "we found 0")
+		f.expect("/changes?from=2030-01-14", http.StatusOK, "From 13 Jan 2030")
 		f.expect("/api/v1/series?software=a,b,c,d,e,f,g,h,i", http.StatusBadRequest, "at most 8 names")
 		f.lacks("/changes?software=made+up", "<bdi>made up", "s made up")
 	})
@@ -236,4 +236,18 @@ func TestACursorWalksEachOrderOnce(t *testing.T) {
 		expect.Equal(t, "by "+order, got, want)
 	}
 	f.expect("/api/v1/servers?sort=accounts&cursor=s0.test", http.StatusBadRequest, "same sort")
+}
+
+func TestTheShareOfGrowthIsOfTheServersThatWereReadAgain(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	for _, report := range []stargazer.Report{
+		storetest.Described("a.test", 1000), storetest.Described("b.test", 2000), storetest.Described("c.test", 3000),
+		storetest.Described("a.test", 1500), storetest.Described("b.test", 1600), storetest.Described("c.test", 2600), storetest.Described("once.test", 50_000),
+	} {
+		db.Visit(report)
+	}
+	f := serve(t, db)
+	f.expect("/changes", http.StatusOK, "<strong>fell by 300</strong> (5.0%)", "a.test</bdi></a>, offsets much of")
+	f.expect("/changes?from="+string(stargazer.DayOf(db.Clock.Now())), http.StatusOK, "we found 1")
 }

@@ -41,15 +41,15 @@ type balanceRow struct {
 	Label, Link string
 	Grows       bool // false for the count of servers
 	*stats.Balance
+	compared int64
 }
 
-// Share is the real growth, as a share of what these servers had when the period began or when we found them.
+// Share is the real growth, as a share of what the servers that were read again had before.
 func (b balanceRow) Share() string {
-	base := b.Before + b.Found
-	if base <= 0 || b.Grown == 0 {
+	if b.compared <= 0 || b.Grown == 0 {
 		return ""
 	}
-	return percent(max(b.Grown, -b.Grown), base)
+	return percent(b.Size(), b.compared)
 }
 
 // Size is the real growth without its sign.
@@ -58,7 +58,7 @@ func (b balanceRow) Size() int64 { return max(b.Grown, -b.Grown) }
 // Row returns one of the totals by its name in the API. Its Balance is nil if no server reports it.
 func (p changesPage) Row(name string) balanceRow {
 	m := stats.Measures[slices.IndexFunc(stats.Measures, func(m stats.Measure) bool { return m.String() == name })]
-	return balanceRow{Label: measureLabels[m], Grows: m != stats.Servers, Balance: p.Total.Balance(m)}
+	return balanceRow{Label: measureLabels[m], Grows: m != stats.Servers, Balance: p.Total.Balance(m), compared: p.Total.Compared[m]}
 }
 
 // Subject names the programs that the page is about, or is empty.
@@ -158,7 +158,7 @@ func (p *changesPage) addTables() {
 		}
 		table := balanceTable{Subject: "Software", Label: total.Label}
 		for _, ledger := range p.Software {
-			row := balanceRow{Label: cmp.Or(clean.ProperName(ledger.Software), "Unknown"), Grows: total.Grows, Balance: ledger.Balance(m)}
+			row := balanceRow{Label: cmp.Or(clean.ProperName(ledger.Software), "Unknown"), Grows: total.Grows, Balance: ledger.Balance(m), compared: ledger.Compared[m]}
 			if ledger.Software != "" {
 				row.Link = p.When.ranged(p.Root+"changes", url.Values{"software": {ledger.Software}})
 			}

@@ -43,10 +43,10 @@ func (methodPage) DownReasons() any { return stargazer.DownReasons }
 
 // countingRules holds the numbers by which totals are made, for the text that states them.
 type countingRules struct {
-	FreshFor, TailRest, LongestRest                                                                  time.Duration
-	RecentWindow, EarlierBy, FirstWeeks                                                              time.Duration
-	WideUseDomains, WideUsePercent, ManyDomains, NewcomersPerWitness, LongestSkip, BranchesUntilLeft int
-	LargeServers, SurveyPercent, OwnStratumFrom, LeastSample, LeastRecentSample                      int64
+	FreshFor, TailRest, LongestRest                                                                                         time.Duration
+	RecentWindow, EarlierBy, FirstWeeks                                                                                     time.Duration
+	WideUseDomains, WideUsePercent, ManyDomains, NewcomersPerWitness, LongestSkip, BranchesUntilLeft, DomainsToTellDeserted int
+	LargeServers, SurveyPercent, OwnStratumFrom, LeastSample, LeastRecentSample                                             int64
 	stargazer.Thresholds
 }
 
@@ -79,7 +79,8 @@ func (s *side) methodPage(w http.ResponseWriter, r *http.Request) error {
 			EarlierBy: stats.EarlierBy(s.config.Store.Schedule()), FirstWeeks: s.config.Store.Schedule().FirstWeeks(),
 			WideUseDomains: stats.WideUseDomains, WideUsePercent: stats.WideUsePercent, ManyDomains: stats.ManyDomains,
 			NewcomersPerWitness: stats.NewcomersPerWitness, LongestSkip: stats.LongestSkip, BranchesUntilLeft: stats.BranchesUntilLeft,
-			SurveyPercent: stats.SurveyPercent, OwnStratumFrom: stats.OwnStratumFrom,
+			DomainsToTellDeserted: stats.DomainsToTellDeserted,
+			SurveyPercent:         stats.SurveyPercent, OwnStratumFrom: stats.OwnStratumFrom,
 			LeastSample: stats.LeastSample, LeastRecentSample: stats.LeastRecentSample,
 		},
 	}

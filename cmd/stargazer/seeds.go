@@ -44,6 +44,9 @@ func (p program) readSeedFile(name string, names stargazer.Names) (seeds.List, e
 	}
 	if len(list.Hosts) > queue.MostSeeds {
 		p.log.Info("read the seeds, which wait among the other names as a directory", append(facts, "with_sizes", len(list.Sizes))...)
+		if len(list.Sizes) == 0 {
+			p.log.Warn("the directory gives no sizes, so large servers are found later; a column or field named monthly_active or accounts would", "file", name)
+		}
 	} else {
 		p.log.Info("read the seeds", facts...)
 	}

@@ -48,9 +48,9 @@ func OfMove(before stargazer.Server, move, sums GrowthSums, now time.Time) (Noti
 
 // OfNewDomain returns the notice that asks the admin about a new domain which stays out of the totals.
 func OfNewDomain(host stargazer.Host, domain stargazer.NewDomain, now time.Time) Notice {
-	size := fmt.Sprintf("it would add %s accounts, %s of them active", comma(domain.Sums.Accounts.N), comma(domain.Sums.MonthlyActive.N))
+	size := fmt.Sprintf("it would add %s accounts, %s of them active, and %s posts", comma(domain.Sums.Accounts.N), comma(domain.Sums.MonthlyActive.N), comma(domain.Sums.Posts.N))
 	if domain.TooManyNames() {
-		size = fmt.Sprintf("we know %s names under it", comma(domain.Names))
+		size = fmt.Sprintf("we know %s names under it", comma(domain.Servers+domain.Waiting))
 	}
 	return Notice{RaisedAt: now, Kind: NewDomainHeld, Host: host, Words: fmt.Sprintf(
 		"The new domain %s stays out of the totals, since %s. If you believe that, run: stargazer trust %s", host.Domain(), size, host)}

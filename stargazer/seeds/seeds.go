@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,6 +58,9 @@ func Read(file io.Reader, names stargazer.Names) (List, error) {
 	}
 	if len(content) > stargazer.MaxPeersBytes {
 		return List{}, fmt.Errorf("it is larger than %d MiB", stargazer.MaxPeersBytes>>20)
+	}
+	if kind := http.DetectContentType(content); strings.HasSuffix(kind, "zip") {
+		return List{}, errors.New("it is compressed or a spreadsheet: unpack it, or save it as CSV")
 	}
 	text, read := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), readText
 	if bare := notesAroundJSON.ReplaceAllString(text, ""); strings.IndexAny(strings.TrimSpace(bare), "[{") == 0 {

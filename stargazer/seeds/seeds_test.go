@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/stargazer/internal/expect"
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/seeds"
 )
@@ -33,6 +34,7 @@ var seedFiles = map[string]string{
 	"a heading over a plain list":      "Domain\na.example # big\nb.example is small\n",
 	"a heading as a remark":            "a.example, server\nb.example, name\n",
 	"two pages of a table":             "id,note,domain\n1,\"x\ny\",a.example\nid,note,domain\n2,,b.example\n",
+	"quotes in unquoted titles":        "title\thost\nThe \"best\" club\ta.example\n\"Best\" of all\tb.example\n",
 	"a Markdown table":                 "| Server | Users |\n| --- | --- |\n| a.example | 1 |\n| b.example | 2 |\n",
 
 	"instances.social's JSON": `{"instances":[{"id":"1","name":"a.example","info":{"languages":["en"]},"thumbnail":"https://c.example/a.png"},
@@ -119,6 +121,13 @@ func TestUpToAHundredSeedsGoFirst(t *testing.T) {
 		if first, directory := seeds.Split(c.lists...); len(first) != c.first || len(directory) != c.directory {
 			t.Errorf("%s: %d go first, and %d wait", name, len(first), len(directory))
 		}
+	}
+}
+
+func TestACompressedSeedFileIsCalledSo(t *testing.T) {
+	for _, content := range []string{"\x1f\x8b\x08\x00", "PK\x03\x04"} {
+		_, err := seeds.Read(strings.NewReader(content), stargazer.Names{})
+		expect.Contains(t, "the error", fmt.Sprint(err), "unpack it")
 	}
 }
 

@@ -105,20 +105,28 @@ func (h header) readTable(rows string, names stargazer.Names) (List, error) {
 	if first := h.headings[0]; first != "name" && first != "title" { // a title may start with a hashtag
 		table.Comment = '#'
 	}
+	lines := strings.Split(rows, "\n")
 	for {
 		row, err := table.Read()
 		if errors.Is(err, io.EOF) {
 			return list.seeds(names), nil
 		}
+		var line int
 		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
-			return List{}, fmt.Errorf("line %d: %w", h.line+broken.StartLine, broken.Err)
+			// A table that quotes nothing may have quotes in its titles.
+			line, row = broken.StartLine, strings.Split(lines[broken.StartLine-1], string(h.separator))
+			if broken.Line != line || len(row) != len(h.headings) {
+				return List{}, fmt.Errorf("line %d: %w", h.line+line, broken.Err)
+			}
+		} else {
+			line, _ = table.FieldPos(0)
 		}
 		cells := h.hostCells(row)
 		repeatsHeader := len(cells) > 0 && !slices.ContainsFunc(cells, func(cell cell) bool {
 			heading, _ := hostHeading(cell.text)
 			return heading != cell.heading
 		})
-		if line, _ := table.FieldPos(0); !repeatsHeader && strings.TrimSpace(strings.Join(row, "")) != "" {
+		if !repeatsHeader && strings.TrimSpace(strings.Join(row, "")) != "" {
 			for i, text := range row[:min(len(row), len(sizes))] {
 				if sizes[i] != "" {
 					cells = append(cells, cell{sizes[i], text})

@@ -78,7 +78,8 @@ func (c ReleaseCounts) UpToDate() (current, known int64) {
 }
 
 // Newest returns the latest release in wide use, and those that have begun to spread since. Anyone can make up
-// a version, so they are only the two commonest on its branch, and the commonest on a later one. None is a pre-release.
+// a version, so they are only two on its branch and one on a later one: those that we saw most servers
+// upgrade to, or else the commonest. None is a pre-release.
 func (c ReleaseCounts) Newest() (newest []string) {
 	latest := c.WideUse.Latest
 	if latest != "" {
@@ -86,7 +87,7 @@ func (c ReleaseCounts) Newest() (newest []string) {
 	}
 	room := map[bool]int{true: 2, false: 1}
 	for _, release := range slices.SortedFunc(maps.Keys(c.Releases), func(a, b string) int {
-		return cmp.Or(cmp.Compare(c.Releases[b], c.Releases[a]), clean.CompareReleases(b, a))
+		return cmp.Or(c.WideUse.upgrades[b]-c.WideUse.upgrades[a], cmp.Compare(c.Releases[b], c.Releases[a]), clean.CompareReleases(b, a))
 	}) {
 		onBranch := clean.BranchOf(release) == clean.BranchOf(latest)
 		if release != "" && !strings.Contains(release, "-") && clean.CompareReleases(release, latest) > 0 && room[onBranch] > 0 {

@@ -22,6 +22,8 @@ const (
 	LongestSkip = 20
 	// A branch has been left once it is this many branches behind.
 	BranchesUntilLeft = 3
+	// So has an older one that hardly anyone runs, where DomainsToTellDeserted witnesses can tell.
+	DomainsToTellDeserted = 100
 )
 
 // testimony is how far we believe a domain about its release. It rises with the value.
@@ -90,6 +92,8 @@ type WideUse struct {
 	newest   map[string]string // by branch
 	branches []string          // those with such a release, oldest first
 	patched  bool              // its branches get releases of their own
+	common   map[string]bool   // the branches that are not rare; nil if too few witnesses can tell
+	upgrades map[string]int    // the domains that we saw upgrade, by release
 	// Latest is the newest of them, on a branch that is itself not rare.
 	Latest string
 }
@@ -101,11 +105,18 @@ func (w Witnesses) WideUse() WideUse {
 		parts, _ := w.count(release)
 		onBranch[clean.BranchOf(release)], all = onBranch[clean.BranchOf(release)]+parts, all+parts
 	}
-	use, highest := WideUse{newest: map[string]string{}}, map[string]int{} // the third numbers that are believed, by branch
+	use, highest := WideUse{newest: map[string]string{}, upgrades: map[string]int{}}, map[string]int{} // the third numbers that are believed, by branch
+	if all >= DomainsToTellDeserted*NewcomersPerWitness {
+		use.common = map[string]bool{}
+		for branch, parts := range onBranch {
+			use.common[branch] = 100*parts >= WideUsePercent*all
+		}
+	}
 	for _, release := range slices.SortedFunc(maps.Keys(w.domains), clean.CompareReleases) {
 		branch := clean.BranchOf(release)
 		numbers, length := clean.NumbersOf(release)
 		parts, upgraded := w.count(release)
+		use.upgrades[release] = upgraded
 		if before, found := highest[branch]; found && numbers[2] > before+LongestSkip && upgraded < WideUseDomains {
 			continue
 		}
@@ -139,6 +150,8 @@ func (w WideUse) Newer(release string) string {
 	case release == "":
 		return ""
 	case !w.patched, w.branchesSince(branch) >= BranchesUntilLeft: // With no patches, each release replaces the one before.
+		newest = w.Latest
+	case newest == "" && w.common != nil && !w.common[branch] && branch != clean.BranchOf(w.Latest):
 		newest = w.Latest
 	case release == branch: // A server that gives only its branch, as WordPress does, may run any release of it.
 		return ""

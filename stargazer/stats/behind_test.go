@@ -66,6 +66,8 @@ func TestWhoIsBehind(t *testing.T) {
 
 		{"a branch that is still kept up", wide, "4.2.26", ""},
 		{"a branch that has been left", wide, "4.1.25", "4.4.5"},
+		{"a branch that hardly anyone runs", []running{on("0.19.13", 300), on("0.18.5", 4)}, "0.18.5", "0.19.13"},
+		{"a later one that hardly anyone runs", []running{on("0.19.13", 300), on("1.0.0", 4)}, "1.0.0", ""},
 		{"an earlier line", wide, "3.5.3", "4.4.5"},
 		{"only a branch, long left", wide, "4.0", "4.4.5"},
 		{"last year's", []running{on("2025.9.0", 9)}, "2024.11.0", "2025.9.0"},
@@ -76,4 +78,12 @@ func TestWhoIsBehind(t *testing.T) {
 	} {
 		expect.Equal(t, c.name, wideUseOf(c.census...).Newer(c.release), c.want)
 	}
+}
+
+func TestAReleaseThatServersUpgradeToGoesBeforeAMadeUpOne(t *testing.T) {
+	counts := ReleaseCounts{
+		Releases: stargazer.Counts[string]{"4.4.3": 50, "4.5.0": 2, "4.9.0": 3},
+		WideUse:  wideUseOf(running{release: "4.4.3", domains: 50}, running{"4.5.0", 2, false, true}, running{release: "4.9.0", domains: 3}),
+	}
+	expect.Equal(t, "the newest", fmt.Sprint(counts.Newest()), "[4.4.3 4.5.0]")
 }

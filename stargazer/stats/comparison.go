@@ -84,6 +84,7 @@ type passage struct {
 	begun, included, hidden bool   // the period has begun; it counted in it; it kept us out at the end
 	readAt                  time.Time
 	readAgain               bool
+	comparedIn              []*Ledger
 }
 
 // Add takes in one server.
@@ -148,13 +149,27 @@ func (c *Comparer) take(p *passage, s step) {
 		if switches {
 			book(p.size.moving(1))
 		}
-		p.readAgain = p.readAgain || p.begun && !p.readAt.IsZero() && s.server.DescribedAt.After(stargazer.Later(p.readAt, c.result.From))
-		p.readAt = s.server.DescribedAt
+		renewed := p.begun && !p.readAt.IsZero() && s.server.DescribedAt.After(stargazer.Later(p.readAt, c.result.From))
+		if p.readAgain, p.readAt = p.readAgain || renewed, s.server.DescribedAt; renewed {
+			c.noteCompared(p, s)
+		}
 	}
 	if s.counted || p.size[Servers] > 0 {
 		book(s.Changes)
 	}
 	p.size, p.hidden, p.LostAs = p.size.After(s.Changes), s.server.Status == "", cmp.Or(s.server.Uncounted(s.at), RunsOtherSoftware)
+}
+
+// noteCompared adds a server's size before its first new reading to its ledgers, once.
+func (c *Comparer) noteCompared(p *passage, s step) {
+	for ledger := range c.ledgers(p.Software) {
+		if !slices.Contains(p.comparedIn, ledger) {
+			p.comparedIn = append(p.comparedIn, ledger)
+			for m, size := range p.size.After(s.Changes) {
+				ledger.Compared[m] += size - s.Of(Measure(m)).Grown
+			}
+		}
+	}
 }
 
 // Comparison returns the result.

@@ -22,6 +22,8 @@ func DaysBefore(at time.Time, days int) Period {
 type Ledger struct {
 	Software string // empty in the ledger of all, and of the servers that name none
 	Before   Totals
+	// Compared is the earlier size of the servers whose real growth is known.
+	Compared Totals
 	Changes
 	Days     map[stargazer.Day]Changes // the same changes, by day
 	reported [3]bool

@@ -37,6 +37,9 @@ type Outsized struct {
 	Rest    int64 // of all other servers
 }
 
+// Against reports whether the server went one way and the sum the other.
+func (o Outsized) Against() bool { return (o.Own > 0) != (o.Own+o.Rest > 0) && o.Own+o.Rest != 0 }
+
 // outsized reports whether one server has a quarter of a cause's sum, and enough of the total to be worth a word.
 func (o Outsized) outsized(total int64) bool {
 	least := total / 100

@@ -41,12 +41,12 @@ func (t tx) markNewHosts(rows []hostRow) error {
 
 // judgeNewDomain applies the rule on new domains to a server that is about to be saved. It returns
 // that server, and changes the others under its domain to match.
-func (t tx) judgeNewDomain(r stargazer.Record) (stargazer.Record, error) {
+func (t tx) judgeNewDomain(r stargazer.Record, before stargazer.Trust) (stargazer.Record, error) {
 	h, err := t.hostRow(r.Host)
 	if err != nil || !h.isNew.Yes || !r.Listed() {
 		return r, err
 	}
-	domain, err := t.newDomainOf(r)
+	domain, err := t.newDomainOf(r, before)
 	if err != nil {
 		return r, err
 	}
@@ -69,15 +69,18 @@ func (t tx) judgeNewDomain(r stargazer.Record) (stargazer.Record, error) {
 	return r, t.holdNeighbours(r.Host, out)
 }
 
-func (t tx) newDomainOf(r stargazer.Record) (d stargazer.NewDomain, err error) {
-	const believable = "status = 'up' AND (suspicion IS NULL OR suspicion = $4)"
-	err = t.Row(`SELECT count(CASE WHEN NOT is_new OR ruling = 'trusted' THEN 1 END) > 0, count(CASE WHEN first_seen <= $3 THEN 1 END) > 0,
-			EXISTS (SELECT 1 FROM held_domains WHERE domain = $1), count(*) + (SELECT count(*) FROM names WHERE new_domain = $1 AND draw IS NULL),
-			CAST(sum(CASE WHEN `+believable+` THEN accounts END) AS BIGINT), CAST(sum(CASE WHEN `+believable+` THEN monthly_active END) AS BIGINT)
+func (t tx) newDomainOf(r stargazer.Record, before stargazer.Trust) (d stargazer.NewDomain, err error) {
+	sum := func(column string) string {
+		return "CAST(sum(CASE WHEN first_seen > $3 AND status = 'up' AND (suspicion IS NULL OR suspicion = $4) THEN " + column + " END) AS BIGINT)"
+	}
+	knownBy := t.now.Add(-t.schedule.FirstWeeks())
+	err = t.Row(`SELECT count(CASE WHEN NOT is_new OR ruling = 'trusted' THEN 1 END) > 0, EXISTS (SELECT 1 FROM held_domains WHERE domain = $1),
+			(SELECT count(*) FROM names WHERE new_domain = $1 AND draw IS NULL), count(CASE WHEN first_seen > $3 THEN 1 END),
+			`+sum("accounts")+", "+sum("monthly_active")+", "+sum("posts")+`
 		FROM servers s JOIN hosts h ON h.host = s.host WHERE s.domain = $1 AND s.host <> $2 AND first_seen IS NOT NULL`,
-		r.Host.Domain(), r.Host, t.now.Add(-t.schedule.FirstWeeks()).UnixMilli(), stargazer.OnNewDomain).
-		Scan(&d.Vouched, &d.Known, &d.Held, &d.Names, &d.Sums.Accounts, &d.Sums.MonthlyActive)
-	return d.With(r.Server, t.now.Add(-t.schedule.FirstWeeks())), err
+		r.Host.Domain(), r.Host, knownBy.UnixMilli(), stargazer.OnNewDomain).
+		Scan(&d.Vouched, &d.Held, &d.Waiting, &d.Servers, &d.Sums.Accounts, &d.Sums.MonthlyActive, &d.Sums.Posts)
+	return d.With(r.Server, before, knownBy), err
 }
 
 // holdNeighbours takes the other servers under a host's domain out of the totals, or lets them back in.

@@ -118,3 +118,39 @@ func TestAWildcardDomainAddsNothingToTheEstimate(t *testing.T) {
 		}
 	})
 }
+
+func TestWaitingOrOddCountsGetNoNewDomainIntoTheTotals(t *testing.T) {
+	manyPosts := claims("posts.test", 50, 5)
+	manyPosts.Description.Posts = stargazer.CountOf(900_000_000)
+	for name, c := range map[string]struct {
+		first, monthLater stargazer.Report
+		held              bool
+	}{
+		"it was absurd at first": {claims("new.test", 9_000_000, 10), claims("new.test", 90_000, 900), true},
+		"a tiny one came first":  {claims("herd.test", 1, 1), claims("a.herd.test", 8000, 900), true},
+		"only its posts":         {claims("other.test", 1, 1), manyPosts, true},
+		"a real surge":           {claims("new.test", 4100, 400), claims("new.test", 12_000, 900), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+				pastFirstWeeks(t, db)
+				db.Visit(c.first)
+				db.Clock.Advance(db.Schedule().FirstWeeks() + week)
+				db.Visit(c.monthLater)
+				expect.Equal(t, "held", shown(t, db, c.monthLater.Host, present).Suspicion == stargazer.OnNewDomain, c.held)
+			})
+		})
+	}
+}
+
+func TestAStrangersListHoldsNoHonestNewcomerBack(t *testing.T) {
+	db := storetest.SQLite.Open(t)
+	pastFirstWeeks(t, db)
+	var names []stargazer.Host
+	for i := range 600 {
+		names = append(names, stargazer.Host(fmt.Sprintf("x%d.honest.test", i)))
+	}
+	db.Must(db.TakeIn(t.Context(), "liar.test", names))
+	db.Visit(claims("honest.test", 3, 1))
+	expect.Equal(t, "its suspicion", shown(t, db, "honest.test", present).Suspicion, "")
+}

@@ -32,7 +32,7 @@ func (s *Store) Rule(ctx context.Context, host stargazer.Host, ruling stargazer.
 		if after = after.Ruled(ruling, d); d.err != nil {
 			return d.err
 		}
-		if after, err = t.judgeNewDomain(after); err != nil {
+		if after, err = t.judgeNewDomain(after, before.Trust); err != nil {
 			return err
 		}
 		ruled = after.Server

@@ -63,7 +63,7 @@ func (t tx) saveOutcome(h hostRow, report stargazer.Report, started time.Time) e
 	ended := before.NextMoment(stargazer.Later(t.now, started))
 	after := before.AfterVisit(report, ended, d)
 	if report.Outcome == stargazer.Described && d.err == nil {
-		after, d.err = t.judgeNewDomain(after)
+		after, d.err = t.judgeNewDomain(after, before.Trust)
 	}
 	h.Lot = queue.LotOf(t.lotKey, h.Host)
 	h.Note(report, before.Status, t.now)

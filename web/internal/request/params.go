@@ -167,7 +167,7 @@ func (p *Params) CheckPeriod(db *store.Store, usualDays int) (t Times, err error
 	case t.From.IsZero() && usualDays > 0:
 		t.Period = stats.DaysBefore(t.At, usualDays)
 	case t.Past.IsZero() && t.From.Equal(stargazer.DayOf(t.Now).End()):
-		t.From = t.Now // Today's date stands for a moment that is yet to come.
+		t.From = stargazer.DayOf(t.Now).Plus(-1).End() // Today's end is yet to come, so its start must be meant.
 	case t.From.After(t.At):
 		p.refuse("from", "must not be later than at, or than now", "The first date lies after the second, or in the future. Choose an earlier one.")
 	}
