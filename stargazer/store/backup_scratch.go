@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"example.org/stargazer/stargazer/store/sqldb"
 )
@@ -28,7 +30,7 @@ func newScratchFolder(ctx context.Context, parent, prefix string) (f scratchFold
 	for _, entry := range entries {
 		number, found := strings.CutPrefix(entry.Name(), prefix)
 		left := scratchFolder{path: filepath.Join(parent, entry.Name())}
-		if _, err := strconv.ParseUint(number, 10, 64); found && err == nil && entry.IsDir() && left.holdsOnlyOurFiles() {
+		if _, err := strconv.ParseUint(number, 10, 64); found && err == nil && entry.IsDir() && !justMade(entry) && left.holdsOnlyOurFiles() {
 			if !sqldb.IsBusy(left.takeLock(ctx, "rw")) {
 				left.remove()
 			} else {
@@ -44,6 +46,12 @@ func newScratchFolder(ctx context.Context, parent, prefix string) (f scratchFold
 		return f, err
 	}
 	return f, nil
+}
+
+// justMade reports whether a folder's owner may have yet to take its lock.
+func justMade(folder fs.DirEntry) bool {
+	info, err := folder.Info()
+	return err != nil || time.Since(info.ModTime()).Abs() < time.Minute
 }
 
 var scratchFile = regexp.MustCompile(`^(lock|` + regexp.QuoteMeta(FileName) + `)(-wal|-shm|-journal)?$`)

@@ -269,8 +269,13 @@ func TestABackupClearsWhatAKilledOneLeftButNotOneUnderWay(t *testing.T) {
 	db.Must(err)
 	defer underWay.Close()
 	_, err = underWay.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+	folders, _ := filepath.Glob(filepath.Join(dir, ".*"))
+	for _, folder := range folders {
+		db.Must(os.Chtimes(folder, time.Time{}, time.Now().Add(-time.Hour)))
+	}
+	db.Must(os.Mkdir(filepath.Join(dir, ".stargazer-backup-4"), 0o700)) // Its owner has yet to take the lock.
 	db.Must(errors.Join(err, db.Backup(t.Context(), filepath.Join(dir, "backup.db"))))
-	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{".mine", ".stargazer-backup-2026", ".stargazer-backup-3", ".stargazer-backup-mine", "backup.db"}) {
+	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{".mine", ".stargazer-backup-2026", ".stargazer-backup-3", ".stargazer-backup-4", ".stargazer-backup-mine", "backup.db"}) {
 		t.Errorf("left: %v", left)
 	}
 }
