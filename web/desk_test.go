@@ -142,8 +142,8 @@ func TestRetriesThatAreReportedTogetherFailNoPartner(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
 	var attempts []exchange.Event
-	for _, seconds := range []time.Duration{30, 28, 24, 16, 0} {
-		attempts = append(attempts, exchange.Event{Outbound: true, Host: "a.test", Type: "Like", Status: 502, Age: seconds * time.Second})
+	for _, seconds := range []int{30, 28, 24, 16, 0} {
+		attempts = append(attempts, exchange.Event{Outbound: true, Host: "a.test", Type: "Like", Status: 502, Age: time.Duration(seconds) * time.Second})
 	}
 	countTraffic(t, db).count(attempts)
 	expect.Equal(t, "the partners", serve(t, db).private().partners(""), "a:new")
