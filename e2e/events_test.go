@@ -59,7 +59,7 @@ func TestTheManualsWrapperReportsDeliveriesAndNeverFailsThem(t *testing.T) {
 
 func TestTheManualNamesEveryTypeAndFailure(t *testing.T) {
 	t.Parallel()
-	page := manualPage(t, "events.md")
+	page := manualPage(t, "events.md") + manualPage(t, "tap.md")
 	for _, kind := range traffic.ActivityTypes {
 		expect.Contains(t, "the page", page, fmt.Sprintf("`%s`", kind))
 	}

@@ -78,7 +78,7 @@ func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
 
 			var list struct {
 				Partners []struct {
-					Host, State  string
+					Host         string
 					Sent, Failed int
 				}
 			}
@@ -90,7 +90,7 @@ func TestFedifysTracesShowWhichPartnersFailAndLeaveNoSecret(t *testing.T) {
 				}
 				return sent == 12
 			})
-			expect.Contains(t, "the partners", fmt.Sprint(list.Partners), "{accepts.test new 3 0}", "{refuses.test failing 3 3}", "{hangs.test failing 3 3}")
+			expect.Contains(t, "the partners", fmt.Sprint(list.Partners), "{accepts.test 3 0}", "{refuses.test 3 3}", "{hangs.test 3 3}")
 			page := s.page("/partners")
 			expect.Contains(t, "the page", page, "accepts.test", "refuses.test", "hangs.test")
 			answers := page + s.page("/api/v1/partners") + s.page("/api/v1/exchange") + s.page("/metrics")

@@ -83,7 +83,7 @@ func New(config Config) (*Site, error) {
 	if config.Located == nil {
 		config.Located = func() bool { return false }
 	}
-	views, err := parseViews()
+	views, err := allViews()
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/go-chi/chi/v5"
 
@@ -27,6 +28,9 @@ type views struct {
 // sheetName is the one style sheet that is served: the file of that name, then
 // every other .css file.
 const sheetName = "style.css"
+
+// allViews never change, so all sites share them.
+var allViews = sync.OnceValues(parseViews)
 
 func parseViews() (views, error) {
 	v := views{pages: map[string]*template.Template{}, static: map[string]http.Handler{}}

@@ -184,10 +184,10 @@ func (t *Tap) fail(w http.ResponseWriter, _ *http.Request, err error) {
 	cause := "it gave no proper answer" // other errors may quote the request or the answer
 	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
 		cause = dial.Err.Error()
-		t.counter.faults.noUpstream.Store(true)
 	} else if errors.Is(err, errLoop) {
 		cause = errLoop.Error()
 	}
+	t.counter.faults.noUpstream.Store(true)
 	if minute := t.counter.Clock.Now().Unix() / 60; t.loggedMinute.Swap(minute) != minute {
 		t.counter.Log.Error("the tap cannot deliver to --tap-upstream", "cause", cause)
 	}
