@@ -101,7 +101,11 @@ func TestAJobCountsOnceWhereverItsBatchEndsAndLeavesNoSecret(t *testing.T) {
 	for sender, jobs := range senders {
 		for name, job := range jobs {
 			t.Run(sender+"/"+name, func(t *testing.T) {
-				for cut := range len(job.spans) {
+				cuts := len(job.spans)
+				if sender == "Mastodon 4.3" || sender == "Mastodon both" { // Their spans differ only in the names of attributes.
+					cuts = 1
+				}
+				for cut := range cuts {
 					for _, first := range []int{0, 1}[:min(cut+1, 2)] {
 						r := newRig(t, storetest.SQLite.Open(t))
 						halves := [][]traced{job.spans[:cut], job.spans[cut:]}
