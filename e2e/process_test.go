@@ -93,13 +93,13 @@ func (p *process) kill() {
 // until polls while the process runs.
 func (p *process) until(what string, done func() bool) {
 	p.t.Helper()
-	for deadline := time.After(patience); !done(); {
+	for deadline, pause := time.After(patience), 20*time.Millisecond; !done(); pause = min(pause+5*time.Millisecond, 200*time.Millisecond) {
 		select {
 		case <-p.exited:
 			p.t.Fatalf("the process ended during the wait for %s", what)
 		case <-deadline:
 			p.t.Fatalf("waited in vain for %s", what)
-		case <-time.After(25 * time.Millisecond):
+		case <-time.After(pause):
 		}
 	}
 }
