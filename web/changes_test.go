@@ -241,7 +241,10 @@ func TestACursorWalksEachOrderOnce(t *testing.T) {
 func TestTheShareOfGrowthIsOfTheServersThatWereReadAgain(t *testing.T) {
 	t.Parallel()
 	db := storetest.SQLite.Open(t)
+	silent := storetest.Described("late.test", 1500)
+	silent.Description.Accounts = stargazer.Count{}
 	for _, report := range []stargazer.Report{
+		silent, storetest.Described("late.test", 1500),
 		storetest.Described("a.test", 1000), storetest.Described("b.test", 2000), storetest.Described("c.test", 3000),
 		storetest.Described("a.test", 1500), storetest.Described("b.test", 1600), storetest.Described("c.test", 2600), storetest.Described("once.test", 50_000),
 	} {

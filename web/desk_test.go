@@ -128,14 +128,31 @@ func TestTheFirstScreenNeverReassuresWhileNothingSucceeds(t *testing.T) {
 		toAll(http.StatusUnauthorized)
 		says("Deliveries to most of our partners are failing.", "21 of our 21 main partners", "answers 401 or 403", "look at our clock")
 	}
+	for i := range 20 { // The others wait for their retries.
+		b.count(sent(stargazer.Host(fmt.Sprintf("p%d.test", i)), http.StatusAccepted, 1+i%3, 9))
+	}
+	says("We see nothing wrong with")
 	for range 3 {
 		toAll(http.StatusAccepted)
 	}
 	says("We see nothing wrong.")
+	db.Clock.Advance(time.Hour)
 	b.count(sent("p1.test", 403, 4, 9))
 	says("The last 4 attempts to deliver to p1.test failed")
 	b.count(sent("p1.test", 403, 5, 9))
 	says("Deliveries to p1.test are failing.") // The relay does not drown it.
+}
+
+func TestSmallPartnersThatClosedAreNoOutageOfOurs(t *testing.T) {
+	t.Parallel()
+	db := storetest.SQLite.Open(t)
+	b := countTraffic(t, db)
+	b.count(sent("a.test", 202, 500, 9), sent("b.test", 202, 500, 9))
+	for i := range 5 {
+		host := stargazer.Host(fmt.Sprintf("closed%d.test", i))
+		b.count(sent(host, 202, 1, 9), sent(host, 410, 1, 9))
+	}
+	serve(t, db).private().reads("/stargazing", "today", "We see nothing wrong.")
 }
 
 func TestRetriesThatAreReportedTogetherFailNoPartner(t *testing.T) {

@@ -15,16 +15,17 @@ type Faults struct {
 
 // faults are safe for concurrent use.
 type faults struct {
-	loop, noUpstream atomic.Bool
-	wrongTokenUntil  atomic.Int64 // by the steady clock
+	noUpstream                 atomic.Bool
+	loopUntil, wrongTokenUntil atomic.Int64 // by the steady clock
 }
 
-// wrongTokenShows outlasts the time between two batches of traces from a quiet server, unless a right token comes first.
-const wrongTokenShows = time.Hour
+// faultShows outlasts the time between two deliveries on most servers.
+const faultShows = time.Hour
 
 // Faults returns how the set-up stands.
 func (c *Counter) Faults() Faults {
-	return Faults{c.faults.loop.Load(), c.faults.noUpstream.Load(), int64(c.Clock.Steady()) < c.faults.wrongTokenUntil.Load()}
+	now := int64(c.Clock.Steady())
+	return Faults{now < c.faults.loopUntil.Load(), c.faults.noUpstream.Load(), now < c.faults.wrongTokenUntil.Load()}
 }
 
 // admits checks a report's token, and notes the result.
@@ -32,7 +33,7 @@ func (c *Counter) admits(r *http.Request, token string) bool {
 	var until time.Duration
 	right := hasToken(r, token)
 	if !right {
-		until = c.Clock.Steady() + wrongTokenShows
+		until = c.Clock.Steady() + faultShows
 	}
 	c.faults.wrongTokenUntil.Store(int64(until))
 	return right

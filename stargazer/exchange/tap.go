@@ -84,7 +84,7 @@ func rewrite(r *httputil.ProxyRequest, upstream *url.URL) {
 
 func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if slices.Contains(r.Header[loopHeader], t.name) {
-		t.counter.faults.loop.Store(true)
+		t.counter.faults.loopUntil.Store(int64(t.counter.Clock.Steady() + faultShows))
 		t.fail(w, r, errLoop)
 		return
 	}

@@ -43,8 +43,8 @@ func (s State) ripe(since time.Time) bool { return s.Partners.At.Sub(since) >= P
 
 // Findings returns what holds now, and how the causes of the standing notices stand.
 func (s State) Findings(standing []Notice) []Finding {
-	sending := s.ofSending()
-	return append(s.ofPartners(standing, sending.Holds), sending, s.ofInbox(), s.ofPause(), s.ofCrawl(), OfClock(s.Crawl.Clock, s.Crawl.Now))
+	main := mainRecipientsOf(s.Partners)
+	return append(s.ofPartners(standing, main), s.ofSending(main), s.ofInbox(), s.ofPause(), s.ofCrawl(), OfClock(s.Crawl.Clock, s.Crawl.Now))
 }
 
 // Problems returns the findings that hold now, worst first, whether or not they have been told.
@@ -80,7 +80,7 @@ var partnerKinds = map[traffic.PartnerState]Kind{
 	traffic.FailingPartner: PartnerFails, traffic.RefusedPartner: PartnerRefused, traffic.SilentPartner: PartnerSilent,
 }
 
-func (s State) ofPartners(standing []Notice, sendingFails bool) (findings []Finding) {
+func (s State) ofPartners(standing []Notice, main mainRecipients) (findings []Finding) {
 	open := map[Cause]bool{}
 	for _, notice := range standing {
 		if notice.Lasts && notice.Host != "" {
@@ -93,9 +93,9 @@ func (s State) ofPartners(standing []Notice, sendingFails bool) (findings []Find
 		p := &ps.List[i]
 		own := []Finding{wave(p, &ps.All, surge)}
 		state := p.State(&ps.All, ps.At)
-		// Failures that are part of our own outage, or refusals that ended with one, say nothing of the partner.
+		// Failures and refusals that are part of our own outage, or ended with it, say nothing of the partner.
 		ourOutage := state == traffic.RefusedPartner && (refusesAll || !p.Refusals.Last.After(ps.Inbox.OutageUntil)) ||
-			state == traffic.FailingPartner && sendingFails
+			state == traffic.FailingPartner && s.failedWithAll(p, main)
 		if kind := partnerKinds[state]; kind != "" {
 			since, _ := p.Trouble(state)
 			trouble := Finding{Cause: Cause{kind, p.Host}, Ripe: s.ripe(since) && kind != PartnerSilent, weight: p.Trend.Deliveries()}

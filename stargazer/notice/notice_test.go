@@ -157,7 +157,7 @@ func TestWhenEveryoneSendsMoreItIsNoWave(t *testing.T) {
 				ps.List[i].Trend[traffic.PartnerDays-1] = traffic.PartnerDay{Received: 1500, Accounts: 200}
 			}
 		}
-		if found := stateOf(&ps).ofPartners(nil, false); len(found) != want {
+		if found := stateOf(&ps).ofPartners(nil, nil); len(found) != want {
 			t.Errorf("with %d of 30 sending more, %d waves were found", raised, len(found))
 		}
 	}

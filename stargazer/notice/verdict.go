@@ -52,7 +52,7 @@ func (s State) doubt() string {
 	const leastInARow = 3
 	for i := range ps.List {
 		p := &ps.List[i]
-		if n := p.FailuresInARow(); n >= leastInARow && ps.At.Sub(p.Failures.Last) < FreshFor && important(p.Trend.Month(), month) {
+		if n := p.FailuresInARow(); n >= leastInARow && ps.At.Sub(p.Failures.Last) < FreshFor && p.FailingSince.IsZero() && important(p.Trend.Month(), month) {
 			return fmt.Sprintf("The last %d attempts to deliver to %s failed, which may be one delivery and its retries.", n, p.Host)
 		}
 	}

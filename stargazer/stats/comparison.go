@@ -84,7 +84,7 @@ type passage struct {
 	begun, included, hidden bool   // the period has begun; it counted in it; it kept us out at the end
 	readAt                  time.Time
 	readAgain               bool
-	comparedIn              []*Ledger
+	comparedIn              []*int64 // the sums that hold its earlier size
 }
 
 // Add takes in one server.
@@ -163,10 +163,11 @@ func (c *Comparer) take(p *passage, s step) {
 // noteCompared adds a server's size before its first new reading to its ledgers, once.
 func (c *Comparer) noteCompared(p *passage, s step) {
 	for ledger := range c.ledgers(p.Software) {
-		if !slices.Contains(p.comparedIn, ledger) {
-			p.comparedIn = append(p.comparedIn, ledger)
-			for m, size := range p.size.After(s.Changes) {
-				ledger.Compared[m] += size - s.Of(Measure(m)).Grown
+		for m, size := range p.size.After(s.Changes) {
+			change, sum := s.Of(Measure(m)), &ledger.Compared[m]
+			// A count that moves while its server stays was unknown at one of the two readings.
+			if bothKnown := change.Moved == 0 || s.Servers.Moved != 0; bothKnown && size != change.Grown && !slices.Contains(p.comparedIn, sum) {
+				*sum, p.comparedIn = *sum+size-change.Grown, append(p.comparedIn, sum)
 			}
 		}
 	}

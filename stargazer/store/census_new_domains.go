@@ -2,8 +2,8 @@ package store
 
 import (
 	"cmp"
-	"errors"
 	"slices"
+	"time"
 
 	"example.org/stargazer/stargazer"
 	"example.org/stargazer/stargazer/notice"
@@ -55,18 +55,19 @@ func (t tx) judgeNewDomain(r stargazer.Record, before stargazer.Trust) (stargaze
 		return r, err
 	}
 	out := domain.StaysOut(stargazer.Description{Accounts: stargazer.CountOf(totals.Accounts), MonthlyActive: stargazer.CountOf(totals.MonthlyActive)})
-	if out && !r.Suspect() {
+	if out && !r.Suspect() && r.FirstSeen.After(domain.Since) {
 		r.Suspicion = stargazer.OnNewDomain
 	}
 	if out && !domain.Held {
-		if err := errors.Join(t.Exec("INSERT INTO held_domains (domain) VALUES ($1)", r.Host.Domain()), t.raise(notice.OfNewDomain(r.Host, domain, t.now))); err != nil {
-			return r, err
-		}
+		err = t.raise(notice.OfNewDomain(r.Host, domain, t.now))
 	}
-	if !out && !domain.Held {
-		return r, nil
+	if out && err == nil {
+		err = t.Exec("INSERT INTO held_domains (domain, since) VALUES ($1, $2) ON CONFLICT (domain) DO UPDATE SET since = excluded.since", r.Host.Domain(), domain.Since.UnixMilli())
 	}
-	return r, t.holdNeighbours(r.Host, out)
+	if err != nil || !out && !domain.Held {
+		return r, err
+	}
+	return r, t.holdNeighbours(r.Host, domain.Since, out)
 }
 
 func (t tx) newDomainOf(r stargazer.Record, before stargazer.Trust) (d stargazer.NewDomain, err error) {
@@ -74,23 +75,28 @@ func (t tx) newDomainOf(r stargazer.Record, before stargazer.Trust) (d stargazer
 		return "CAST(sum(CASE WHEN first_seen > $3 AND status = 'up' AND (suspicion IS NULL OR suspicion = $4) THEN " + column + " END) AS BIGINT)"
 	}
 	knownBy := t.now.Add(-t.schedule.FirstWeeks())
-	err = t.Row(`SELECT count(CASE WHEN NOT is_new OR ruling = 'trusted' THEN 1 END) > 0, EXISTS (SELECT 1 FROM held_domains WHERE domain = $1),
+	var heldSince int64
+	err = t.Row(`SELECT count(CASE WHEN NOT is_new OR ruling = 'trusted' THEN 1 END) > 0, coalesce((SELECT since FROM held_domains WHERE domain = $1), 0),
 			(SELECT count(*) FROM names WHERE new_domain = $1 AND draw IS NULL), count(CASE WHEN first_seen > $3 THEN 1 END),
 			`+sum("accounts")+", "+sum("monthly_active")+", "+sum("posts")+`
 		FROM servers s JOIN hosts h ON h.host = s.host WHERE s.domain = $1 AND s.host <> $2 AND first_seen IS NOT NULL`,
 		r.Host.Domain(), r.Host, knownBy.UnixMilli(), stargazer.OnNewDomain).
-		Scan(&d.Vouched, &d.Held, &d.Waiting, &d.Servers, &d.Sums.Accounts, &d.Sums.MonthlyActive, &d.Sums.Posts)
-	return d.With(r.Server, before, knownBy), err
+		Scan(&d.Vouched, &heldSince, &d.Waiting, &d.Servers, &d.Sums.Accounts, &d.Sums.MonthlyActive, &d.Sums.Posts)
+	if d.Held, d.Since = heldSince != 0, knownBy; d.Held {
+		d.Since = time.UnixMilli(heldSince)
+	}
+	return d.With(r.Server, before), err
 }
 
-// holdNeighbours takes the other servers under a host's domain out of the totals, or lets them back in.
-func (t tx) holdNeighbours(host stargazer.Host, out bool) error {
+// holdNeighbours takes the other recent servers under a host's domain out of the totals, or lets them back in.
+func (t tx) holdNeighbours(host stargazer.Host, since time.Time, out bool) error {
 	from := stargazer.OnNewDomain
 	if out {
 		from = ""
 	}
 	d := &directory{conn: t.conn}
-	for _, name := range d.hosts("SELECT host FROM servers WHERE domain = $1 AND host <> $2 AND coalesce(suspicion, '') = $3 ORDER BY host", host.Domain(), host, from) {
+	for _, name := range d.hosts("SELECT host FROM servers WHERE domain = $1 AND host <> $2 AND coalesce(suspicion, '') = $3 AND first_seen > $4 ORDER BY host",
+		host.Domain(), host, from, since.UnixMilli()) {
 		before := d.RecordOf(name)
 		after := before
 		if after.Suspicion = stargazer.OnNewDomain; !out {

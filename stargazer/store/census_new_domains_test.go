@@ -137,10 +137,28 @@ func TestWaitingOrOddCountsGetNoNewDomainIntoTheTotals(t *testing.T) {
 				db.Visit(c.first)
 				db.Clock.Advance(db.Schedule().FirstWeeks() + week)
 				db.Visit(c.monthLater)
+				if c.held {
+					db.Visit(c.monthLater)
+				}
 				expect.Equal(t, "held", shown(t, db, c.monthLater.Host, present).Suspicion == stargazer.OnNewDomain, c.held)
 			})
 		})
 	}
+}
+
+func TestANewNeighbourHoldsNoServerThatHasLongCounted(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *storetest.DB) {
+		pastFirstWeeks(t, db)
+		old := claims("old.uni.test", 4100, 400)
+		db.Visit(old)
+		db.Clock.Advance(db.Schedule().FirstWeeks())
+		for range 2 {
+			db.Visit(claims("new.uni.test", 700, 600))
+			expect.Equal(t, "the old one is held", shown(t, db, old.Host, present).Suspect(), false)
+			db.Visit(old)
+			expect.Equal(t, "which are held", fmt.Sprint(shown(t, db, old.Host, present).Suspect(), shown(t, db, "new.uni.test", present).Suspect()), "false true")
+		}
+	})
 }
 
 func TestAStrangersListHoldsNoHonestNewcomerBack(t *testing.T) {

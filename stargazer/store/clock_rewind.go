@@ -97,6 +97,7 @@ func (t tx) rewindQueue(latest time.Time) error {
 		}
 	}
 	return errors.Join(
+		t.Exec("UPDATE held_domains SET since = $1 WHERE since > $1", t.now.Add(-t.schedule.FirstWeeks()).UnixMilli()),
 		t.Exec("UPDATE names SET due = due - $1 WHERE due > $2", ahead.Milliseconds(), latest.UnixMilli()),
 		t.noLaterThanNow("state", "latest_time", "last_claim", "last_turn", "blind_until", "stalled_since", "crawl_began"),
 		t.noLaterThanNow("servers", "upgraded_at"),

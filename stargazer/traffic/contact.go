@@ -53,11 +53,15 @@ type Troubles struct {
 	Failures Spell `json:"failures,omitzero"` // of our deliveries to it
 	Refusals Spell `json:"refusals,omitzero"` // by our server, since it last accepted one
 	Refusing bool  `json:"refusing,omitempty"`
+	// The last spell of failures that is over. It shows whether another partner's failures were our own outage.
+	PastSince time.Time `json:"past_since,omitzero"`
+	PastUntil time.Time `json:"past_until,omitzero"`
 }
 
 // NoLaterThan takes back the times that lie in the future.
 func (t Troubles) NoLaterThan(now time.Time) Troubles {
 	t.Failures, t.Refusals = t.Failures.noLaterThan(now), t.Refusals.noLaterThan(now)
+	t.PastSince, t.PastUntil = earlier(t.PastSince, now), earlier(t.PastUntil, now)
 	return t
 }
 
@@ -99,7 +103,7 @@ func (c Contact) afterSending(failure Failure, now time.Time) Contact {
 	// Where deliveries are rare, ten of them may take weeks.
 	longUnbroken := c.LastDelivered.Before(c.Failures.Since) && c.Failures.Last.Sub(c.Failures.Since) > retriesLast
 	switch mostFail := 2*c.Outcomes.failures() > c.Outcomes.count() || longUnbroken; {
-	case c.Outcomes.endsWithSuccesses(recovery):
+	case c.Outcomes.endsWithSuccesses(recovery), !c.FailingSince.IsZero() && !longUnbroken && 3*c.Outcomes.failures() < c.Outcomes.count():
 		return c.recovered()
 	case mostFail && c.FailingSince.IsZero() && c.Failures.exceedsOneDelivery():
 		c.FailingSince = c.Failures.Since
@@ -115,8 +119,17 @@ func (c Contact) FailuresInARow() int {
 // LastFailed reports whether our last delivery to it failed.
 func (c Contact) LastFailed() bool { return c.FailuresInARow() > 0 }
 
+// FailedAround reports whether deliveries to it were failing at a time, or began to within the margin.
+func (c Contact) FailedAround(t time.Time, margin time.Duration) bool {
+	present := !c.Failures.IsZero() && c.Failures.Since.Before(t.Add(margin)) && (c.LastFailed() || !c.LastDelivered.Before(t))
+	return present || c.PastSince.Before(t.Add(margin)) && !c.PastUntil.Before(t)
+}
+
 // recovered forgets the failures, so that the next one does not bring them back.
 func (c Contact) recovered() Contact {
+	if !c.Failures.IsZero() {
+		c.PastSince, c.PastUntil = c.Failures.Since, c.LastDelivered
+	}
 	c.Outcomes, c.FailingSince, c.Failures = 1<<c.Outcomes.count(), time.Time{}, Spell{}
 	return c
 }

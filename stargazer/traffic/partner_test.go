@@ -50,6 +50,7 @@ func TestAPartnersStateAndItsCause(t *testing.T) {
 		"rare deliveries that all fail":        {many(".", 10) + "5b55b55b", "failing refused"},
 		"two successes":                        {many("x", 20) + "..", "failing no_answer"},
 		"every second one succeeds":            {many("x", 6) + many(".x", 9), "failing no_answer"},
+		"two in three succeed":                 {many("x", 12) + many("..x", 5), ""},
 		"three successes":                      {many("x", 20) + "...", ""},
 		"one failure after those":              {many("x", 20) + "...x", ""},
 		"one success, and a calm hour":         {many("x", 20) + ".4", ""},

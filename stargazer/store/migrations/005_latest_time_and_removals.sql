@@ -62,9 +62,11 @@ ALTER TABLE hosts ADD COLUMN is_new BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE names ADD COLUMN new_domain {key};
 CREATE INDEX names_by_new_domain ON names (new_domain) WHERE new_domain IS NOT NULL;
 
--- The new domains that were found too large. They stay out of the totals unless a server there is trusted.
+-- The new domains that were found too large. Their servers that were first described after since
+-- stay out of the totals, unless a server there is trusted.
 CREATE TABLE held_domains (
-	domain {key} PRIMARY KEY
+	domain {key} PRIMARY KEY,
+	since BIGINT NOT NULL
 ) {clustered};
 
 -- The names that the admin does not want put forward.
