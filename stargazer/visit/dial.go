@@ -90,7 +90,7 @@ func (g guard) dial(ctx context.Context, addresses []netip.Addr, timeout time.Du
 	}
 	why, refuser := errNoAnswer, netip.Addr{}
 	for i, address := range addresses {
-		dialer := net.Dialer{Control: g.control}
+		dialer := net.Dialer{Control: g.control, Timeout: timeout}
 		if i < len(addresses)-1 {
 			dialer.Timeout = timeout / (2*perFamily + 1)
 		}
